@@ -1,0 +1,1 @@
+"""Nightly crop disease risk from hourly station weather."""

@@ -1,0 +1,1 @@
+"""The `forecaster` command. Commands import their work lazily, to keep `--help` quick."""

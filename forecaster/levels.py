@@ -1,0 +1,43 @@
+"""Risk levels, and the cut-points that turn a number into one."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from forecaster.arrays import Floats, Ints
+
+
+class Level(IntEnum):
+    """The values are the status codes of the IPM Decisions standard."""
+
+    OFF_SEASON = 0
+    NO_DATA = 1
+    LOW = 2
+    MODERATE = 3
+    HIGH = 4
+
+    @property
+    def label(self) -> str:
+        """The spelling in the feed, the database and users' files."""
+        return self.name.lower()
+
+
+@dataclass(frozen=True, slots=True)
+class CutPoints:
+    """The values from which a risk is moderate, and high."""
+
+    moderate: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not 0 < self.moderate < self.high:
+            raise ValueError(
+                f"the moderate cut-point ({self.moderate:g}) must be above 0 and below the "
+                f"high one ({self.high:g})"
+            )
+
+    def levels(self, values: Floats) -> Ints:
+        """The `Level` code of each value. A missing value is `NO_DATA`, never low."""
+        scored = Level.LOW + (values >= self.moderate).astype(np.int64) + (values >= self.high)
+        return np.where(np.isnan(values), Level.NO_DATA, scored)

@@ -1,0 +1,1 @@
+"""Predictors and disease models as pure functions, with their fitted parameters as data."""

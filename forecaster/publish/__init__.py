@@ -1,0 +1,1 @@
+"""What people see: the feed, the map site and the alerts."""

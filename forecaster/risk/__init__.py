@@ -1,0 +1,1 @@
+"""From weather to what each site shows today. Pure functions."""

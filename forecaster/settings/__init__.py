@@ -1,0 +1,1 @@
+"""What the operator writes: the config, the sites and the subscribers."""

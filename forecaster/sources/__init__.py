@@ -1,0 +1,1 @@
+"""Where weather comes from: one module per service or file format."""

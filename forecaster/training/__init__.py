@@ -1,0 +1,1 @@
+"""Fitting, validation and their reports. The nightly run never imports this."""

@@ -1,0 +1,172 @@
+"""Quality checks: remove what a sensor cannot have measured, and complete the humidity."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.weather.humidity import (
+    dew_point_from_relative_humidity,
+    relative_humidity_from_dew_point,
+)
+from forecaster.weather.record import HourlyRecord
+
+PLAUSIBLE = {
+    "temp_c": (-70.0, 60.0),
+    # Capacitive sensors read a few points over 100 in fog and rain: the hours that matter most.
+    "rh_pct": (1.0, 108.0),
+    "dew_point_c": (-80.0, 40.0),
+    "rain_mm": (0.0, 200.0),
+    "wet": (0.0, 1.0),
+}
+DEW_POINT_EXCESS_C = 1.2
+TEMP_SPIKE_C = 10.0
+DEW_POINT_SPIKE_C = 12.0
+
+STUCK_TEMP_HOURS = 48
+STUCK_RH_HOURS = 24
+# Fog and steady rain really do hold humidity high and leaves wet for a day or two.
+STUCK_HUMID_HOURS = 96
+HUMID_PCT = 90.0
+# A failed sensor may jitter at either end of its scale.
+PEGGED_LOW_PCT, PEGGED_HIGH_PCT = 5.0, 98.0
+STUCK_DRY_LEAF_HOURS = 7 * 24
+SURELY_WET_RH_PCT, SURELY_WET_RAIN_MM, SURELY_WET_HOURS = 95.0, 1.0, 24
+
+DECIMALS = 2
+# What rounding the dew point to DECIMALS can do to the RH derived from it.
+_RH_ROUNDING_PCT = 0.1
+
+
+class Fault(StrEnum):
+    OUT_OF_RANGE = "values out of range"
+    SPIKE = "spikes"
+    STUCK_TEMPERATURE = "a stuck temperature sensor"
+    STUCK_HUMIDITY = "a stuck humidity sensor"
+    STUCK_WETNESS = "a stuck leaf wetness sensor"
+    DEW_POINT_ABOVE_TEMPERATURE = "a dew point above the temperature"
+
+
+@dataclass(frozen=True)
+class Checked:
+    record: HourlyRecord
+    removed: Mapping[Fault, Bools]
+    """The hours that lost a value to each fault."""
+
+
+def check(record: HourlyRecord) -> Checked:
+    """Remove faulty values, and give each hour both an RH and a dew point that agree.
+
+    Where the source has a dew point, RH comes from it: a whole-number RH turns 89.6 into 90,
+    which inflates every count of hours at or above 90%.
+    """
+    out_of_range = np.zeros(record.origin.shape, bool)
+    values = {}
+    for name, (low, high) in PLAUSIBLE.items():
+        raw = getattr(record, name)
+        bad = (raw < low) | (raw > high)
+        out_of_range |= bad
+        values[name] = np.where(bad, np.nan, raw).round(DECIMALS)
+    temp, rh, dew, rain, wet = values.values()
+
+    temp_spikes = _spikes(temp, TEMP_SPIKE_C)
+    stuck_temp = _stuck(temp, STUCK_TEMP_HOURS)
+    temp[temp_spikes | stuck_temp] = np.nan
+
+    stuck_dew = _stuck(dew, STUCK_TEMP_HOURS)
+    too_high = dew > temp + DEW_POINT_EXCESS_C
+    dew[too_high | stuck_dew] = np.nan
+    rh, dew = _reconcile(temp, rh, dew)
+
+    # RH swings with every shower; the dew point shows a humidity spike for what it is.
+    dew_spikes = _spikes(dew, DEW_POINT_SPIKE_C)
+    stuck_rh = _stuck_humidity(rh)
+    too_dry = (rh < PLAUSIBLE["rh_pct"][0]) | (dew < PLAUSIBLE["dew_point_c"][0])
+    implausible = too_dry | (dew > PLAUSIBLE["dew_point_c"][1])
+    faulty = dew_spikes | stuck_rh | implausible
+    rh[faulty] = dew[faulty] = np.nan
+
+    stuck_wet = _stuck_wetness(wet, (rh >= SURELY_WET_RH_PCT) | (rain >= SURELY_WET_RAIN_MM))
+    wet[stuck_wet] = np.nan
+
+    origin = record.origin * ~(np.isnan(temp) & np.isnan(rh) & np.isnan(dew))
+    return Checked(
+        replace(
+            record, temp_c=temp, rh_pct=rh, dew_point_c=dew, rain_mm=rain, wet=wet, origin=origin
+        ),
+        {
+            Fault.OUT_OF_RANGE: out_of_range | implausible,
+            Fault.SPIKE: temp_spikes | dew_spikes,
+            Fault.STUCK_TEMPERATURE: stuck_temp,
+            Fault.STUCK_HUMIDITY: stuck_dew | stuck_rh,
+            Fault.STUCK_WETNESS: stuck_wet,
+            Fault.DEW_POINT_ABOVE_TEMPERATURE: too_high,
+        },
+    )
+
+
+def _reconcile(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Floats]:
+    """RH and dew point, each derived from the other where needed, and at most saturated."""
+    rh = np.minimum(rh, 100.0)
+    dew = np.where(dew > temp, temp, dew)
+    derived = relative_humidity_from_dew_point(temp, dew).round(DECIMALS)
+    # An RH that already agrees is kept, so that checking a checked record changes nothing.
+    rh = np.where(np.isnan(derived) | (np.abs(derived - rh) <= _RH_ROUNDING_PCT), rh, derived)
+    lacking = np.isnan(dew)
+    dew[lacking] = dew_point_from_relative_humidity(temp[lacking], rh[lacking]).round(DECIMALS)
+    return rh, dew
+
+
+def _spikes(values: Floats, limit: float) -> Bools:
+    """One or two hours that leap by more than `limit` and come straight back."""
+    step = np.diff(values, axis=1)
+    up, down = step > limit, step < -limit
+    spikes = np.zeros(values.shape, bool)
+    for width in (1, 2):
+        starts = (up[:, :-width] & down[:, width:]) | (down[:, :-width] & up[:, width:])
+        for offset in range(1, width + 1):
+            spikes[:, offset : offset + starts.shape[1]] |= starts
+    return spikes
+
+
+def _constant_runs(values: Floats, hours: int) -> Iterator[tuple[int, Ints]]:
+    """The station and columns of each run of at least `hours` equal readings.
+
+    A run carries on across missing hours, so a sensor that also drops out is still caught.
+    """
+    for station, series in enumerate(values):
+        columns = np.flatnonzero(~np.isnan(series))
+        readings = series[columns]
+        changes = np.flatnonzero(readings[1:] != readings[:-1]) + 1
+        edges = np.concatenate(([0], changes, [len(columns)]))
+        for run in np.flatnonzero(edges[1:] - edges[:-1] >= hours):
+            yield station, columns[edges[run] : edges[run + 1]]
+
+
+def _stuck(values: Floats, hours: int) -> Bools:
+    stuck = np.zeros(values.shape, bool)
+    for station, columns in _constant_runs(values, hours):
+        stuck[station, columns] = True
+    return stuck
+
+
+def _stuck_humidity(rh: Floats) -> Bools:
+    pegged = rh.clip(PEGGED_LOW_PCT, PEGGED_HIGH_PCT)
+    stuck = np.zeros(rh.shape, bool)
+    for station, columns in _constant_runs(pegged, STUCK_RH_HOURS):
+        humid = pegged[station, columns[0]] >= HUMID_PCT
+        stuck[station, columns] = not humid or len(columns) >= STUCK_HUMID_HOURS
+    return stuck
+
+
+def _stuck_wetness(wet: Floats, surely_wet: Bools) -> Bools:
+    """Wet for days on end, or dry for a week in which the leaves must often have been wet."""
+    stuck = np.zeros(wet.shape, bool)
+    for station, columns in _constant_runs(wet, STUCK_HUMID_HOURS):
+        stuck[station, columns] = wet[station, columns[0]] > 0 or (
+            len(columns) >= STUCK_DRY_LEAF_HOURS
+            and surely_wet[station, columns].sum() >= SURELY_WET_HOURS
+        )
+    return stuck

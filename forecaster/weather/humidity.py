@@ -1,0 +1,35 @@
+"""Conversions between measures of humidity. Temperatures are in C and pressures in kPa."""
+
+import numpy as np
+
+from forecaster.arrays import Floats
+
+# Tetens' constants as in FAO Irrigation and Drainage Paper 56, which the FHB trials also use.
+_PRESSURE_AT_ZERO_KPA = 0.6108
+_SLOPE = 17.27
+_OFFSET_C = 237.3
+
+
+def _exponent(temp_c: Floats) -> Floats:
+    return _SLOPE * temp_c / (temp_c + _OFFSET_C)
+
+
+def saturation_vapour_pressure(temp_c: Floats) -> Floats:
+    """e_s = 0.6108 exp(17.27 T / (T + 237.3))."""
+    return _PRESSURE_AT_ZERO_KPA * np.exp(_exponent(temp_c))
+
+
+def relative_humidity_from_dew_point(temp_c: Floats, dew_point_c: Floats) -> Floats:
+    """RH = 100 e_s(dew point) / e_s(T), in %."""
+    return 100 * np.exp(_exponent(dew_point_c) - _exponent(temp_c))
+
+
+def dew_point_from_relative_humidity(temp_c: Floats, rh_pct: Floats) -> Floats:
+    """The inverse of `relative_humidity_from_dew_point`, for RH above zero."""
+    exponent = np.log(rh_pct / 100) + _exponent(temp_c)
+    return _OFFSET_C * exponent / (_SLOPE - exponent)
+
+
+def vapour_pressure_deficit(temp_c: Floats, rh_pct: Floats) -> Floats:
+    """VPD = e_s(T) (1 - RH / 100)."""
+    return saturation_vapour_pressure(temp_c) * (1 - rh_pct / 100)

@@ -1,0 +1,54 @@
+"""Bridging short gaps in a checked record."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forecaster.arrays import Floats
+from forecaster.weather.checks import DECIMALS
+from forecaster.weather.humidity import (
+    dew_point_from_relative_humidity,
+    relative_humidity_from_dew_point,
+)
+from forecaster.weather.record import HourlyRecord, Origin
+
+MAX_GAP_HOURS = 3
+
+
+def interpolate_short_gaps(record: HourlyRecord) -> HourlyRecord:
+    """Draw temperature and dew point straight across gaps of up to three hours, and mark them.
+
+    RH follows from the two. Rain and leaf wetness stay unknown.
+    """
+    temp = _bridge(record.temp_c)
+    new_temp = np.isnan(record.temp_c) & ~np.isnan(temp)
+
+    dew = record.dew_point_c.copy()
+    from_rh = new_temp & np.isnan(dew)
+    dew[from_rh] = dew_point_from_relative_humidity(temp[from_rh], record.rh_pct[from_rh])
+    dew = _bridge(dew)
+    dew = np.where(dew > temp, temp, dew)
+
+    rh = record.rh_pct.copy()
+    new_rh = np.isnan(rh) & ~np.isnan(dew) & ~np.isnan(temp)
+    rh[new_rh] = relative_humidity_from_dew_point(temp[new_rh], dew[new_rh]).round(DECIMALS)
+
+    origin = record.origin.copy()
+    origin[new_temp | new_rh] = Origin.INTERPOLATED
+    return replace(record, temp_c=temp, rh_pct=rh, dew_point_c=dew, origin=origin)
+
+
+def _bridge(values: Floats) -> Floats:
+    bridged = values.copy()
+    missing = np.isnan(values)
+    stations, before = np.nonzero(~missing[:, :-1] & missing[:, 1:])
+    for length in range(1, MAX_GAP_HOURS + 1):
+        after = np.minimum(before + length + 1, values.shape[1] - 1)
+        closed = ~missing[stations, after]
+        rows, left = stations[closed], before[closed]
+        start, end = values[rows, left], values[rows, after[closed]]
+        for step in range(1, length + 1):
+            line = start + (end - start) * step / (length + 1)
+            bridged[rows, left + step] = line.round(DECIMALS)
+        stations, before = stations[~closed], before[~closed]
+    return bridged

@@ -1,0 +1,155 @@
+"""The hourly record: the one form that weather takes between its source and the models."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time, timedelta
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from forecaster.arrays import Bools, Floats, Ints, Times
+
+VARIABLES = ("temp_c", "rh_pct", "dew_point_c", "rain_mm", "wet")
+
+# A trace of rain: stored apart from a dry hour, and far below any amount that wets a leaf.
+TRACE_MM = 0.001
+
+HOUR = timedelta(hours=1)
+
+
+class Origin(IntEnum):
+    """Where an hour's temperature and humidity came from; the less direct, if they differ."""
+
+    MISSING = 0
+    OBSERVED = 1
+    INTERPOLATED = 2
+    FILLED = 3
+    FORECAST = 4
+
+
+def utc_day_of(moment: datetime) -> date:
+    """The UTC day whose hours hold `moment`. Midnight ends a day; it does not start one."""
+    return (moment.astimezone(UTC) - timedelta(microseconds=1)).date()
+
+
+def start_of(day: date) -> datetime:
+    """Midnight UTC at the start of `day`, which is the end of the day before."""
+    return datetime.combine(day, time(), UTC)
+
+
+@dataclass(frozen=True, eq=False)
+class HourlyRecord:
+    """Whole UTC days of weather, as arrays of stations by hours.
+
+    Column 0 is the hour that ends at 01:00 UTC on `first_day`. An unknown value is NaN.
+    `wet` is 1 or 0 from a leaf wetness sensor, and never an estimate.
+    """
+
+    first_day: date
+    temp_c: Floats
+    rh_pct: Floats
+    dew_point_c: Floats
+    rain_mm: Floats
+    wet: Floats
+    origin: NDArray[np.uint8]
+
+    @classmethod
+    def empty(cls, first_day: date, days: int, stations: int = 1) -> Self:
+        shape = (stations, days * 24)
+        values = {name: np.full(shape, np.nan) for name in VARIABLES}
+        return cls(first_day, origin=np.zeros(shape, np.uint8), **values)
+
+    @classmethod
+    def from_arrays(
+        cls, first_day: date, origin: Origin = Origin.OBSERVED, **values: ArrayLike
+    ) -> Self:
+        """A record from arrays that already span whole days. Variables left out are unknown."""
+        given = {name: np.atleast_2d(np.asarray(v, np.float64)) for name, v in values.items()}
+        shape = next(iter(given.values())).shape
+        arrays = {name: np.full(shape, np.nan) for name in VARIABLES if name not in given} | given
+        absent = (
+            np.isnan(arrays["temp_c"])
+            & np.isnan(arrays["rh_pct"])
+            & np.isnan(arrays["dew_point_c"])
+        )
+        return cls(first_day, origin=~absent * np.uint8(origin), **arrays)
+
+    @classmethod
+    def from_hours(
+        cls, hour_ends: Times, origin: Origin = Origin.OBSERVED, **values: ArrayLike
+    ) -> Self:
+        """One station's record from values at distinct UTC hour ends, in any order."""
+        hours = hour_ends.astype("datetime64[h]")
+        first_day = (hours.min() - 1).astype("datetime64[D]")
+        columns = (hours - first_day).astype(np.int64) - 1
+        width = (columns.max() // 24 + 1) * 24
+        arrays = {name: np.full(width, np.nan) for name in values}
+        for name, array in arrays.items():
+            array[columns] = values[name]
+        return cls.from_arrays(first_day.item(), origin, **arrays)
+
+    @classmethod
+    def stack(cls, records: Sequence["HourlyRecord"], first_day: date, days: int) -> Self:
+        """The stations of several records over one span, cut or padded to it."""
+        stacked = cls.empty(first_day, days, sum(record.stations for record in records))
+        row = 0
+        for record in records:
+            shift = (record.first_day - first_day).days * 24
+            start, stop = max(shift, 0), min(shift + record.hours, stacked.hours)
+            if start < stop:
+                for name in (*VARIABLES, "origin"):
+                    source = getattr(record, name)[:, start - shift : stop - shift]
+                    getattr(stacked, name)[row : row + record.stations, start:stop] = source
+            row += record.stations
+        return stacked
+
+    @property
+    def stations(self) -> int:
+        return int(self.origin.shape[0])
+
+    @property
+    def hours(self) -> int:
+        return int(self.origin.shape[1])
+
+    @property
+    def days(self) -> int:
+        return self.hours // 24
+
+    @property
+    def last_day(self) -> date:
+        return self.first_day + timedelta(self.days - 1)
+
+    @property
+    def hour_ends(self) -> Times:
+        return np.datetime64(self.first_day, "h") + np.arange(1, self.hours + 1)
+
+    @property
+    def complete(self) -> Bools:
+        """The hours that have both temperature and humidity."""
+        humidity = np.isfinite(self.rh_pct) | np.isfinite(self.dew_point_c)
+        return np.isfinite(self.temp_c) & humidity
+
+    def hours_through(self, moment: datetime) -> int:
+        """How many columns have ended by `moment`; it may lie outside the record."""
+        return (moment - start_of(self.first_day)) // HOUR
+
+    def end_of_hour(self, column: int) -> datetime:
+        return start_of(self.first_day) + (column + 1) * HOUR
+
+    def window(self, first_day: date, days: int) -> Self:
+        """A copy over another span, cut or padded to it."""
+        return self.stack([self], first_day, days)
+
+    def select(self, stations: slice | Ints | list[int]) -> Self:
+        return replace(self, **{n: getattr(self, n)[stations] for n in (*VARIABLES, "origin")})
+
+    def keep(self, hours: Bools) -> Self:
+        """A copy in which every other hour is missing."""
+        values = {name: np.where(hours, getattr(self, name), np.nan) for name in VARIABLES}
+        return type(self)(self.first_day, origin=self.origin * hours, **values)
+
+    def through(self, moment: datetime) -> Self:
+        """A copy that knows nothing of the hours that end after `moment`."""
+        return self.keep(np.arange(self.hours) < self.hours_through(moment))
