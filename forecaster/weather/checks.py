@@ -27,9 +27,12 @@ DEW_POINT_SPIKE_C = 12.0
 
 STUCK_TEMP_HOURS = 48
 STUCK_RH_HOURS = 24
-# Fog and steady rain really do hold humidity high and leaves wet for a day or two.
-STUCK_HUMID_HOURS = 96
+# Fog and cold rain really do keep the air saturated and leaves wet: for six days at Ellsworth,
+# South Dakota, in May 2019. But they also flatten the daily swing of temperature.
 HUMID_PCT = 90.0
+SUSPECT_HUMID_HOURS = 72
+FAIR_WEATHER_RANGE_C = 7.0
+STUCK_HUMID_HOURS = 9 * 24
 # A failed sensor may jitter at either end of its scale.
 PEGGED_LOW_PCT, PEGGED_HIGH_PCT = 5.0, 98.0
 STUCK_DRY_LEAF_HOURS = 7 * 24
@@ -82,13 +85,14 @@ def check(record: HourlyRecord) -> Checked:
 
     # RH swings with every shower; the dew point shows a humidity spike for what it is.
     dew_spikes = _spikes(dew, DEW_POINT_SPIKE_C)
-    stuck_rh = _stuck_humidity(rh)
+    stuck_rh = _stuck_humidity(rh, temp)
     too_dry = (rh < PLAUSIBLE["rh_pct"][0]) | (dew < PLAUSIBLE["dew_point_c"][0])
     implausible = too_dry | (dew > PLAUSIBLE["dew_point_c"][1])
     faulty = dew_spikes | stuck_rh | implausible
     rh[faulty] = dew[faulty] = np.nan
 
-    stuck_wet = _stuck_wetness(wet, (rh >= SURELY_WET_RH_PCT) | (rain >= SURELY_WET_RAIN_MM))
+    surely_wet = (rh >= SURELY_WET_RH_PCT) | (rain >= SURELY_WET_RAIN_MM)
+    stuck_wet = _stuck_wetness(wet, surely_wet, temp)
     wet[stuck_wet] = np.nan
 
     origin = record.origin * ~(np.isnan(temp) & np.isnan(rh) & np.isnan(dew))
@@ -152,21 +156,30 @@ def _stuck(values: Floats, hours: int) -> Bools:
     return stuck
 
 
-def _stuck_humidity(rh: Floats) -> Bools:
+def _outlasts_fog(temp: Floats) -> bool:
+    """Whether a humid run with these temperatures is too long, or too sunny, to be real."""
+    if len(temp) < SUSPECT_HUMID_HOURS:
+        return False
+    days = temp[: len(temp) // 24 * 24].reshape(-1, 24)
+    fair = np.fmax.reduce(days, axis=1) - np.fmin.reduce(days, axis=1) >= FAIR_WEATHER_RANGE_C
+    return len(temp) >= STUCK_HUMID_HOURS or bool(fair.mean() > 0.5)
+
+
+def _stuck_humidity(rh: Floats, temp: Floats) -> Bools:
     pegged = rh.clip(PEGGED_LOW_PCT, PEGGED_HIGH_PCT)
     stuck = np.zeros(rh.shape, bool)
     for station, columns in _constant_runs(pegged, STUCK_RH_HOURS):
         humid = pegged[station, columns[0]] >= HUMID_PCT
-        stuck[station, columns] = not humid or len(columns) >= STUCK_HUMID_HOURS
+        stuck[station, columns] = not humid or _outlasts_fog(temp[station, columns])
     return stuck
 
 
-def _stuck_wetness(wet: Floats, surely_wet: Bools) -> Bools:
+def _stuck_wetness(wet: Floats, surely_wet: Bools, temp: Floats) -> Bools:
     """Wet for days on end, or dry for a week in which the leaves must often have been wet."""
     stuck = np.zeros(wet.shape, bool)
-    for station, columns in _constant_runs(wet, STUCK_HUMID_HOURS):
-        stuck[station, columns] = wet[station, columns[0]] > 0 or (
-            len(columns) >= STUCK_DRY_LEAF_HOURS
-            and surely_wet[station, columns].sum() >= SURELY_WET_HOURS
-        )
+    for station, columns in _constant_runs(wet, SUSPECT_HUMID_HOURS):
+        if wet[station, columns[0]] > 0:
+            stuck[station, columns] = _outlasts_fog(temp[station, columns])
+        elif len(columns) >= STUCK_DRY_LEAF_HOURS:
+            stuck[station, columns] = surely_wet[station, columns].sum() >= SURELY_WET_HOURS
     return stuck

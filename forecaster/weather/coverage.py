@@ -1,7 +1,5 @@
 """The rule for missing weather, which every model keeps."""
 
-import numpy as np
-
 from forecaster.arrays import Bools, Floats, Ints
 from forecaster.weather.record import HourlyRecord, Origin
 
@@ -13,7 +11,8 @@ def counted_hours(record: HourlyRecord, known: Bools) -> Bools:
 
     Interpolated hours are used by the models, but add no evidence, so they do not count.
     """
-    return np.logical_and(known, record.origin != Origin.INTERPOLATED.value)
+    interpolated: Bools = record.origin == Origin.INTERPOLATED.value
+    return known & ~interpolated
 
 
 def is_enough(counted: Floats | Ints, hours: int) -> Bools:
