@@ -1,0 +1,67 @@
+"""A file's bytes and text, within the limits on size."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from forecaster.errors import InputError
+
+MAX_MEGABYTES = 500
+_MAX_BYTES = MAX_MEGABYTES * 1_000_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+def read_content(path: Path) -> bytes:
+    """The file's bytes, unpacked if it is gzipped or the only file in a zip archive."""
+    try:
+        _check_size(path, path.stat().st_size)
+        with path.open("rb") as file:
+            content = _read_to_limit(path, file)
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such file") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    try:
+        if content.startswith(b"\x1f\x8b"):
+            content = _read_to_limit(path, gzip.GzipFile(fileobj=io.BytesIO(content)))
+        if is_zip(content):
+            archive = zipfile.ZipFile(io.BytesIO(content))
+            _check_size(path, sum(member.file_size for member in archive.infolist()))
+            if len(archive.namelist()) == 1:
+                content = archive.read(archive.namelist()[0])
+    except _ZIP_FAULTS as error:
+        raise InputError(f"{path}: the compressed file is damaged or cut off ({error})") from None
+    return content
+
+
+def is_zip(content: bytes) -> bool:
+    return content.startswith(b"PK\x03\x04")
+
+
+def decode(path: Path, content: bytes) -> str:
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{path}: is an old or locked Excel workbook; save it as .xlsx or CSV")
+    match = from_bytes(
+        content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64
+    ).best()
+    if match is None:
+        raise InputError(f"{path}: is not a table that can be read; save it as CSV UTF-8 or .xlsx")
+    return str(match)
+
+
+def _read_to_limit(path: Path, file: io.BufferedIOBase) -> bytes:
+    content = io.BytesIO()
+    while block := file.read(1 << 20):
+        content.write(block)
+        _check_size(path, content.tell())
+    return content.getvalue()
+
+
+def _check_size(path: Path, size: int) -> None:
+    if size > _MAX_BYTES:
+        raise InputError(f"{path}: holds more than the limit of {MAX_MEGABYTES} MB; split it")

@@ -1,0 +1,52 @@
+"""Comparing names as people type them."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_SHORTEST_MISSPELLING = 4
+_LONG_NAME = 8
+
+
+@lru_cache(maxsize=4096)
+def words_of(name: str) -> tuple[str, ...]:
+    """The words of a name, without case, accents or punctuation."""
+    return tuple(_WORD.findall(_ACCENTS.sub("", unicodedata.normalize("NFKD", name)).casefold()))
+
+
+def key_of(name: str) -> str:
+    """What `Wheat Type`, `wheat_type` and `WHEAT-TYPE` have in common."""
+    return "".join(words_of(name))
+
+
+def looks_like(typed: str, wanted: str) -> bool:
+    """Whether `typed` may be a slip for `wanted`, or `wanted` with a word added."""
+    given, meant = key_of(typed), key_of(wanted)
+    if min(len(given) + 1, len(meant)) < _SHORTEST_MISSPELLING:
+        return False
+    if not meant.isalpha():
+        # Codes such as T.A.1, T.A.2 and P.A.1 differ by one character on purpose.
+        alike = given[0] == meant[0] and re.sub(r"\D", "", given) == re.sub(r"\D", "", meant)
+        return alike and _within_edits(given, meant, 1)
+    words = words_of(wanted)
+    extended = words_of(typed)[: len(words)] == words
+    return extended or _within_edits(given, meant, 1 + (len(meant) >= _LONG_NAME))
+
+
+def _within_edits(a: str, b: str, edits: int) -> bool:
+    """Whether that many letters added, dropped, changed or swapped can turn `a` into `b`."""
+    if a == b:
+        return True
+    if edits == 0 or abs(len(a) - len(b)) > edits:
+        return False
+    while a[:1] == b[:1]:
+        a, b = a[1:], b[1:]
+    mends = [(a[1:], b), (a, b[1:]), (a[1:], b[1:]), (a[1:2] + a[:1] + a[2:], b)]
+    return any(_within_edits(*mend, edits - 1) for mend in mends)
+
+
+def quoted(text: str) -> str:
+    """A user's text for a message: short, on one line, and free of control characters."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")

@@ -1,0 +1,32 @@
+"""Numbers as they are written in different countries."""
+
+import re
+from collections.abc import Iterable
+
+_TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_GROUPED = {
+    ".": re.compile(r"[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?"),
+}
+
+
+def number_readings(text: str) -> dict[str, float]:
+    """What `text` means under each decimal mark that can read it: 1,234 has two meanings."""
+    text = text.translate(_TYPOGRAPHY).strip()
+    readings = {}
+    for mark, other in (".,", ",."):
+        digits = re.sub(f"[{other} ']", "", text) if _GROUPED[mark].fullmatch(text) else text
+        if other not in digits and _PLAIN.fullmatch(digits := digits.replace(mark, ".")):
+            readings[mark] = float(digits)
+    return readings
+
+
+def decimal_marks(texts: Iterable[str]) -> set[str]:
+    """The decimal marks shown by those cells that can be read in only one way."""
+    marks: set[str] = set()
+    for text in texts:
+        unseen = ("," in text and "," not in marks) or ("." in text and "." not in marks)
+        if unseen and len(readings := number_readings(text)) == 1:
+            marks.update(readings)
+    return marks

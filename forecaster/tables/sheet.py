@@ -1,0 +1,169 @@
+"""A table as text: its separator, the row that is its header, and the cells below."""
+
+import csv
+import io
+import logging
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from forecaster.errors import InputError
+from forecaster.tables.content import decode, is_zip
+from forecaster.tables.workbook import worksheets_as_csv
+
+log = logging.getLogger(__name__)
+
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 5_000
+HEADER_WITHIN_ROWS = 100
+_TOP_CHARACTERS = 200_000
+_BLOCK_ROWS = 2_000
+_DELIMITERS = ",;\t|"
+
+Recognises = Callable[[str], bool]
+
+
+@dataclass(frozen=True)
+class Body:
+    """The cells below a header, by column position. Empty rows are left out."""
+
+    columns: dict[int, list[str]]
+    rows: list[int] = field(default_factory=list)
+    """Row numbers, as a spreadsheet shows them."""
+    overlong: list[int] = field(default_factory=list)
+    """Rows left out because they have more cells than the header, so that none can be placed."""
+    short: list[int] = field(default_factory=list)
+    """Rows that end early, and were padded with empty cells."""
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    text: str
+    delimiter: str
+    preamble: list[list[str]]
+    """The rows above the header."""
+    header: list[str]
+    known: int
+    """How many of the header's names were recognised."""
+    from_workbook: bool = False
+
+    def first_rows(self, count: int) -> list[list[str]]:
+        """The rows just below the header, where loggers put units."""
+        start = len(self.preamble) + 1
+        return list(islice(_top_rows(self.text, self.delimiter), start, start + count))
+
+    def body(self, positions: Iterable[int], skip: int = 0) -> Body:
+        """The wanted columns, from `skip` rows below the header."""
+        body = Body({position: [] for position in positions})
+        done = len(self.preamble) + 1 + skip
+        records = islice(self._records(), done, None)
+        while block := list(islice(records, _BLOCK_ROWS)):
+            self._add(body, block, done + 1)
+            done += len(block)
+        return body
+
+    def _records(self) -> Iterator[list[str]]:
+        count = 0
+        # A mark after the last row shows whether an open quote swallowed the rest of the file.
+        records = _parse(self.text + "\n\x03", self.delimiter)
+        try:
+            for count, record in enumerate(records, start=1):  # noqa: B007
+                if record and record[-1].endswith("\x03"):
+                    if record == ["\x03"]:
+                        return
+                    count -= 1
+                    break
+                yield record
+        except csv.Error:
+            pass
+        raise InputError(f'{self.name}, row {count + 1}: a quotation mark (") is never closed')
+
+    def _add(self, body: Body, block: list[list[str]], first_row: int) -> None:
+        width, kept = len(self.header), []
+        for row, cells in enumerate(block, start=first_row):
+            if not (cells and cells[0].strip()) and not "".join(cells).strip():
+                continue
+            if len(cells) < width:
+                body.short.append(row)
+                cells += [""] * (width - len(cells))
+            elif len(cells) > width and "".join(cells[width:]).strip():
+                body.overlong.append(row)
+                continue
+            body.rows.append(row)
+            kept.append(cells)
+        for position, column in body.columns.items():
+            column += [cells[position] for cells in kept]
+
+
+def load_sheet(path: Path, content: bytes, recognises: Recognises) -> Sheet:
+    """The table in a file. Of several worksheets, the first with the most recognised names."""
+    if not is_zip(content):
+        return sheet_from_text(str(path), decode(path, content), recognises)
+    sheets = {
+        title: _best_sheet(str(path), text, recognises, ",", from_workbook=True)
+        for title, text in worksheets_as_csv(path, content).items()
+        if text.strip(',"\n ')
+    }
+    if not sheets:
+        raise InputError(f"{path}: is empty")
+    most = max(sheet.known for sheet in sheets.values())
+    first, *others = (title for title, sheet in sheets.items() if sheet.known == most)
+    if others and most:
+        log.warning("%s: read the worksheet %r, and not %s", path, first, ", ".join(others))
+    return sheets[first]
+
+
+def sheet_from_text(name: str, text: str, recognises: Recognises) -> Sheet:
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # A logger that loses power pads with NUL; DOS ends a file with Ctrl-Z.
+    text = text.replace("\0", "").replace("\x03", "").lstrip("\ufeff").removesuffix("\x1a")
+    if not text or text.isspace():
+        raise InputError(f"{name}: is empty")
+    sheet = _best_sheet(name, text, recognises, _DELIMITERS)
+    if len(sheet.header) == 1 and not sheet.known:
+        spaced = _best_sheet(name, text, recognises, " ")
+        return spaced if spaced.known > 1 else sheet
+    return sheet
+
+
+def _best_sheet(
+    name: str, text: str, recognises: Recognises, delimiters: str, from_workbook: bool = False
+) -> Sheet:
+    """The separator and header row that give the most recognised names, then the most names."""
+    if text.count("\n") > MAX_ROWS + HEADER_WITHIN_ROWS:
+        raise InputError(f"{name}: has more than the limit of {MAX_ROWS:,} rows; split it")
+    top = text[:_TOP_CHARACTERS]
+    best, best_score = Sheet(name, text, delimiters[0], [], [""], 0, from_workbook), (0, 0)
+    for delimiter in [d for d in delimiters if d in top] or delimiters[:1]:
+        rows: list[list[str]] = []
+        for cells in islice(_top_rows(top, delimiter), HEADER_WITHIN_ROWS):
+            if len(cells) > MAX_COLUMNS:
+                raise InputError(f"{name}: has more than the limit of {MAX_COLUMNS:,} columns")
+            names = _names_in(cells)
+            known = sum(map(recognises, set(names)))
+            if (score := (known, len(names))) > best_score and (known != best.known or known < 2):
+                best = Sheet(name, text, delimiter, rows.copy(), cells, known, from_workbook)
+                best_score = score
+            elif best.known > 1 and len(rows) > len(best.preamble) + 12:
+                break
+            rows.append(cells)
+    return best
+
+
+def _names_in(cells: Sequence[str]) -> list[str]:
+    return [cell for cell in cells if cell and not cell[0].isdigit() and cell[0] != "-"]
+
+
+def _top_rows(text: str, delimiter: str) -> Iterator[list[str]]:
+    try:
+        for cells in _parse(text[:_TOP_CHARACTERS], delimiter):
+            yield [cell.strip() for cell in cells]
+    except csv.Error:
+        return
+
+
+def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
