@@ -1,0 +1,17 @@
+"""Probabilities and log odds. SciPy has both, but takes too long to import for a small run."""
+
+import numpy as np
+
+from forecaster.arrays import Floats
+
+_NEAREST_TO_CERTAIN = 1e-12
+_LARGEST_EXPONENT = 700
+
+
+def expit(log_odds: Floats) -> Floats:
+    return 1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT)))
+
+
+def logit(probability: Floats) -> Floats:
+    inside = np.clip(probability, _NEAREST_TO_CERTAIN, 1 - _NEAREST_TO_CERTAIN)
+    return np.log(inside / (1 - inside))
