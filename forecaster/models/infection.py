@@ -1,0 +1,261 @@
+"""From hourly weather to the daily infected fraction, its index, and the wet spells behind it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+from statistics import NormalDist
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.models.pathogen import Pathogen
+from forecaster.models.spells import Spells
+from forecaster.weather.coverage import counted_hours, is_enough
+from forecaster.weather.local_time import day_in_progress, hours_to_noon
+from forecaster.weather.record import HOUR, HourlyRecord, Origin, start_of, utc_day_of
+from forecaster.weather.wetness import WetnessRule, known_hours, sensor_hours, wet_hours
+
+__all__ = ["InfectionDays", "WetSpell", "day_in_progress", "infection_days", "wet_spells"]
+
+INTERVAL = 0.9
+# How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
+RH_SHIFT_SD = 6.0
+WETNESS_CASES = 10
+DRAWS_PER_CASE = 10
+_RH_SHIFTS = [
+    NormalDist(0, RH_SHIFT_SD).inv_cdf((case + 0.5) / WETNESS_CASES)
+    for case in range(WETNESS_CASES)
+]
+# The interval looks rates up by temperature, in steps of this size.
+_STEPS_PER_DEGREE = 10
+
+# How far back the start of a spell is looked for.
+LEAD_IN_DAYS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class InfectionDays:
+    """Arrays of (station, day), for local noon-to-noon days that bear the morning's date.
+
+    `fraction` and `wet_hours` are the day's own, and NaN if it lacks over a tenth of its hours.
+    The rest describe the index's window, which ends with that day. The index and its 90% interval
+    are NaN where the window has too little weather. The shares are of the hours that were used.
+    """
+
+    fraction: Floats
+    wet_hours: Floats
+    index: Floats
+    index_low: Floats
+    index_high: Floats
+    coverage: Floats
+    filled_share: Floats
+    forecast_share: Floats
+    sensor_share: Floats
+    rain_unknown_share: Floats
+
+
+@dataclass(frozen=True, slots=True)
+class WetSpell:
+    """From the start of the first wet hour to the end of the last, in UTC.
+
+    `hours` counts the wet ones. `forecast` is true if any of them is forecast.
+    """
+
+    start: datetime
+    end: datetime
+    hours: int
+    mean_temp_c: float
+    fraction: float
+    forecast: bool
+
+
+@dataclass(frozen=True, eq=False)
+class _Days:
+    """Divides each station's hours into a lead-in, the days, and a tail."""
+
+    noons: Ints
+    hours: int
+
+    @property
+    def starts(self) -> Ints:
+        columns = np.pad(self.noons, ((0, 0), (1, 0)))
+        return (columns + self.hours * np.arange(len(columns))[:, None]).ravel()
+
+    def by_station(self, values: Floats) -> Floats:
+        """From one value for each of `starts` to (..., station, day)."""
+        stations, noons = self.noons.shape
+        return values.reshape(*values.shape[:-1], stations, noons + 1)[..., 1:-1]
+
+    def count(self, hours: Bools) -> Floats:
+        if not hours.any():
+            return np.zeros_like(self.noons[:, 1:], float)
+        counts = np.add.reduceat(hours.ravel(), self.starts, dtype=np.int16)
+        return self.by_station(counts.astype(float))
+
+    def peaks(self, spells: Spells, rates: Floats) -> Floats:
+        return self.by_station(spells.peaks(rates, self.starts))
+
+
+def infection_days(
+    record: HourlyRecord,
+    pathogen: Pathogen,
+    rule: WetnessRule,
+    zones: Sequence[ZoneInfo],
+    first_date: date,
+    days: int,
+    now: datetime,
+    *,
+    interval: bool = True,
+) -> InfectionDays:
+    """Score `days` days from `first_date` on a checked, gap-filled record, with a zone a station.
+
+    Hours after `now` are used where the record has them. The day in progress does not need them;
+    later days do. Without `interval`, which is most of the work, its two ends are NaN.
+    """
+    if len(zones) != record.stations:
+        raise ValueError(f"{record.stations} stations need as many zones, not {len(zones)}")
+    window = pathogen.index_days
+    # The day to spare at either end holds local noon in every zone.
+    lead = window + LEAD_IN_DAYS + 1
+    record = record.window(first_date - timedelta(lead), lead + days + 1)
+    noons = hours_to_noon(zones, first_date - timedelta(window), window + days, record.first_day)
+    grid = _Days(noons, record.hours)
+
+    known = known_hours(record, rule)
+    wet = wet_hours(record, rule) & known
+    future = np.arange(record.hours) >= record.hours_through(now)
+    in_progress = {zone: (day_in_progress(now, zone) - first_date).days for zone in set(zones)}
+    days_ahead = np.arange(days) - np.array([in_progress[zone] for zone in zones])[:, None]
+
+    def own(daily: Floats) -> Floats:
+        return daily[:, window - 1 :]
+
+    length, used = np.diff(noons).astype(float), grid.count(known)
+    excused = np.where(days_ahead == 0, own(grid.count(~known & future)), 0)
+    day_due, window_due = own(length) - excused, _window_sums(length, window) - excused
+    day_is_whole = is_enough(own(used) + excused, 24) & (own(used) > 0)
+    counted = _window_sums(grid.count(counted_hours(record, known)), window)
+    coverage = counted / np.maximum(window_due, 1)
+    scored = is_enough(coverage, 1) & (day_is_whole | (days_ahead <= 0))
+
+    # Hours past both `now` and the end of the forecast are not lost: they are yet to come.
+    after_last_known = record.hours - known[:, ::-1].argmax(axis=1)
+    lost = ~known & (~future | (np.arange(record.hours) < after_last_known[:, None]))
+    least, most = _fractions(record, pathogen, rule, grid, wet, lost)
+    # A lost night is not a dry night: it counts as the worst night seen in the window, as far as
+    # its lost hours could have made it so. For a whole day this is just its fraction.
+    worst_seen = sliding_window_view(least, window, axis=-1).max(axis=-1)
+    index = sum(np.minimum(most[:, day : day + days], worst_seen) for day in range(window))
+    index = np.where(scored, index, np.nan)
+
+    if interval:
+        low, high = _index_interval(record, pathogen, rule, grid, known)
+        high = np.minimum(high + _window_sums(most - least, window), window)
+    else:
+        low = high = np.full(index.shape, np.nan)
+
+    used_in_window = np.maximum(_window_sums(used, window), 1)
+
+    def share(hours: Bools) -> Floats:
+        return _window_sums(grid.count(hours & known), window) / used_in_window
+
+    sensed, origin = sensor_hours(record, rule), record.origin
+    wet_count = np.round(own(grid.count(wet)) * day_due / np.maximum(own(used), 1))
+    return InfectionDays(
+        fraction=np.where(day_is_whole, own(least), np.nan),
+        wet_hours=np.where(day_is_whole, wet_count, np.nan),
+        index=index,
+        index_low=np.minimum(low, index),
+        index_high=np.maximum(high, index),
+        coverage=coverage,
+        filled_share=share((origin == Origin.INTERPOLATED.value) | (origin == Origin.FILLED.value)),
+        forecast_share=share(origin == Origin.FORECAST.value),
+        sensor_share=share(sensed),
+        rain_unknown_share=share(np.isnan(record.rain_mm) & ~sensed & rule.use_rain),
+    )
+
+
+def wet_spells(
+    record: HourlyRecord, pathogen: Pathogen, rule: WetnessRule, since: datetime
+) -> list[list[WetSpell]]:
+    """Each station's spells that end after `since`, in order. A missing hour is in no spell."""
+    first_day = max(record.first_day, utc_day_of(since) - timedelta(LEAD_IN_DAYS))
+    record = record.window(first_day, max((record.last_day - first_day).days + 1, 1))
+    wet = wet_hours(record, rule) & known_hours(record, rule)
+    spells = Spells.find(wet, _dry_break(pathogen, rule))
+    first = np.flatnonzero(spells.opens)
+    hours = np.diff(first, append=len(spells.hours))
+    temp = record.temp_c.take(spells.hours)
+    mean_temp = np.add.reduceat(temp, first) / hours
+    fraction = pathogen.curve.fraction_after(np.add.reduceat(pathogen.curve.rate(temp), first))
+    is_forecast = record.origin.take(spells.hours) == Origin.FORECAST.value
+    forecast = np.logical_or.reduceat(is_forecast, first)
+    station, start = np.divmod(spells.hours[first], record.hours)
+    end = spells.hours[first + hours - 1] % record.hours + 1
+
+    recent = end > record.hours_through(since)
+    clock = start_of(first_day) + np.arange(record.hours + 1, dtype=object) * HOUR
+    columns = (clock[start], clock[end], hours, mean_temp, fraction, forecast)
+    found = list(map(WetSpell, *(column[recent].tolist() for column in columns)))
+    edges = np.searchsorted(station[recent], np.arange(record.stations + 1))
+    return [found[left:right] for left, right in pairwise(edges)]
+
+
+def _dry_break(pathogen: Pathogen, rule: WetnessRule) -> int:
+    return pathogen.dry_break_hours if rule.dry_break_hours is None else rule.dry_break_hours
+
+
+def _window_sums(daily: Floats, window: int) -> Floats:
+    """Sums of windows along the last axis, free of the rounding that a running sum carries."""
+    days = daily.shape[-1] - window + 1
+    sums = daily[..., :days].copy()
+    for day in range(1, window):
+        sums += daily[..., day : day + days]
+    return sums
+
+
+def _fractions(
+    record: HourlyRecord,
+    pathogen: Pathogen,
+    rule: WetnessRule,
+    grid: _Days,
+    wet: Bools,
+    lost: Bools,
+) -> tuple[Floats, Floats]:
+    """Each day's fraction if its lost hours were dry, and if they were wet at the optimum."""
+    curve, dry_break = pathogen.curve, _dry_break(pathogen, rule)
+    spells = Spells.find(wet, dry_break)
+    least = curve.fraction_after(grid.peaks(spells, curve.rate(record.temp_c.take(spells.hours))))
+    if not lost.any():
+        return least, least
+    spells = Spells.find(wet | lost, dry_break)
+    temp = np.where(lost.take(spells.hours), curve.t_opt, record.temp_c.take(spells.hours))
+    return least, curve.fraction_after(grid.peaks(spells, curve.rate(temp)))
+
+
+def _index_interval(
+    record: HourlyRecord, pathogen: Pathogen, rule: WetnessRule, grid: _Days, known: Bools
+) -> tuple[Floats, Floats]:
+    """Quantiles of the index over wetness cases, each with parameter draws of its own."""
+    members = WETNESS_CASES * DRAWS_PER_CASE
+    draws = pathogen.draws or (pathogen.curve,)
+    curves = [draws[member * len(draws) // members] for member in range(members)]
+    coldest, hottest = min(c.t_min for c in curves), max(c.t_max for c in curves)
+    steps = np.arange(np.floor(coldest * _STEPS_PER_DEGREE), hottest * _STEPS_PER_DEGREE + 1)
+    rates = np.array([curve.rate(steps / _STEPS_PER_DEGREE) for curve in curves])
+
+    indices = []
+    for case, rh_shift in enumerate(_RH_SHIFTS):
+        wet = wet_hours(record, rule, rh_shift) & known
+        spells = Spells.find(wet, _dry_break(pathogen, rule))
+        step = np.rint(record.temp_c.take(spells.hours) * _STEPS_PER_DEGREE) - steps[0]
+        case_rates = rates[case::WETNESS_CASES].take(step.astype(np.intp), axis=1, mode="clip")
+        peaks = grid.peaks(spells, case_rates)
+        for curve, peak in zip(curves[case::WETNESS_CASES], peaks, strict=True):
+            indices.append(_window_sums(curve.fraction_after(peak), pathogen.index_days))
+    ranked = np.sort(np.stack(indices, axis=-1), axis=-1)
+    outside = round(members * (1 - INTERVAL) / 2)
+    return ranked[..., outside - 1], ranked[..., -outside]

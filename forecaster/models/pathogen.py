@@ -1,0 +1,143 @@
+"""The pathogen file: all that the nightly run needs to know of a leaf disease."""
+
+import hashlib
+import re
+import tomllib
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from forecaster.errors import InputError
+from forecaster.levels import CutPoints
+from forecaster.models.aft import InfectionCurve
+from forecaster.models.season import Season
+from forecaster.weather.wetness import MAX_DRY_BREAK_HOURS
+
+FORMAT = 1
+NORTHERN_LEAF_BLIGHT = Path(__file__).parent / "data" / "nlb.toml"
+MAX_INDEX_DAYS = 28
+MAX_DRAWS = 10_000
+
+
+class IndexRule(BaseModel):
+    """The index sums the daily fractions of `days` days. Its limits are conventions."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    days: int = Field(7, ge=1, le=MAX_INDEX_DAYS)
+    moderate: float = 1.0
+    high: float = 2.5
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        CutPoints(self.moderate, self.high)
+        if self.high > self.days:
+            raise ValueError(
+                f"high ({self.high:g}) can never be reached: the index of {self.days} days is at "
+                f"most {self.days}"
+            )
+        return self
+
+
+class Disease(BaseModel):
+    """The part of a pathogen file that no experiment decides."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+    key: str
+    name: str = Field(min_length=1, max_length=80)
+    crop: str = Field(min_length=1, max_length=40)
+    dry_break_hours: int = Field(0, ge=0, le=MAX_DRY_BREAK_HOURS)
+    index: IndexRule = IndexRule()
+    season: Season = Season()
+
+    @field_validator("key")
+    @classmethod
+    def _can_prefix_feed_properties(cls, key: str) -> str:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,15}", key):
+            raise ValueError(
+                f"{key!r} must be up to 16 lower-case letters, digits or _, starting with a letter"
+            )
+        if key.partition("_")[0] == "fhb":
+            raise ValueError("'fhb' is taken by Fusarium head blight")
+        return key
+
+    @field_validator("name", "crop")
+    @classmethod
+    def _one_line(cls, text: str) -> str:
+        return " ".join(text.split())
+
+    @field_validator("crop")
+    @classmethod
+    def _as_in_the_sites_file(cls, crop: str) -> str:
+        return "maize" if crop.lower() == "corn" else crop.lower()
+
+    @property
+    def cut_points(self) -> CutPoints:
+        return CutPoints(self.index.moderate, self.index.high)
+
+    @property
+    def index_days(self) -> int:
+        return self.index.days
+
+    def in_season(self, today: date, latitude: float, planting: date | None) -> bool:
+        return self.season.holds(today, latitude, planting)
+
+    def season_text(self, latitude: float, planting: date | None) -> str:
+        """A sentence that says when a site is scored, and so why it is off season."""
+        name = self.name[0].upper() + self.name[1:]
+        return f"{name} is scored {self.season.text(latitude, planting)}."
+
+
+class Pathogen(Disease):
+    """A disease with its infection curve. `draws` are equally likely alternatives to `curve`."""
+
+    source: str = ""
+    curve: InfectionCurve
+    draws: tuple[InfectionCurve, ...] = Field((), max_length=MAX_DRAWS)
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of the content, which comments and layout do not change."""
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+
+def load_pathogen(path: Path | None = None) -> Pathogen:
+    """Read a pathogen file; without one, northern leaf blight of maize."""
+    path = path or NORTHERN_LEAF_BLIGHT
+    try:
+        content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path}: not a TOML file: {error}") from None
+
+    problems = []
+    version = content.pop("format", None)
+    if version is None:
+        problems.append(f"format: missing; a pathogen file starts with `format = {FORMAT}`")
+    elif version != FORMAT:
+        raise InputError(f"{path}: format {version!r} is not {FORMAT}, which this release reads")
+    try:
+        pathogen = Pathogen.model_validate(content)
+    except ValidationError as error:
+        problems += problems_in(error)
+    if problems:
+        raise InputError(*(f"{path}: {problem}" for problem in problems))
+    return pathogen
+
+
+def problems_in(error: ValidationError) -> list[str]:
+    """Each problem as `table.key: cause`, with the items of a list counted from 1."""
+    plain = {"missing": "missing", "extra_forbidden": "not a known key"}
+    problems = []
+    for problem in error.errors():
+        place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in problem["loc"])
+        cause = plain.get(problem["type"], problem["msg"].removeprefix("Value error, "))
+        problems.append(f"{place}: {cause}" if place else cause)
+    return problems

@@ -1,0 +1,57 @@
+"""Wet spells, and the effective time that adds up over them, for many stations at once.
+
+Hours are addressed by their place in the flattened (station, hour) array. Only wet hours are
+visited, and no sum runs from one station into the next, so batching never changes a result.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Spells:
+    """`hours` holds the place of every wet hour; `opens` marks those that start a spell."""
+
+    hours: Ints
+    opens: Bools
+
+    @classmethod
+    def find(cls, wet: Bools, dry_break_hours: int) -> Self:
+        """A spell outlasts a dry break of up to `dry_break_hours`, which adds no time to it."""
+        hours = np.flatnonzero(wet)
+        # The spare last place takes the marks of stations that have no later wet hour.
+        opens = np.ones(len(hours) + 1, bool)
+        opens[1:-1] = np.diff(hours) > dry_break_hours + 1
+        opens[np.searchsorted(hours, np.arange(wet.shape[0]) * wet.shape[1])] = True
+        return cls(hours, opens[:-1])
+
+    def peaks(self, rates: Floats, day_starts: Ints) -> Floats:
+        """The most effective time that a spell has reached in each day.
+
+        `rates` is (..., wet hour). `day_starts` holds the rising places at which days begin, the
+        first of them 0. A spell that outlasts a day carries its time into the next.
+        """
+        peaks = np.zeros((*rates.shape[:-1], len(day_starts)))
+        if not len(self.hours):
+            return peaks
+        first_hour = np.searchsorted(self.hours, day_starts)
+        wet_days = np.flatnonzero(np.diff(first_hour, append=len(self.hours)))
+
+        # A piece is the part of one spell that lies within one day.
+        opens_piece = self.opens.copy()
+        opens_piece[first_hour[wet_days]] = True
+        pieces = np.flatnonzero(opens_piece)
+        reached = np.add.reduceat(rates, pieces, axis=-1)
+        continues = np.append(~self.opens[pieces], False)
+        carried = np.flatnonzero(~continues[:-1] & continues[1:]) + 1
+        while len(carried):
+            reached[..., carried] += reached[..., carried - 1]
+            carried = carried[continues[carried + 1]] + 1
+
+        first_piece = np.searchsorted(pieces, first_hour[wet_days])
+        peaks[..., wet_days] = np.maximum.reduceat(reached, first_piece, axis=-1)
+        return peaks

@@ -1,0 +1,35 @@
+"""Local noon-to-noon days, which keep a night's dew whole and bear the morning's date."""
+
+from collections.abc import Sequence
+from datetime import date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from forecaster.arrays import Ints
+from forecaster.weather.record import HOUR, start_of
+
+NOON = time(12)
+
+
+def day_in_progress(now: datetime, zone: ZoneInfo) -> date:
+    """The noon-to-noon day that holds `now`. Noon ends a day; it does not start one."""
+    local = now.astimezone(zone)
+    return local.date() + timedelta(local.time() > NOON)
+
+
+def utc_offset_hours(zones: Sequence[ZoneInfo], day: date) -> Ints:
+    """How far each zone is ahead of UTC at its noon on `day`. Part of an hour is rounded up."""
+    return 12 - hours_to_noon(zones, day, 1, since=day)[:, 0]
+
+
+def hours_to_noon(zones: Sequence[ZoneInfo], first_date: date, days: int, since: date) -> Ints:
+    """Whole hours from the start of the UTC day `since` to each local noon, as (zone, day).
+
+    In a record that starts on `since`, that is the first column of the next noon-to-noon day.
+    """
+    origin = start_of(since)
+    dates = [first_date + timedelta(day) for day in range(days)]
+    rows = {zone: row for row, zone in enumerate(dict.fromkeys(zones))}
+    hours = [(datetime.combine(d, NOON, zone) - origin) // HOUR for zone in rows for d in dates]
+    return np.array(hours, np.int64).reshape(len(rows), days)[[rows[zone] for zone in zones]]
