@@ -27,6 +27,8 @@ DEW_POINT_SPIKE_C = 12.0
 
 STUCK_TEMP_HOURS = 48
 STUCK_RH_HOURS = 24
+# Under a still, grey sky a station that reports whole degrees can repeat itself for a day.
+CALM_RANGE_C = 2.0
 # Fog and cold rain really do keep the air saturated and leaves wet: for six days at Ellsworth,
 # South Dakota, in May 2019. But they also flatten the daily swing of temperature.
 HUMID_PCT = 90.0
@@ -169,8 +171,12 @@ def _stuck_humidity(rh: Floats, temp: Floats) -> Bools:
     pegged = rh.clip(PEGGED_LOW_PCT, PEGGED_HIGH_PCT)
     stuck = np.zeros(rh.shape, bool)
     for station, columns in _constant_runs(pegged, STUCK_RH_HOURS):
-        humid = pegged[station, columns[0]] >= HUMID_PCT
-        stuck[station, columns] = not humid or _outlasts_fog(temp[station, columns])
+        temps = temp[station, columns]
+        if pegged[station, columns[0]] >= HUMID_PCT:
+            stuck[station, columns] = _outlasts_fog(temps)
+        else:
+            calm = np.fmax.reduce(temps) - np.fmin.reduce(temps) < CALM_RANGE_C
+            stuck[station, columns] = not calm or len(columns) >= STUCK_TEMP_HOURS
     return stuck
 
 

@@ -63,7 +63,7 @@ class HourlyRecord:
 
     @classmethod
     def from_arrays(
-        cls, first_day: date, origin: Origin = Origin.OBSERVED, **values: ArrayLike
+        cls, first_day: date, origin: Origin = Origin.OBSERVED, /, **values: ArrayLike
     ) -> Self:
         """A record from arrays that already span whole days. Variables left out are unknown."""
         given = {name: np.atleast_2d(np.asarray(v, np.float64)) for name, v in values.items()}
@@ -78,7 +78,7 @@ class HourlyRecord:
 
     @classmethod
     def from_hours(
-        cls, hour_ends: Times, origin: Origin = Origin.OBSERVED, **values: ArrayLike
+        cls, hour_ends: Times, origin: Origin = Origin.OBSERVED, /, **values: ArrayLike
     ) -> Self:
         """One station's record from values at distinct UTC hour ends, in any order."""
         hours = hour_ends.astype("datetime64[h]")

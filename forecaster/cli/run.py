@@ -1,0 +1,51 @@
+"""`run` and `demo`."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, parse_as_of
+
+commands = typer.Typer()
+
+
+@commands.command()
+def run(
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+    as_of: Annotated[
+        str | None,
+        typer.Option(
+            metavar="WHEN",
+            help="Replay the past, at a time (2019-07-05T08:00Z) or the end of a UTC date. "
+            "A replay uses no forecast, mails nobody, and needs a data folder of its own.",
+        ),
+    ] = None,
+) -> None:
+    """One nightly run: get weather, score every site, publish the feed and send alerts."""
+    from forecaster.cli.summary import report
+    from forecaster.pipeline import run_night
+    from forecaster.settings.setup import load_setup
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.runs import RunKind
+
+    now = datetime.now(UTC) if as_of is None else parse_as_of(as_of)
+    setup = load_setup(config)
+    kind = RunKind.LIVE if as_of is None else RunKind.REPLAY
+    if kind is RunKind.REPLAY:
+        data_dir = data_dir or setup.config.data_dir / "replay"
+    folder = DataFolder.of(setup.config, data_dir)
+    report(setup, folder, run_night(setup, folder, kind, now))
+
+
+@commands.command()
+def demo(
+    data_dir: Annotated[Path, typer.Option(help="Where the demo's files go.")] = Path("var/demo"),
+) -> None:
+    """The whole nightly run on simulated weather, with no network or set-up."""
+    from forecaster.cli.summary import report
+    from forecaster.demo.run import run_demo
+
+    report(*run_demo(data_dir))

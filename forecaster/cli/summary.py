@@ -1,0 +1,119 @@
+"""What a run prints."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable
+
+import typer
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from forecaster.levels import Level
+from forecaster.pipeline import Outcome
+from forecaster.risk.dates import last_season_notes
+from forecaster.risk.results import FHB, FHB_NAME, Risk, SiteRisk
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import DataFolder
+from forecaster.store.runs import RunKind
+
+log = logging.getLogger(__name__)
+
+MOST_SITES = 60
+MOST_WARNINGS = 20
+_PIPED_WIDTH = 200
+_STYLES = {Level.HIGH: "bold red", Level.MODERATE: "yellow", Level.LOW: "green"}
+
+
+def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
+    """Print the result, then the warnings. Exits with 1 if anything failed."""
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        console.width = _PIPED_WIDTH
+    names = {FHB: FHB_NAME} | {pathogen.key: pathogen.name for pathogen in setup.pathogens}
+    results = sorted(outcome.results, key=_urgency, reverse=True)
+
+    kind = "Replay" if outcome.run.kind is RunKind.REPLAY else "Risk"
+    simulated = ", on SIMULATED weather: not for decisions" if setup.config.simulated else ""
+    console.print(f"{kind} as of {outcome.run.as_of:%Y-%m-%d %H:%M} UTC{simulated}", style="bold")
+    console.print(_table(names, results[:MOST_SITES]))
+    if len(results) > MOST_SITES:
+        console.print(f"These are the {MOST_SITES} most urgent of {len(results):,} sites.")
+    for disease, name in names.items():
+        levels = Counter(r.level for site in results for r in site.risks if r.disease == disease)
+        counts = (f"{levels[level]:,} {level.label}" for level in sorted(levels, reverse=True))
+        if levels:
+            console.print(f"{name}: {', '.join(counts)}")
+    console.print(f"Map and feed: {folder.site}", soft_wrap=True)
+
+    _warn(
+        f"{result.site.id}: {note}"
+        for result in outcome.results
+        for note in last_season_notes(result.site, result.today)
+    )
+    _warn(
+        f"{result.site.id}: no data for {names[risk.disease]}. {risk.reason}"
+        for result in outcome.results
+        for risk in result.risks
+        if risk.level is Level.NO_DATA
+    )
+    _warn(outcome.faults)
+    if outcome.faults:
+        raise typer.Exit(1)
+
+
+def _urgency(result: SiteRisk) -> tuple[Level, float]:
+    return max(
+        (risk.level, risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0)
+        for risk in result.risks
+    )
+
+
+def _table(names: dict[str, str], results: list[SiteRisk]) -> Table:
+    present = {risk.disease for result in results for risk in result.risks}
+    diseases = [disease for disease in names if disease in present]
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("Site", overflow="fold")
+    for disease in diseases:
+        table.add_column(Text(names[disease]))
+        if disease == FHB:
+            table.add_column("Flowering")
+    for result in results:
+        risks = {risk.disease: risk for risk in result.risks}
+        cells = [Text(" ".join(result.site.id.split()))]
+        for disease in diseases:
+            cells.append(_level(risks.get(disease)))
+            if disease == FHB:
+                cells.append(Text(_flowering(risks.get(disease))))
+        table.add_row(*cells)
+    return table
+
+
+def _level(risk: Risk | None) -> Text:
+    if risk is None:
+        return Text()
+    text = Text(risk.level.label, style=_STYLES.get(risk.level, "dim"))
+    if risk.value is not None and risk.interval:
+        form = ".0%" if risk.disease == FHB else ".1f"
+        low, high = risk.interval
+        text.append(f" {risk.value:{form}} ({low:{form}}-{high:{form}})")
+    return text
+
+
+def _flowering(risk: Risk | None) -> str:
+    if risk is None or (facts := risk.fhb) is None:
+        return ""
+    if facts.outlook and facts.scored_for:
+        return f"outlook for {facts.scored_for:%d %b}"
+    if facts.flowering is None:
+        return ""
+    return f"{'about ' if facts.flowering_range else ''}{facts.flowering:%d %b}"
+
+
+def _warn(lines: Iterable[str]) -> None:
+    warnings = list(lines)
+    for line in warnings[:MOST_WARNINGS]:
+        log.warning("%s", line)
+    if len(warnings) > MOST_WARNINGS:
+        log.warning("... and %d more like these.", len(warnings) - MOST_WARNINGS)

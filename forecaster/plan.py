@@ -1,0 +1,44 @@
+"""Dividing a run's sites among stations, and its stations into batches."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+
+from forecaster.risk.assess import first_day_needed
+from forecaster.settings.setup import Setup
+from forecaster.settings.sites import Site
+from forecaster.weather.station import Station
+
+# Large enough for arrays to pay, and small enough that memory does not grow with the run.
+BATCH_STATIONS = 200
+
+
+@dataclass(frozen=True)
+class Batch:
+    sites: Mapping[Station, Sequence[Site]]
+    first_day: date
+
+
+@dataclass(frozen=True)
+class Plan:
+    sites: Mapping[Station, Sequence[Site]]
+    first_days: Mapping[Station, date]
+    """The first day of weather that each station's sites need."""
+
+    @classmethod
+    def of(cls, setup: Setup, stations: Mapping[str, Station], now: datetime) -> "Plan":
+        sites = defaultdict(list)
+        for site in setup.sites:
+            sites[stations[site.id]].append(site)
+        first_days = {
+            station: min(first_day_needed(site, setup, now) for site in served)
+            for station, served in sites.items()
+        }
+        return cls(dict(sites), first_days)
+
+    def batches(self) -> list[Batch]:
+        """Stations that need the same history go together, so that little is loaded in vain."""
+        order = sorted(self.sites, key=self.first_days.__getitem__)
+        groups = (order[n : n + BATCH_STATIONS] for n in range(0, len(order), BATCH_STATIONS))
+        return [Batch({s: self.sites[s] for s in g}, self.first_days[g[0]]) for g in groups]

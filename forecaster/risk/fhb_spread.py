@@ -1,0 +1,56 @@
+"""Reading one site's FHB risk off its grid, for a known flowering date or an uncertain one."""
+
+from dataclasses import dataclass
+from datetime import date
+from statistics import NormalDist
+
+import numpy as np
+
+from forecaster.models.fhb import INTERVAL_LEVEL
+from forecaster.models.flowering import FloweringEstimate
+from forecaster.risk.results import DECIMALS, FloweringGrid
+from forecaster.weather.coverage import MIN_COVERAGE
+
+_Z = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    day: date
+    horizon: int
+    value: float
+    low: float
+    high: float
+    baseline: float
+
+
+def score_at(grid: FloweringGrid, cultivar: int, day: date) -> Score:
+    column = (day - grid.first_date).days
+    arrays = (grid.probability, grid.low, grid.high, grid.baseline)
+    return Score(day, grid.horizon.item(column), *(a.item(cultivar, column) for a in arrays))
+
+
+def score_over(
+    grid: FloweringGrid, cultivar: int, estimate: FloweringEstimate, first: date, last: date
+) -> Score | None:
+    """The mean risk over the likely flowering dates, with their disagreement in its interval.
+
+    Dates outside `first` to `last` take the risk of the nearer end.
+    """
+    start, lowest, highest = (
+        (d - grid.first_date).days for d in (estimate.first_date, first, last)
+    )
+    columns = (start + np.arange(len(estimate.weights))).clip(lowest, highest)
+    known = ~np.isnan(grid.probability[cultivar, columns])
+    columns, weights = columns[known], estimate.weights[known]
+    if weights.sum() < MIN_COVERAGE:
+        return None
+    weights = weights / weights.sum()
+    arrays = (grid.probability, grid.low, grid.high, grid.baseline)
+    value, low, high, baseline = (weights @ array[cultivar, columns] for array in arrays)
+    spread = _Z * np.sqrt(weights @ (grid.probability[cultivar, columns] - value) ** 2)
+    low = max(value - np.hypot(value - low, spread), grid.low[cultivar, columns].min())
+    high = min(value + np.hypot(high - value, spread), grid.high[cultivar, columns].max())
+    horizon = grid.horizon.item((estimate.date - grid.first_date).days)
+    rounded = (round(float(number), DECIMALS) for number in (value, low, high, baseline))
+    return Score(estimate.date, horizon, *rounded)

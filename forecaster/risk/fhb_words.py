@@ -1,0 +1,78 @@
+"""The sentences that go with an FHB result."""
+
+from datetime import date, timedelta
+
+from forecaster.models.fhb import FhbModel, Horizon
+from forecaster.risk.results import FloweringBasis, WheatField
+from forecaster.risk.wheat import SCORED_AFTER_FLOWERING, SCORED_BEFORE_FLOWERING, Flowering
+from forecaster.settings.fhb import FhbSettings
+from forecaster.settings.sites import Site
+from forecaster.words import day_and_month, full_date
+
+_ESTIMATED_FROM = {
+    FloweringBasis.DEGREE_DAYS: "degree-days",
+    FloweringBasis.SCOUTING: "scouting counts",
+    FloweringBasis.SCOUTING_AND_DEGREE_DAYS: "scouting counts and degree-days",
+}
+
+
+def scored(flowering: Flowering, day: date, horizon: Horizon) -> str:
+    through = f"{horizon.days} days after it" if horizon.days else "that day"
+    basis = f"wheat flowering on {day_and_month(day)}, from weather through {through}."
+    if flowering.day is None:
+        return f"Outlook for {basis} This site has no flowering date of its own."
+    if day != flowering.day:
+        own = day_and_month(flowering.day)
+        return f"Outlook for {basis} The weather does not yet reach this site's date, {own}."
+    return f"For {basis}" + (" It is too late to act on." if horizon.retrospective else "")
+
+
+def off_season(flowering: Flowering, today: date, settings: FhbSettings) -> str:
+    if flowering.day is None:
+        start, end = map(day_and_month, settings.season)
+        return f"With no flowering date, an outlook is given from {start} to {end}."
+    when = f"{'about' if flowering.estimate else 'on'} {full_date(flowering.day)}"
+    if flowering.day > today:
+        start = day_and_month(flowering.day - SCORED_BEFORE_FLOWERING)
+        return f"Flowering is expected {when}; risk is shown from {start}."
+    return f"The wheat flowered {when}, more than {SCORED_AFTER_FLOWERING.days} days ago."
+
+
+def estimate_note(flowering: Flowering) -> tuple[str, ...]:
+    if (estimate := flowering.estimate) is None:
+        return ()
+    spread = f"{day_and_month(estimate.earliest)} to {day_and_month(estimate.latest)}"
+    return (f"The flowering date is estimated from {_ESTIMATED_FROM[flowering.basis]}: {spread}.",)
+
+
+def shortened_horizon_note(
+    model: FhbModel, horizon: Horizon, day: date, today: date
+) -> tuple[str, ...]:
+    """The days after flowering have passed, so only a gap can have kept them out."""
+    longer = [h.days for h in model.horizons if h.days > horizon.days and not h.retrospective]
+    if not longer or day + timedelta(longer[0] + 1) >= today:
+        return ()
+    return ("Too much weather is missing after flowering to use it, so this is less certain.",)
+
+
+def assumption_note(field: WheatField) -> tuple[str, ...]:
+    words = {
+        "wheat_type": f"{field.wheat_type} wheat",
+        "resistance": f"a {field.resistance.description} cultivar",
+        "corn_residue": "no corn residue",
+    }
+    assumed = ", ".join(words[name] for name in field.assumed)
+    return (f"Assumed: {assumed}.",) if assumed else ()
+
+
+def beyond_the_trials_notes(model: FhbModel, site: Site, day: date) -> tuple[str, ...]:
+    notes = []
+    if not site.in_us:
+        notes.append("The model was fitted on US trials, and is not validated for this place.")
+    first, last = model.season
+    if not first <= (day.month, day.day) <= last:
+        start, end = (day_and_month(date(2000, *edge)) for edge in model.season)
+        notes.append(
+            f"The model's trials flowered from {start} to {end}; this date is outside that."
+        )
+    return tuple(notes)

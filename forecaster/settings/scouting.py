@@ -1,0 +1,41 @@
+"""The scouting file: counts of flowering heads, which sharpen a site's flowering date."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from forecaster.models.flowering import ScoutingVisit
+from forecaster.settings.sites import WHEAT, Site
+from forecaster.tables import Column, Date, Number, Text, read_table
+
+_COLUMNS = (
+    Column("site", Text(), required=True, aliases=("id", "site_id")),
+    Column("date", Date(), required=True),
+    Column("heads", Number(1, 100_000, whole=True), required=True, aliases=("heads_seen",)),
+    Column("flowering", Number(0, whole=True), required=True, aliases=("heads_flowering",)),
+    Column("comment", Text(), aliases=("comments", "note", "notes")),
+)
+
+
+def read_scouting(
+    path: Path, sites: Sequence[Site], problems: list[str]
+) -> dict[str, list[ScoutingVisit]]:
+    """The visits to each site, by site id."""
+    table = read_table(path, _COLUMNS)
+    problems += table.problems
+    wheat_sites = {site.id.casefold(): site.id for site in sites if site.grows(WHEAT)}
+    visits = defaultdict(list)
+    for row, site, day, heads, flowering in zip(
+        table.rows, table["site"], table["date"], table["heads"], table["flowering"], strict=True
+    ):
+        if None in (site, day, heads, flowering):
+            continue
+        if site.casefold() not in wheat_sites:
+            problems.append(table.problem(row, f"site: {site!r} is not a wheat site's id"))
+        elif flowering > heads:
+            cause = f"{flowering:g} heads are flowering, but only {heads:g} were seen"
+            problems.append(table.problem(row, cause))
+        else:
+            visit = ScoutingVisit(day, int(heads), int(flowering))
+            visits[wheat_sites[site.casefold()]].append(visit)
+    return dict(visits)

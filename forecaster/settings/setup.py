@@ -1,0 +1,110 @@
+"""Everything that the operator has set up, read and checked in one pass."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from pathlib import Path
+
+from forecaster.errors import InputError
+from forecaster.levels import CutPoints
+from forecaster.models.baseline import BASELINE_PREDICTOR
+from forecaster.models.fhb import FhbModel, Horizon, load_model
+from forecaster.models.flowering import ScoutingVisit
+from forecaster.models.pathogen import Pathogen, load_pathogen
+from forecaster.models.predictors import days_needed
+from forecaster.settings.config import Config, read_config
+from forecaster.settings.scouting import read_scouting
+from forecaster.settings.sites import MAIZE, WHEAT, Site, read_sites, station_files
+from forecaster.settings.subscribers import Subscriber, read_subscribers
+
+
+@dataclass(frozen=True)
+class Setup:
+    folder: Path
+    """The config's folder, to which its paths are relative."""
+    config: Config
+    fhb: FhbModel
+    pathogens: tuple[Pathogen, ...]
+    sites: Sequence[Site]
+    subscribers: Sequence[Subscriber] = ()
+    scouting: Mapping[str, Sequence[ScoutingVisit]] = field(default_factory=dict)
+
+    @cached_property
+    def fhb_history(self) -> timedelta:
+        """From a flowering date back to the first day of weather that scoring it reads."""
+        names = [name for horizon in self.fhb.horizons for name in horizon.predictors]
+        return timedelta(days_needed([BASELINE_PREDICTOR, *names])[0])
+
+    def cut_points(self, horizon: Horizon) -> CutPoints:
+        override = self.config.fhb.cut_points.get(horizon.days)
+        return override.as_cut_points() if override else horizon.cut_points
+
+
+def load_setup(path: Path) -> Setup:
+    """Raises one `InputError` that names every problem in the config and the files it names."""
+    problems: list[str] = []
+    config = read_config(path, problems)
+    pathogens = _load_pathogens(config, problems)
+    model = sites = None
+    subscribers: Sequence[Subscriber] = ()
+    scouting = {}
+
+    with _collecting(problems):
+        model = load_model(config.fhb.model)
+        horizons = [horizon.days for horizon in model.horizons]
+        problems += [
+            f"{path}: fhb.cut_points.{days}: the model's horizons are {horizons}"
+            for days in config.fhb.cut_points
+            if days not in horizons
+        ]
+    with _collecting(problems):
+        sites = read_sites(config.sites, {WHEAT, MAIZE, *(p.crop for p in pathogens)}, problems)
+        stations = {site.station for site in sites}
+        problems += [
+            f'{path}: files."{pattern}": no site has the station file:{pattern}'
+            for pattern in config.files
+            if f"file:{pattern}" not in stations
+        ]
+    if config.subscribers:
+        with _collecting(problems):
+            subscribers = read_subscribers(config.subscribers, sites, problems)
+    if config.scouting and sites:
+        with _collecting(problems):
+            scouting = read_scouting(config.scouting, sites, problems)
+
+    if problems or model is None or sites is None:
+        raise InputError(*problems, *missing_station_files(config, sites or (), path.parent))
+    return Setup(path.parent, config, model, pathogens, sites, subscribers, scouting)
+
+
+def missing_station_files(config: Config, sites: Sequence[Site], folder: Path) -> list[str]:
+    """By themselves these stop no run: a station whose file has gone fails alone."""
+    stations = {site.station for site in sites if site.station.startswith("file:")}
+    missing = {station for station in stations if not station_files(station, folder)}
+    return [
+        f"{config.sites}, row {site.row}: station: no file matches {site.station}"
+        for site in sites
+        if site.station in missing
+    ]
+
+
+def _load_pathogens(config: Config, problems: list[str]) -> tuple[Pathogen, ...]:
+    """A file with the key of the shipped pathogen takes its place."""
+    shipped = load_pathogen()
+    own: dict[str, Pathogen] = {}
+    for path in config.pathogens:
+        with _collecting(problems):
+            pathogen = load_pathogen(path)
+            if own.setdefault(pathogen.key, pathogen) is not pathogen:
+                problems.append(f"{path}: another pathogen file has the key {pathogen.key!r}")
+    return tuple(({shipped.key: shipped} | own).values())
+
+
+@contextmanager
+def _collecting(problems: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        problems += error.problems

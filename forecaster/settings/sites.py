@@ -1,0 +1,188 @@
+"""The sites file: one row for each field or place that gets a risk."""
+
+import glob
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from importlib import resources
+from pathlib import Path
+from zoneinfo import ZoneInfo, available_timezones
+
+import tzfpy
+
+from forecaster.crops import Resistance, WheatType
+from forecaster.tables import Choice, Column, Coordinate, Date, Table, Text, YesNo, read_table
+
+WHEAT, MAIZE = "wheat", "maize"
+MAX_ID_LENGTH = 100
+
+WHEAT_TYPES = {spelling: kind for kind in WheatType for spelling in (kind, f"{kind} wheat")}
+RESISTANCES = {spelling: cls for cls in Resistance for spelling in (cls, cls.description)}
+
+COLUMNS = (
+    Column("site", Text(), required=True, aliases=("id", "site_id")),
+    Column("name", Text(), aliases=("site_name",)),
+    Column("region", Text()),
+    Column("latitude", Coordinate.latitude(), required=True, aliases=("lat",)),
+    Column("longitude", Coordinate.longitude(), required=True, aliases=("lon", "long", "lng")),
+    Column("crop", Text()),
+    Column("wheat_type", Choice(WHEAT_TYPES)),
+    Column("resistance", Choice(RESISTANCES)),
+    Column("corn_residue", YesNo(), aliases=("maize_residue",)),
+    Column("flowering", Date(), aliases=("flowering_date", "anthesis")),
+    Column("planting", Date(), aliases=("planting_date", "sowing", "sowing_date")),
+    Column("station", Text()),
+    Column("station_name", Text()),
+    Column("timezone", Text(), aliases=("time_zone", "tz")),
+    Column("public", YesNo()),
+    # For people only: a spreadsheet nearly always has such a column.
+    Column("comment", Text(), aliases=("comments", "note", "notes")),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """What the operator wrote; None where she left the cell empty."""
+
+    id: str
+    name: str
+    latitude: float
+    longitude: float
+    zone: ZoneInfo
+    region: str = ""
+    crop: str | None = None
+    wheat_type: WheatType | None = None
+    resistance: Resistance | None = None
+    corn_residue: bool | None = None
+    flowering: date | None = None
+    planting: date | None = None
+    station: str = ""
+    """`iem:ID`, `open-meteo`, `file:PATH`, or empty for the nearest working station."""
+    station_name: str = ""
+    public: bool = True
+    row: int = 0
+
+    @property
+    def in_us(self) -> bool:
+        return tzfpy.get_tz(self.longitude, self.latitude) in _us_zone_names()
+
+    def grows(self, crop: str) -> bool:
+        return crop == self.crop or (self.crop is None and crop in (WHEAT, MAIZE))
+
+    def planting_of(self, crop: str) -> date | None:
+        """Where the site stands for both crops, its planting date is the maize's."""
+        return self.planting if crop == (self.crop or MAIZE) else None
+
+
+def station_files(station: str, folder: Path) -> list[Path]:
+    """The files of a `file:` station, in order of name."""
+    pattern = Path(station.removeprefix("file:")).expanduser()
+    if (folder / pattern).is_file():
+        return [folder / pattern]
+    names = glob.glob(str(pattern), root_dir=folder)  # noqa: PTH207 (the pattern may be absolute)
+    return [folder / name for name in sorted(names) if (folder / name).is_file()]
+
+
+def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
+    """The sites of a table with `COLUMNS`. Faulty rows add to the table's problems."""
+    sites = []
+    columns = [column.name for column in COLUMNS]
+    for row, *values in zip(table.rows, *(table[name] for name in columns), strict=True):
+        cells = dict(zip(columns, values, strict=True))
+        causes: list[str] = []
+        crop = _crop(cells["crop"], crops, causes)
+        station = _station(cells["station"], causes)
+        zone = _named_zone(cells["timezone"], causes)
+        flowering, planting = cells["flowering"], cells["planting"]
+        if flowering and crop not in (None, WHEAT):
+            causes.append(f"flowering is the wheat's flowering date, but the crop is {crop}")
+        if len(cells["site"] or "") > MAX_ID_LENGTH:
+            causes.append(f"site: an id may have at most {MAX_ID_LENGTH} characters")
+        table.problems.extend(table.problem(row, cause) for cause in causes)
+        if cells["site"] is None:
+            continue
+        # A site with faulty coordinates is kept, so that its subscribers are not blamed too.
+        latitude, longitude = cells["latitude"] or 0.0, cells["longitude"] or 0.0
+        sites.append(
+            Site(
+                id=cells["site"],
+                name=cells["name"] or cells["site"],
+                latitude=latitude,
+                longitude=longitude,
+                zone=zone or ZoneInfo(tzfpy.get_tz(longitude, latitude) or "UTC"),
+                region=cells["region"] or "",
+                crop=crop,
+                wheat_type=cells["wheat_type"],
+                resistance=cells["resistance"],
+                corn_residue=cells["corn_residue"],
+                flowering=flowering,
+                planting=planting,
+                station=station,
+                station_name=cells["station_name"] or "",
+                public=cells["public"] is not False,
+                row=row,
+            )
+        )
+    return sites
+
+
+def read_sites(path: Path, crops: Collection[str], problems: list[str]) -> list[Site]:
+    table = read_table(path, COLUMNS)
+    sites = sites_in(table, crops)
+    problems += table.problems
+    first_rows: dict[str, int] = {}
+    for site in sites:
+        first = first_rows.setdefault(site.id.casefold(), site.row)
+        if first != site.row:
+            problems.append(table.problem(site.row, f"site {site.id!r} is also in row {first}"))
+    if not table.rows:
+        problems.append(f"{path}: there are no sites in it")
+    return sites
+
+
+def _crop(text: str | None, crops: Collection[str], causes: list[str]) -> str | None:
+    if text is None or text.casefold() == "both":
+        return None
+    crop = MAIZE if text.casefold() == "corn" else text.casefold()
+    if crop in crops:
+        return crop
+    causes.append(f"crop: {text!r} is not one of {', '.join(sorted(crops))}, or empty")
+    return None
+
+
+def _station(text: str | None, causes: list[str]) -> str:
+    if text is None:
+        return ""
+    kind, _, target = (part.strip() for part in text.partition(":"))
+    match kind.casefold():
+        case "file" if target:
+            return f"file:{target}".replace("\\", "/")
+        case "iem" if re.fullmatch(r"\w{3,4}", target, re.ASCII):
+            return f"iem:{target.upper()}"
+        case "open-meteo" | "open meteo" | "openmeteo" if not target:
+            return "open-meteo"
+    causes.append(f"station: {text!r} is not iem:ID (as iem:FAR), open-meteo, file:PATH or empty")
+    return ""
+
+
+def _named_zone(text: str | None, causes: list[str]) -> ZoneInfo | None:
+    if text is None:
+        return None
+    if name := _zone_names().get(text.casefold().replace(" ", "_")):
+        return ZoneInfo(name)
+    causes.append(f"timezone: {text!r} is not a zone such as America/Chicago; it may be left empty")
+    return None
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}
+
+
+@cache
+def _us_zone_names() -> frozenset[str]:
+    """Time zones end at borders, so the zone database also says which country a place is in."""
+    lines = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
+    return frozenset(line.split()[2] for line in lines if line.startswith("US"))

@@ -1,0 +1,81 @@
+"""The subscribers file: who hears of which sites, from which level."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from forecaster.levels import Level
+from forecaster.settings.section import parse_address
+from forecaster.settings.sites import Site
+from forecaster.tables import Choice, Column, Text, read_table
+
+_LEVELS = {level.label: level for level in (Level.LOW, Level.MODERATE, Level.HIGH)}
+_COLUMNS = (
+    Column("email", Text(), required=True, aliases=("e-mail", "email_address")),
+    Column("name", Text()),
+    Column("regions", Text(), aliases=("region", "sites")),
+    Column("level", Choice(_LEVELS | {"medium": Level.MODERATE})),
+    Column("comment", Text(), aliases=("comments", "note", "notes")),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Subscriber:
+    """One row. A person may have several, to follow different places from different levels."""
+
+    email: str
+    name: str = ""
+    places: frozenset[str] = frozenset()
+    """Regions and site ids, case-folded. Empty means every public site."""
+    level: Level = Level.MODERATE
+
+    def follows(self, site: Site) -> bool:
+        return not self.places.isdisjoint(places_of(site)) if self.places else site.public
+
+
+def places_of(site: Site) -> tuple[str, str]:
+    """The names under which a subscriber can ask for a site."""
+    return site.id.casefold(), site.region.casefold()
+
+
+def read_subscribers(
+    path: Path, sites: Sequence[Site] | None, problems: list[str]
+) -> list[Subscriber]:
+    """`sites` is None where they could not be read, and regions then go unchecked."""
+    table = read_table(path, _COLUMNS)
+    problems += table.problems
+    known = {place for site in sites or () for place in places_of(site)}
+    subscribers = []
+    for row, email, name, regions, level in zip(
+        table.rows, table["email"], table["name"], table["regions"], table["level"], strict=True
+    ):
+        places = _split(regions or "", known)
+        if sites is not None:
+            unknown = (place for place in places if place.casefold() not in known)
+            problems += [table.problem(row, _unknown(place, known)) for place in unknown]
+        if email is None:
+            continue
+        try:
+            address = parse_address(email)
+        except ValueError as error:
+            problems.append(table.problem(row, f"email: {error}"))
+            continue
+        folded = frozenset(place.casefold() for place in places)
+        subscribers.append(Subscriber(address, name or "", folded, level or Level.MODERATE))
+    return subscribers
+
+
+def _split(regions: str, known: set[str]) -> list[str]:
+    """Places are separated by `;`. A comma also separates, unless it is part of a known name."""
+    places: list[str] = []
+    for part in map(str.strip, re.split(r"[;\n]", regions)):
+        places += [part] if part.casefold() in known else map(str.strip, part.split(","))
+    return [place for place in places if place]
+
+
+def _unknown(place: str, known: set[str]) -> str:
+    close = difflib.get_close_matches(place.casefold(), known, n=1)
+    hint = f"; did you mean {close[0]}?" if close else ""
+    return f"regions: {place!r} is no site's region or id{hint}"

@@ -1,0 +1,89 @@
+"""Opening the database, and bringing its schema up to date.
+
+After changing a table, write its migration, and set `REVISION` to the new id:
+
+    alembic upgrade head
+    alembic revision --autogenerate --rev-id 0002 -m "what changed"
+
+Both work on a scratch file, schema.db. A revision that has not been released may instead be
+deleted and generated again under the same id; a released one never changes.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from forecaster.errors import InputError, ServiceError
+
+REVISION = "0001"
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def parse_database_url(url: str) -> URL:
+    """A SQLite or PostgreSQL URL. Messages never repeat it, as it may hold a password."""
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        raise InputError("the database URL should look like postgresql://user@host/name") from None
+    if parsed.get_backend_name() in ("postgresql", "postgres"):
+        return parsed.set(drivername="postgresql+psycopg")
+    if parsed.get_backend_name() != "sqlite":
+        raise InputError("the database URL must start with postgresql:// or sqlite:///")
+    return parsed
+
+
+@contextmanager
+def open_database(url: URL) -> Iterator[Engine]:
+    """An engine on the current schema. A database failure inside becomes a `ServiceError`."""
+    engine = _create_engine(url)
+    try:
+        with engine.begin() as connection:
+            _migrate(connection)
+        yield engine
+    except DBAPIError as error:
+        raise ServiceError(f"The database failed: {str(error.orig).strip()}") from error
+    finally:
+        engine.dispose()
+
+
+def _create_engine(url: URL) -> Engine:
+    if url.get_backend_name() != "sqlite":
+        try:
+            return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 20})
+        except ImportError:
+            raise InputError("PostgreSQL needs its driver: pip install '.[postgres]'") from None
+    engine = create_engine(url, connect_args={"timeout": 60})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        # The driver's own transactions leave out DDL, so a killed migration would be half done.
+        connection.isolation_level = None
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA foreign_keys = ON")
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    return engine
+
+
+def _migrate(connection: Connection) -> None:
+    stored = None
+    if inspect(connection).has_table("alembic_version"):
+        stored = connection.scalar(text("SELECT version_num FROM alembic_version"))
+    if stored == REVISION:
+        return
+    if stored is not None and stored > REVISION:
+        raise InputError("The database was written by a newer release of forecaster; upgrade it.")
+    # Imported only now: Alembic takes longer to load than a small run takes to score.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(config, "head")

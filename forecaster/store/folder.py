@@ -1,0 +1,67 @@
+"""The data folder: the database, the map site, written mail, and the lock on them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Engine, text
+
+from forecaster.errors import ServiceError
+from forecaster.settings.config import Config
+from forecaster.store.database import open_database, parse_database_url
+
+# Any fixed number will do: PostgreSQL names its advisory locks by one.
+_ADVISORY_LOCK = 0x666F7265
+
+
+class BusyError(ServiceError):
+    """Another process is writing to the same store."""
+
+    def __init__(self) -> None:
+        super().__init__("Another run is using this data folder or database. Try again after it.")
+
+
+@dataclass(frozen=True)
+class DataFolder:
+    path: Path
+    database_url: URL
+
+    @classmethod
+    def of(cls, config: Config, path: Path | None = None) -> "DataFolder":
+        path = path or config.data_dir
+        if config.database_url:
+            return cls(path, parse_database_url(config.database_url.get_secret_value()))
+        return cls(path, URL.create("sqlite", database=str((path / "forecaster.db").absolute())))
+
+    @property
+    def site(self) -> Path:
+        return self.path / "site"
+
+    @property
+    def mail(self) -> Path:
+        return self.path / "mail"
+
+    @contextmanager
+    def writing(self) -> Iterator[Engine]:
+        """The database, for one writer at a time. The locks die with their process."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / "run.lock").acquire(blocking=False)
+        except Timeout:
+            raise BusyError from None
+        with lock, open_database(self.database_url) as engine, _server_lock(engine):
+            yield engine
+
+
+@contextmanager
+def _server_lock(engine: Engine) -> Iterator[None]:
+    """Machines that share a PostgreSQL database do not share a lock file."""
+    if engine.dialect.name != "postgresql":
+        yield
+        return
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        if not connection.scalar(text("SELECT pg_try_advisory_lock(:id)"), {"id": _ADVISORY_LOCK}):
+            raise BusyError
+        yield

@@ -1,0 +1,99 @@
+"""Risk for each site, day and disease."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Date,
+    Double,
+    ForeignKey,
+    Integer,
+    Table,
+    Text,
+)
+
+from forecaster.risk.results import Risk, SiteRisk
+from forecaster.store.runs import Run, RunKind, runs
+from forecaster.store.schema import metadata, upsert
+
+risks = Table(
+    "risks",
+    metadata,
+    Column("site", Text, primary_key=True),
+    # The site's local date. A later run on the same date replaces the row; earlier dates stay as
+    # they were said, forecast and all, so that they can be compared with what happened.
+    Column("day", Date, primary_key=True),
+    Column("disease", Text, primary_key=True),
+    # True for a backfill's rows, which rest on observed weather alone.
+    Column("hindsight", Boolean, primary_key=True),
+    Column("run_id", Integer, ForeignKey(runs.c.id), nullable=False),
+    Column("level", Text, nullable=False),
+    Column("value", Double),
+    Column("low", Double),
+    Column("high", Double),
+    Column("moderate_from", Double),
+    Column("high_from", Double),
+    Column("reason", Text, nullable=False),
+    # One to a line.
+    Column("notes", Text, nullable=False),
+    Column("model_version", Text, nullable=False),
+    Column("station", Text, nullable=False),
+    Column("filled_share", Double),
+    Column("forecast_share", Double),
+    # The rest are for Fusarium head blight alone.
+    Column("wheat_type", Text),
+    Column("resistance", Text),
+    Column("corn_residue", Boolean),
+    Column("flowering", Date),
+    Column("flowering_basis", Text),
+    Column("scored_for", Date),
+    Column("outlook", Boolean),
+    Column("horizon", Integer),
+    Column("baseline_probability", Double),
+    Column("drivers", Text),
+)
+
+_EMPTY_ROW = dict.fromkeys(risks.c.keys())
+
+
+def save_risks(connection: Connection, run: Run, results: Sequence[SiteRisk]) -> None:
+    upsert(connection, risks, [_row(run, site, risk) for site in results for risk in site.risks])
+
+
+def _row(run: Run, result: SiteRisk, risk: Risk) -> dict[str, Any]:
+    row: dict[str, Any] = _EMPTY_ROW | {
+        "site": result.site.id,
+        "day": result.today,
+        "disease": risk.disease,
+        "hindsight": run.kind is RunKind.BACKFILL,
+        "run_id": run.id,
+        "level": risk.level.label,
+        "value": risk.value,
+        "reason": risk.reason,
+        "notes": "\n".join(risk.notes),
+        "model_version": risk.model_version,
+        "station": result.station.key,
+        "filled_share": risk.filled_share,
+        "forecast_share": risk.forecast_share,
+    }
+    if risk.interval:
+        row["low"], row["high"] = risk.interval
+    if risk.cut_points:
+        row["moderate_from"], row["high_from"] = risk.cut_points.moderate, risk.cut_points.high
+    if facts := risk.fhb:
+        row |= {
+            "wheat_type": facts.field.wheat_type.value,
+            "resistance": facts.field.resistance.value,
+            "corn_residue": facts.field.corn_residue,
+            "flowering": facts.flowering,
+            "flowering_basis": facts.basis.value,
+            "scored_for": facts.scored_for,
+            "outlook": facts.outlook,
+            "horizon": facts.horizon,
+            "baseline_probability": facts.baseline_probability,
+            "drivers": "\n".join(driver.sentence(us_units=False) for driver in facts.drivers),
+        }
+    return row

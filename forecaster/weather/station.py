@@ -1,0 +1,85 @@
+"""Stations, and the weather of a batch of them as the models receive it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from forecaster.arrays import Bools
+from forecaster.weather.checks import Fault
+from forecaster.weather.record import HourlyRecord, Origin
+
+SILENT_AFTER = timedelta(hours=24)
+_EARTH_RADIUS_KM = 6371.0
+
+
+@dataclass(frozen=True, slots=True)
+class Station:
+    key: str
+    """Its id in the store, such as `iem:FAR`. It may hold a path, so it is never published."""
+    name: str
+    """What the public may be told."""
+    latitude: float | None = None
+    longitude: float | None = None
+    credit: str = ""
+    """Whom its data must be credited to."""
+
+    def distance_km(self, latitude: float, longitude: float) -> float | None:
+        """The great-circle distance to a place, if the station's own is known."""
+        if self.latitude is None or self.longitude is None:
+            return None
+        north, here, east = np.radians([self.latitude, latitude, longitude - self.longitude])
+        cosine = np.sin(north) * np.sin(here) + np.cos(north) * np.cos(here) * np.cos(east)
+        return float(_EARTH_RADIUS_KM * np.arccos(min(cosine, 1.0)))
+
+
+@dataclass(frozen=True)
+class StationWeather:
+    """Checked, gap-filled weather with its forecast: one row of `record` for each station."""
+
+    stations: tuple[Station, ...]
+    record: HourlyRecord
+    removed: Mapping[Fault, Bools]
+    """The hours that the checks emptied, whether or not they were filled afterwards."""
+    credits: frozenset[str] = frozenset()
+    """Whom filled and forecast hours must be credited to."""
+
+    def select(self, rows: list[int]) -> "StationWeather":
+        if rows == list(range(len(self.stations))):
+            return self
+        return StationWeather(
+            tuple(self.stations[row] for row in rows),
+            self.record.select(rows),
+            {fault: hours[rows] for fault, hours in self.removed.items()},
+            self.credits,
+        )
+
+    @cached_property
+    def last_observed(self) -> list[datetime | None]:
+        """Each station's own latest good hour."""
+        return self._last(Origin.OBSERVED)
+
+    @cached_property
+    def last_known(self) -> list[datetime | None]:
+        """Each station's latest hour that is observed, or filled from another source."""
+        return self._last(Origin.OBSERVED, Origin.FILLED)
+
+    @cached_property
+    def last_covered(self) -> list[datetime | None]:
+        """How far each station's weather reaches, with its forecast."""
+        return self._last(Origin.OBSERVED, Origin.FILLED, Origin.FORECAST)
+
+    def _last(self, *origins: Origin) -> list[datetime | None]:
+        record = self.record
+        hours = record.complete & np.isin(record.origin, origins)
+        columns = record.hours - 1 - hours[:, ::-1].argmax(axis=1)
+        return [
+            record.end_of_hour(column) if hours[row, column] else None
+            for row, column in enumerate(columns.tolist())
+        ]
+
+
+def is_silent(last_hour: datetime | None, now: datetime) -> bool:
+    return last_hour is None or now - last_hour > SILENT_AFTER

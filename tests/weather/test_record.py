@@ -1,0 +1,31 @@
+from datetime import UTC, date, datetime
+
+import numpy as np
+
+from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
+
+
+def two_hours():
+    times = np.array(["2019-06-02T01", "2019-06-02T00"], "datetime64[h]")
+    return HourlyRecord.from_hours(times, temp_c=[11, 10], rh_pct=[71, 70])
+
+
+def test_midnight_is_the_last_hour_of_the_day_before():
+    record = two_hours()
+    assert (record.first_day, record.days) == (date(2019, 6, 1), 2)
+    assert record.temp_c[0, 23:25].tolist() == [10, 11]
+    assert np.flatnonzero(record.origin == Origin.OBSERVED).tolist() == [23, 24]
+    assert utc_day_of(datetime(2019, 6, 2, tzinfo=UTC)) == date(2019, 6, 1)
+
+
+def test_an_hour_is_unknown_until_it_has_ended():
+    known = two_hours().through(datetime(2019, 6, 2, 0, 59, tzinfo=UTC))
+    assert np.flatnonzero(known.complete).tolist() == [23]
+    assert known.origin[0, 24] == Origin.MISSING
+
+
+def test_stacking_cuts_and_pads_each_station_to_the_span():
+    far_away = HourlyRecord.from_arrays(date(2018, 1, 1), temp_c=np.ones(24))
+    stacked = HourlyRecord.stack([far_away, two_hours()], date(2019, 6, 2), 3)
+    assert stacked.temp_c.shape == (2, 72)
+    assert np.argwhere(np.isfinite(stacked.temp_c)).tolist() == [[1, 0]]
