@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from forecaster.cli.main import main
+from tests.office import Office
 
 # Tests run in parallel, and LightGBM's threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -46,3 +47,8 @@ def cli(capsys, monkeypatch):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def office(tmp_path, cli):
+    return Office(tmp_path, cli)
