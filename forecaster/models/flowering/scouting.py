@@ -1,0 +1,135 @@
+"""The flowering date from counts of heads that have begun to flower.
+
+The share of such heads follows a Gompertz curve in time, and the flowering date is its half time:
+the day on which half of the heads show anthers (Feekes 10.5.1). The posterior is summed exactly
+over a grid of dates and speeds.
+
+Humplik et al. (2020) follow the same plants, so their counts are multinomial. A scout sees other
+heads on each visit, so here the visits are independent binomials.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from forecaster.arrays import Floats
+from forecaster.models.flowering.estimate import Basis, FloweringEstimate
+from forecaster.models.survival import gompertz_cdf
+
+# Heads seen on one visit are alike, since a field flowers in patches. With this correlation
+# (assumed) no count is worth more than 20 independent heads.
+PATCHINESS = 0.05
+
+# The days from 10% to 90% of heads: log-normal around 4.5, and nearly always 2 to 10 (assumed).
+_STEPS = np.linspace(-2.4, 2.4, 7)
+_DURATIONS = 4.5 * np.exp(0.4 * _STEPS)
+_DURATION_PRIOR = np.exp(-0.5 * _STEPS**2)
+
+# A stray early head, or a late tiller, says nothing of the field.
+_LEAST_SHARE, _MOST_SHARE = 0.005, 0.98
+
+# Beyond this many days from flowering, a count no longer depends on the date.
+_REACH = 30
+# Each day is tried at these times, in days from the hour of a visit.
+_TIMES_OF_DAY = np.array([-0.25, 0.25])
+
+# The chance that degree-days are far out, as with a mistyped planting date.
+_PRIOR_IS_WRONG = 0.05
+# Counts date flowering by themselves only if they make a far date this much less likely.
+_FAR_DATE_ODDS = 0.02
+
+
+@dataclass(frozen=True, slots=True)
+class ScoutingVisit:
+    """Of `heads` seen on `day`, `flowering` had begun to flower."""
+
+    day: date
+    heads: int
+    flowering: int
+
+    def __post_init__(self) -> None:
+        if self.heads < 1 or not 0 <= self.flowering <= self.heads:
+            raise ValueError(f"{self.flowering} of {self.heads} heads cannot be flowering")
+
+
+def _log_shares() -> Floats:
+    """The log shares (flowering, not) by the days that flowering lies after a visit, and speed."""
+    rates = math.log(math.log(0.1) / math.log(0.9)) / _DURATIONS
+    half_times = np.arange(-_REACH, _REACH + 1)[:, None, None] + _TIMES_OF_DAY[:, None]
+    curve = gompertz_cdf(0, rates, half_times + math.log(math.log(2)) / rates)
+    share = (_LEAST_SHARE + (_MOST_SHARE - _LEAST_SHARE) * curve).reshape(len(curve), -1)
+    return np.log([share, 1 - share])
+
+
+_LOG_FLOWERING, _LOG_NOT_YET = _log_shares()
+_SPEED_PRIOR = np.tile(_DURATION_PRIOR, len(_TIMES_OF_DAY))
+
+
+def flowering_from_scouting(
+    visits: Sequence[ScoutingVisit], prior: FloweringEstimate | None
+) -> FloweringEstimate | None:
+    """The estimate after these visits, in any order. None if there are none.
+
+    With no `prior` it is also None if the counts only say "not yet" or "already".
+    """
+    if not visits:
+        return None
+    visits = _before_anthers_fell(visits)
+    first, last = visits[0].day - timedelta(_REACH), visits[-1].day + timedelta(_REACH)
+    if prior:
+        first = min(first, prior.first_date)
+        last = max(last, prior.first_date + timedelta(len(prior.weights)))
+    likelihood = _likelihood(visits, first, (last - first).days + 1)
+    if prior:
+        weights = likelihood * _with_long_tails(prior, first, len(likelihood))
+        return FloweringEstimate.from_weights(first, weights, Basis.BOTH)
+    far = max(likelihood[0], likelihood[-1])
+    if far > _FAR_DATE_ODDS * likelihood.max():
+        return None
+    # What is left at far dates would otherwise weigh as much as the grid is wide.
+    return FloweringEstimate.from_weights(first, np.maximum(likelihood - far, 0), Basis.SCOUTING)
+
+
+def _before_anthers_fell(visits: Sequence[ScoutingVisit]) -> list[ScoutingVisit]:
+    """The visits in order, without those that come after most heads flowered and show few.
+
+    Anthers drop within days, and a scout who counts only those still out sees the share fall.
+    """
+    kept: list[ScoutingVisit] = []
+    peak, peak_day = 0.0, date.max
+    for visit in sorted(visits, key=lambda visit: visit.day):
+        share = visit.flowering / visit.heads
+        if peak >= 0.5 and share < peak / 2 and (visit.day - peak_day).days > 1:
+            continue
+        kept.append(visit)
+        if share > peak and visit.heads >= 1 / PATCHINESS / 2:
+            peak, peak_day = share, visit.day
+    return kept
+
+
+def _likelihood(visits: Sequence[ScoutingVisit], first: date, days: int) -> Floats:
+    """Of each flowering date from `first`, over all speeds, on an arbitrary scale."""
+    log_likelihood = np.zeros((days, len(_SPEED_PRIOR)))
+    for visit in visits:
+        worth = 1 / (1 + (visit.heads - 1) * PATCHINESS)
+        flowering, not_yet = worth * visit.flowering, worth * (visit.heads - visit.flowering)
+        near = flowering * _LOG_FLOWERING + not_yet * _LOG_NOT_YET
+        start = (visit.day - first).days - _REACH
+        log_likelihood[:start] += near[0]
+        log_likelihood[start : start + len(near)] += near
+        log_likelihood[start + len(near) :] += near[-1]
+    likelihood: Floats = np.exp(log_likelihood - log_likelihood.max()) @ _SPEED_PRIOR
+    return likelihood
+
+
+def _with_long_tails(prior: FloweringEstimate, first: date, days: int) -> Floats:
+    """The prior, mixed with a Student's t (3 degrees of freedom) so that no date is ruled out."""
+    scale = max((prior.latest - prior.earliest).days / 3, 2)
+    distance = (np.arange(days) - (prior.date - first).days) / scale
+    weights: Floats = _PRIOR_IS_WRONG * 0.3676 / scale / (1 + distance**2 / 3) ** 2
+    start = (prior.first_date - first).days
+    weights[start : start + len(prior.weights)] += (1 - _PRIOR_IS_WRONG) * prior.weights
+    return weights
