@@ -1,3 +1,129 @@
+"""`forecaster weather` and `forecaster predictors`: one station's file, as the models see it."""
+
+import logging
+import math
+import sys
+from datetime import date, datetime, time, timedelta
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
 
+from forecaster.cli.weather_input import (
+    Columns,
+    DateOrder,
+    Station,
+    Timezone,
+    Units,
+    WeatherFiles,
+    load_checked,
+)
+from forecaster.errors import InputError
+
+if TYPE_CHECKING:
+    from forecaster.weather.record import HourlyRecord
+
+log = logging.getLogger(__name__)
 commands = typer.Typer()
+
+
+@commands.command()
+def weather(
+    files: WeatherFiles,
+    timezone: Timezone = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    station: Station = None,
+) -> None:
+    """Print a weather file as checked hours in UTC, C, % and mm, and tell how it was read."""
+    _write_hours(load_checked(files, timezone, column, unit, date_order, station))
+
+
+@commands.command()
+def predictors(
+    files: WeatherFiles,
+    flowering: Annotated[str, typer.Option(metavar="DATE", help="Such as 2027-06-15.")],
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also rain, run lengths and second names.")
+    ] = False,
+    clock: Annotated[
+        Literal["utc", "local"],
+        typer.Option(help="UTC days, as in the trial table; or from 08:00 in --timezone."),
+    ] = "utc",
+    timezone: Timezone = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    station: Station = None,
+) -> None:
+    """Print the head blight predictors for a flowering date, under the trial table's names."""
+    import numpy as np
+
+    from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
+    from forecaster.models.predictors import Clock, compute_predictors, days_needed
+    from forecaster.weather.interpolation import interpolate_short_gaps
+
+    day = _flowering_date(flowering)
+    if clock == "local" and not timezone:
+        raise InputError("--clock local needs --timezone, such as America/Chicago")
+    record = load_checked(files, timezone, column, unit, date_order, station)
+    names = list(PREDICTORS if everything else TRIAL_TABLE_NAMES)
+    first, last = (day + timedelta(days) for days in days_needed(names))
+    if last < record.first_day or first > record.last_day:
+        raise InputError(
+            f"flowering on {day} needs weather from {first} to {last}, "
+            f"and {files[0]} has {record.first_day} to {record.last_day}"
+        )
+    offsets = np.array([_utc_offset_hours(timezone, day)]) if timezone else None
+    bridged = interpolate_short_gaps(record)
+    values = compute_predictors(bridged, names, day, 1, Clock(clock), offsets)[:, 0, 0]
+    print("predictor,value")
+    for name, value in zip(names, values.tolist(), strict=True):
+        print(f"{name},{_cell(value, 6)}")
+    if unknown := int(np.isnan(values).sum()):
+        log.warning(
+            "%d of %d predictors are empty: their windows, within %s to %s, have too little weather",
+            *(unknown, len(names), first, last),
+        )
+
+
+def _flowering_date(text: str) -> date:
+    from forecaster.tables.kinds import Date, Habits
+
+    try:
+        return Date().parse(text.strip(), Habits(date_columns=[[text]]))
+    except ValueError as error:
+        raise InputError(f"--flowering {text!r} {error}") from None
+
+
+def _utc_offset_hours(timezone: str, day: date) -> int:
+    from forecaster.sources.files import parse_zone
+
+    offset = datetime.combine(day, time(12), parse_zone(timezone)).utcoffset()
+    return round((offset or timedelta()) / timedelta(hours=1))
+
+
+def _write_hours(record: "HourlyRecord") -> None:
+    """Every hour from the first to the last that has a value."""
+    import numpy as np
+
+    from forecaster.weather.record import VARIABLES
+
+    print("time", *VARIABLES, sep=",")
+    values = np.concatenate([getattr(record, name) for name in VARIABLES])
+    known = np.flatnonzero(~np.isnan(values).all(axis=0))
+    if len(known) == 0:
+        return
+    hours = slice(known[0], known[-1] + 1)
+    days = [str(record.first_day + timedelta(day)) for day in range(record.days + 1)]
+    clocks = [f"T{hour:02}:00Z" for hour in range(24)]
+    columns = [[day + clock for day in days for clock in clocks][1:][hours]]
+    for variable in values[:, hours]:
+        distinct, places = np.unique(variable, return_inverse=True)
+        texts = np.array([_cell(value, 3) for value in distinct.tolist()], object)
+        columns.append(texts[places].tolist())
+    sys.stdout.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
+
+
+def _cell(value: float, decimals: int) -> str:
+    return "" if math.isnan(value) else f"{value:z.{decimals}f}".rstrip("0").rstrip(".")

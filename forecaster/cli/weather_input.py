@@ -13,13 +13,17 @@ def infection(
 """
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from forecaster.errors import InputError
+
 if TYPE_CHECKING:
+    from forecaster.sources.files import FileOptions, FileWeather
+    from forecaster.weather.checks import Checked
     from forecaster.weather.record import HourlyRecord
 
 log = logging.getLogger(__name__)
@@ -34,7 +38,7 @@ Timezone = Annotated[
     typer.Option(
         "--timezone",
         metavar="TZ",
-        help="The station's zone, such as America/Chicago, or UTC-6 for a clock that never changes.",
+        help="The station's zone, such as America/Chicago; UTC-6 for a clock that never changes.",
     ),
 ]
 Columns = Annotated[
@@ -87,9 +91,71 @@ def load_checked(
 
     Gaps are left as they are: models want `interpolate_short_gaps` next.
     """
-    from forecaster.sources.files import FileOptions, read_weather
+    from forecaster.sources.files import read_weather
     from forecaster.weather.checks import check
 
-    options = FileOptions(timezone=timezone)
+    options = _file_options(timezone, column, unit, date_order, station)
     weather = read_weather([files] if isinstance(files, Path) else files, options, None)
-    return check(weather.record).record
+    checked = check(weather.record)
+    for line in (*weather.understood, *_account(weather, checked)):
+        log.info("%s", line)
+    for warning in weather.warnings:
+        log.warning("%s", warning)
+    return checked.record
+
+
+def _file_options(
+    timezone: str | None,
+    column: Sequence[str] | None,
+    unit: Sequence[str] | None,
+    date_order: str | None,
+    station: str | None,
+) -> "FileOptions":
+    from pydantic import ValidationError
+
+    from forecaster.sources.files import FileOptions
+    from forecaster.tables import parse_column_options
+
+    stated = {
+        "timezone": timezone,
+        "columns": parse_column_options(column),
+        "units": parse_column_options(unit, "--unit"),
+        "date_order": date_order,
+        "station": station,
+    }
+    try:
+        return FileOptions.model_validate(stated)
+    except ValidationError as error:
+        problems = [
+            f"--{str(each['loc'][0]).removesuffix('s').replace('_', '-')}: "
+            + each["msg"].removeprefix("Value error, ")
+            for each in error.errors()
+        ]
+        raise InputError(*problems) from None
+
+
+def _account(weather: "FileWeather", checked: "Checked") -> Iterator[str]:
+    """The period, how complete it is, and what the checks removed."""
+    import numpy as np
+
+    record = checked.record
+    start, stop = (record.hours_through(end) for end in (weather.first_hour, weather.last_hour))
+    hours = stop - start + 1
+    first, last = (f"{end:%Y-%m-%d %H:%M}" for end in (weather.first_hour, weather.last_hour))
+    yield f"Period: the {hours:,} hours ending {first} to {last} UTC"
+    known = {
+        "temperature and humidity": record.complete,
+        "rain": ~np.isnan(record.rain_mm),
+        "leaf wetness": ~np.isnan(record.wet),
+    }
+    # Rounded down, so that 100% means every hour.
+    shares = [
+        f"{n} {k[0, start - 1 : stop].sum() * 1000 // hours / 10:g}%" for n, k in known.items()
+    ]
+    yield f"Complete: {', '.join(shares)}"
+    removed = [
+        f"{hit.sum():,} hour{'s' * int(hit.sum() > 1)} for {fault}"
+        for fault, hit in checked.removed.items()
+        if hit.any()
+    ]
+    yield f"Removed by the checks: {', '.join(removed) or 'nothing'}"

@@ -1,8 +1,8 @@
 """A table as text: its separator, the row that is its header, and the cells below."""
 
 import csv
-import io
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -17,9 +17,11 @@ log = logging.getLogger(__name__)
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
 HEADER_WITHIN_ROWS = 100
+SPACES = " \t\u00a0\u200b\u200e\u202f\ufeff"
 _TOP_CHARACTERS = 200_000
 _BLOCK_ROWS = 2_000
 _DELIMITERS = ",;\t|"
+_LINE = re.compile(r".+\n?|\n")
 
 Recognises = Callable[[str], bool]
 
@@ -33,8 +35,6 @@ class Body:
     """Row numbers, as a spreadsheet shows them."""
     overlong: list[int] = field(default_factory=list)
     """Rows left out because they have more cells than the header, so that none can be placed."""
-    short: list[int] = field(default_factory=list)
-    """Rows that end early, and were padded with empty cells."""
 
 
 @dataclass(frozen=True)
@@ -47,17 +47,20 @@ class Sheet:
     header: list[str]
     known: int
     """How many of the header's names were recognised."""
-    from_workbook: bool = False
+
+    @property
+    def header_lines(self) -> int:
+        """How many lines of text the preamble and header take: a quoted cell may hold several."""
+        return sum(1 + "".join(cells).count("\n") for cells in (*self.preamble, self.header))
 
     def first_rows(self, count: int) -> list[list[str]]:
         """The rows just below the header, where loggers put units."""
         start = len(self.preamble) + 1
         return list(islice(_top_rows(self.text, self.delimiter), start, start + count))
 
-    def body(self, positions: Iterable[int], skip: int = 0) -> Body:
-        """The wanted columns, from `skip` rows below the header."""
+    def body(self, positions: Iterable[int]) -> Body:
         body = Body({position: [] for position in positions})
-        done = len(self.preamble) + 1 + skip
+        done = len(self.preamble) + 1
         records = islice(self._records(), done, None)
         while block := list(islice(records, _BLOCK_ROWS)):
             self._add(body, block, done + 1)
@@ -86,7 +89,6 @@ class Sheet:
             if not (cells and cells[0].strip()) and not "".join(cells).strip():
                 continue
             if len(cells) < width:
-                body.short.append(row)
                 cells += [""] * (width - len(cells))
             elif len(cells) > width and "".join(cells[width:]).strip():
                 body.overlong.append(row)
@@ -102,7 +104,7 @@ def load_sheet(path: Path, content: bytes, recognises: Recognises) -> Sheet:
     if not is_zip(content):
         return sheet_from_text(str(path), decode(path, content), recognises)
     sheets = {
-        title: _best_sheet(str(path), text, recognises, ",", from_workbook=True)
+        title: _best_sheet(str(path), text, recognises, ",")
         for title, text in worksheets_as_csv(path, content).items()
         if text.strip(',"\n ')
     }
@@ -129,14 +131,16 @@ def sheet_from_text(name: str, text: str, recognises: Recognises) -> Sheet:
     return sheet
 
 
-def _best_sheet(
-    name: str, text: str, recognises: Recognises, delimiters: str, from_workbook: bool = False
-) -> Sheet:
-    """The separator and header row that give the most recognised names, then the most names."""
-    if text.count("\n") > MAX_ROWS + HEADER_WITHIN_ROWS:
+def check_row_count(name: str, lines: int) -> None:
+    if lines > MAX_ROWS + HEADER_WITHIN_ROWS:
         raise InputError(f"{name}: has more than the limit of {MAX_ROWS:,} rows; split it")
+
+
+def _best_sheet(name: str, text: str, recognises: Recognises, delimiters: str) -> Sheet:
+    """The separator and header row that give the most recognised names, then the most names."""
+    check_row_count(name, text.count("\n"))
     top = text[:_TOP_CHARACTERS]
-    best, best_score = Sheet(name, text, delimiters[0], [], [""], 0, from_workbook), (0, 0)
+    best, best_score = Sheet(name, text, delimiters[0], [], [""], 0), (0, 0)
     for delimiter in [d for d in delimiters if d in top] or delimiters[:1]:
         rows: list[list[str]] = []
         for cells in islice(_top_rows(top, delimiter), HEADER_WITHIN_ROWS):
@@ -145,7 +149,7 @@ def _best_sheet(
             names = _names_in(cells)
             known = sum(map(recognises, set(names)))
             if (score := (known, len(names))) > best_score and (known != best.known or known < 2):
-                best = Sheet(name, text, delimiter, rows.copy(), cells, known, from_workbook)
+                best = Sheet(name, text, delimiter, rows.copy(), cells, known)
                 best_score = score
             elif best.known > 1 and len(rows) > len(best.preamble) + 12:
                 break
@@ -160,10 +164,11 @@ def _names_in(cells: Sequence[str]) -> list[str]:
 def _top_rows(text: str, delimiter: str) -> Iterator[list[str]]:
     try:
         for cells in _parse(text[:_TOP_CHARACTERS], delimiter):
-            yield [cell.strip() for cell in cells]
+            yield [cell.strip(SPACES) for cell in cells]
     except csv.Error:
         return
 
 
 def _parse(text: str, delimiter: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = map(re.Match.group, _LINE.finditer(text))  # Lazily, since often only a few are read.
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)

@@ -13,10 +13,9 @@ from forecaster.tables.content import read_content
 from forecaster.tables.header import Column, Wanted
 from forecaster.tables.kinds import NO_VALUE, Date, Habits, Number, Text
 from forecaster.tables.names import quoted
-from forecaster.tables.sheet import load_sheet
+from forecaster.tables.sheet import SPACES, load_sheet
 
 MAX_PROBLEMS_SHOWN = 200
-_INVISIBLE = " \t\n\u00a0\u200b\u200e\u202f\ufeff"
 
 
 @dataclass(frozen=True)
@@ -118,7 +117,7 @@ def _parse(
     faults = {}
     is_text, parse = isinstance(column.kind, Text), column.kind.parse
     for cell in texts:
-        text = cell.strip(_INVISIBLE)
+        text = cell.strip().strip(SPACES)
         if not text or (not is_text and text.casefold() in NO_VALUE):
             if column.required and not column.allow_empty:
                 faults[cell] = f"{column.name} is empty"

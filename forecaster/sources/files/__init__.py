@@ -6,5 +6,6 @@ checked = check(weather.record)
 
 from forecaster.sources.files.options import FileOptions
 from forecaster.sources.files.station import FileWeather, read_weather
+from forecaster.sources.files.zones import parse_zone
 
-__all__ = ["FileOptions", "FileWeather", "read_weather"]
+__all__ = ["FileOptions", "FileWeather", "parse_zone", "read_weather"]

@@ -1,29 +1,105 @@
 """What a user may state about a weather file, where the file itself does not say."""
 
-from typing import Literal
-from zoneinfo import ZoneInfo
+import re
+from dataclasses import dataclass
+from datetime import tzinfo
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from forecaster.sources.files.vocabulary import UNITS, Label, Role, recognise, unit_named
+from forecaster.sources.files.zones import parse_zone
+from forecaster.tables.dates import DateOrder
+from forecaster.tables.names import key_of, quoted
+
+_THRESHOLD = re.compile(r"(above|below) *(-?[0-9]+\.?[0-9]*)")
+_OTHER_UNITS = {Role.RAIN: ["cumulative mm", "cumulative in"], Role.WET: ["above N", "below N"]}
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The column that the user named for a role, and the unit in our name for it, if any."""
+
+    name: str
+    unit: str | None
 
 
 class FileOptions(BaseModel):
     """The config's `[files."PATH"]` table, and the options of the weather commands."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     timezone: str | None = None
     """The clock of times that carry no offset: America/Chicago, or UTC-6 for a fixed one."""
     columns: dict[str, str] = {}
-    """The file's name for each of our columns, such as {"temp": "AirT_2m"}."""
+    """The file's name for each of our columns, such as {"temp": "AirT_2m", "rain": "none"}."""
     units: dict[str, str] = {}
     """Such as {"temp": "F", "rain": "in"}."""
-    date_order: Literal["dmy", "mdy", "ymd"] | None = None
+    date_order: DateOrder | None = None
     station: str | None = None
     """The station to read from a file that holds several."""
 
     def __hash__(self) -> int:
-        return hash(self.model_dump_json())
+        return hash((self.timezone, self.date_order, self.station))
 
     @property
-    def zone(self) -> ZoneInfo | None:
-        return ZoneInfo(self.timezone) if self.timezone else None
+    def zone(self) -> tzinfo | None:
+        return parse_zone(self.timezone) if self.timezone else None
+
+    @property
+    def choices(self) -> dict[Role, Choice]:
+        return {_label(k).role: Choice(name, _label(k).unit) for k, name in self.columns.items()}
+
+    def unit_of(self, role: Role) -> str | None:
+        return self.units.get(role)
+
+    @field_validator("timezone")
+    @classmethod
+    def _is_a_zone(cls, name: str | None) -> str | None:
+        if name:
+            parse_zone(name)
+        return name
+
+    @field_validator("date_order", mode="before")
+    @classmethod
+    def _in_any_case(cls, order: object) -> object:
+        return key_of(order) if isinstance(order, str) else order
+
+    @field_validator("columns")
+    @classmethod
+    def _are_our_columns(cls, columns: dict[str, str]) -> dict[str, str]:
+        if len({_label(name).role for name in columns}) < len(columns):
+            raise ValueError("two of these are names for one column")
+        return columns
+
+    @field_validator("units")
+    @classmethod
+    def _are_known_units(cls, units: dict[str, str]) -> dict[str, str]:
+        return {_label(k).role.value: _unit(_label(k).role, unit) for k, unit in units.items()}
+
+
+def how_to_state(option: str, value: str, of: str = "") -> str:
+    """The mend for a message, both on the command line and in the config."""
+    if of:
+        return f'--{option} {of}={value} (in the config\'s [files]: {option}s.{of} = "{value}")'
+    key = option.replace("-", "_")
+    return f'--{option} {value} (in the config\'s [files]: {key} = "{value}")'
+
+
+def _label(name: str) -> Label:
+    if label := recognise(name):
+        return label
+    raise ValueError(f"{quoted(name)} is not one of {', '.join(Role)}")
+
+
+def _unit(role: Role, text: str) -> str:
+    if role not in UNITS:
+        raise ValueError(f"{role} has no unit")
+    text = " ".join(text.lower().split())
+    if role is Role.WET and (match := _THRESHOLD.fullmatch(text)):
+        return f"{match[1]} {match[2]}"
+    running = "cumulative " if role is Role.RAIN and text.startswith("cumulative") else ""
+    unit = unit_named(role, text.removeprefix(running.strip()))
+    if unit and unit != "signal":
+        return running + unit
+    offered = [name for name in UNITS[role] if name != "signal"] + _OTHER_UNITS.get(role, [])
+    raise ValueError(f"the unit of {role} must be one of {', '.join(offered)}, not {quoted(text)}")

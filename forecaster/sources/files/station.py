@@ -1,18 +1,23 @@
 """One station's record from its files."""
 
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from forecaster.errors import InputError
+from forecaster.sources.files.isd_lite import is_isd_lite, read_isd_lite
 from forecaster.sources.files.options import FileOptions
-from forecaster.tables import Column, Number, Text, read_table
+from forecaster.sources.files.report import NoReadingsError, Report
+from forecaster.sources.files.table import read_weather_table
+from forecaster.sources.files.timeline import span_problem
+from forecaster.sources.readings import Readings
 from forecaster.tables.content import read_content
-from forecaster.weather.record import TRACE_MM, VARIABLES, HourlyRecord
+from forecaster.weather.record import VARIABLES, HourlyRecord
+
+_HUMIDITY = ("rh_pct", "dew_point_c")
 
 
 @dataclass(frozen=True)
@@ -21,46 +26,76 @@ class FileWeather:
     """One station, unchecked, in C, % and mm."""
     first_hour: datetime
     last_hour: datetime
+    """The ends of the first and last hours that have a temperature or humidity."""
     understood: tuple[str, ...]
     """Lines for the user: each file's format, columns, units and clock."""
     warnings: tuple[str, ...]
 
 
 def read_weather(
-    paths: Sequence[Path], options: FileOptions, default_zone: ZoneInfo | None
+    paths: Sequence[Path], options: FileOptions, default_zone: tzinfo | None
 ) -> FileWeather:
     """Merge one station's files; where they overlap, the later name wins.
 
-    `default_zone` is for files that state no zone. Raises InputError if they are unusable.
+    `default_zone` is the site's, for files that state none. Raises InputError if a file cannot be
+    understood, or if none holds any weather.
     """
-    parts = [_read(path) for path in sorted(paths)]
-    first = min(part.first_day for part in parts)
-    days = (max(part.last_day for part in parts) - first).days + 1
-    values = {name: np.full((1, days * 24), np.nan) for name in VARIABLES}
-    for part in parts:
-        wide = part.window(first, days)
-        for name, array in values.items():
-            np.copyto(array, getattr(wide, name), where=~np.isnan(getattr(wide, name)))
-    record = HourlyRecord.from_arrays(first, **values)
+    parts: list[Readings] = []
+    understood: list[str] = []
+    warnings: list[str] = []
+    for path in sorted(set(paths)):
+        report = Report(str(path))
+        try:
+            parts.append(_read_file(path, options, default_zone, report))
+        except NoReadingsError as error:
+            warnings += error.problems
+        else:
+            understood += [str(path), *report.understood]
+            warnings += report.warnings
+    if not parts:
+        raise InputError(*warnings or ["no weather file was given"])
+    name = f"{min(paths)}{' with the other files' * (len(parts) > 1)}"
+    if problem := span_problem([int(part.seconds[end]) for part in parts for end in (0, -1)]):
+        raise InputError(f"{name}: {problem}")
+
+    record = _merge(parts)
     known = np.flatnonzero(record.origin[0])
-    ends = record.end_of_hour(int(known[0])), record.end_of_hour(int(known[-1]))
-    return FileWeather(record, *ends, (), ())
+    if len(known) == 0:
+        raise InputError(*warnings, f"{name}: has no usable temperature or humidity")
+    first, last = record.end_of_hour(int(known[0])), record.end_of_hour(int(known[-1]))
+    return FileWeather(record, first, last, tuple(understood), tuple(warnings))
 
 
-def _read(path: Path) -> HourlyRecord:
+def _read_file(path: Path, options: FileOptions, zone: tzinfo | None, report: Report) -> Readings:
     content = read_content(path)
-    if content[:4].isdigit():
-        rows = np.loadtxt(io.BytesIO(content), np.int64, ndmin=2)
-        months = ((rows[:, 0] - 1970) * 12 + rows[:, 1] - 1).astype("datetime64[M]")
-        hours = months.astype("datetime64[h]") + (rows[:, 2] - 1) * 24 + rows[:, 3]
-        tenths = np.where(rows == -9999, np.nan, rows / 10)
-        rain = np.where(rows[:, 10] == -1, TRACE_MM, tenths[:, 10])
-        return HourlyRecord.from_hours(
-            hours, temp_c=tenths[:, 4], dew_point_c=tenths[:, 5], rain_mm=rain
-        )
-    table = read_table(
-        path, [Column("time", Text(), required=True), *(Column(v, Number()) for v in VARIABLES)]
-    )
-    table.raise_problems()
-    times = np.array([text.removesuffix("Z") for text in table["time"]], "datetime64[h]")
-    return HourlyRecord.from_hours(times, **{name: table.numbers(name) for name in VARIABLES})
+    if not content or content.isspace():
+        raise NoReadingsError(f"{path}: is empty")
+    if is_isd_lite(content):
+        return read_isd_lite(path, content, report)
+    return read_weather_table(path, content, options, zone, report)
+
+
+def _merge(parts: Sequence[Readings]) -> HourlyRecord:
+    # Files that follow one another are joined first, since an hour may begin in one and end in
+    # the next.
+    runs = [[parts[0]]]
+    for part in parts[1:]:
+        if part.seconds[0] > runs[-1][-1].seconds[-1]:
+            runs[-1].append(part)
+        else:
+            runs.append([part])
+    layers = [(run[0] if len(run) == 1 else Readings.join(run)).hourly() for run in runs]
+    if len(layers) == 1:
+        return layers[0]
+
+    first = min(layer.first_day for layer in layers)
+    merged = HourlyRecord.empty(first, (max(layer.last_day for layer in layers) - first).days + 1)
+    for layer in layers:
+        start = (layer.first_day - first).days * 24
+        # RH and dew point are replaced together, or an old dew point would outrank a new RH.
+        humid = ~(np.isnan(layer.rh_pct) & np.isnan(layer.dew_point_c))
+        for name in VARIABLES:
+            values = getattr(layer, name)
+            where = humid if name in _HUMIDITY else ~np.isnan(values)
+            np.copyto(getattr(merged, name)[:, start : start + layer.hours], values, where=where)
+    return HourlyRecord.from_arrays(first, **{name: getattr(merged, name) for name in VARIABLES})

@@ -1,0 +1,75 @@
+"""Airport reports (METAR), routine and special, as one reading an hour.
+
+A report's rain is the running total since the station's hourly reset, which comes with the routine
+report. Specials repeat part of it, so adding every row doubles the rain.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.sources.readings import DAY_S, HOUR_S, Readings, hour_end, last_known
+
+# A station's reset minute changes over the years, so it is found afresh for each such stretch.
+_STRETCH_S = 30 * DAY_S
+# A special this soon before the reset stands in for a routine report that is missing.
+_STANDS_IN_S = 10 * 60
+_AS_COMMON = 0.8
+
+
+def hourly_reports(reports: Readings, reset_minute: int | None = None) -> Readings:
+    """Each hour's routine report, labelled with the next full hour; else its last other report."""
+    seconds, values = reports.seconds, reports.values
+    reset = _reset_minutes(seconds, values, reset_minute) * 60
+    until_reset = (reset - seconds // 60 * 60) % HOUR_S
+    routine = until_reset == 0
+    own_hour, rain_hour = hour_end(seconds // 60 * 60), hour_end(seconds // 60 * 60 + until_reset)
+    hours = np.union1d(own_hour, rain_hour)
+
+    # Temperature and humidity come from one report, or they might not agree.
+    whole = ~np.isnan(values.get("temp_c", np.nan) + _humidity(values)) & (seconds == seconds)
+    order = np.lexsort((routine, whole))
+    slots = np.searchsorted(hours, own_hour)[order]
+    hourly = {
+        n: last_known(slots, v[order], len(hours)) for n, v in values.items() if n != "rain_mm"
+    }
+    if "rain_mm" in values:
+        slots = np.searchsorted(hours, rain_hour)
+        hourly["rain_mm"] = _rain(values["rain_mm"], slots, until_reset, len(hours))
+    reported = np.isin(hours, own_hour) | (hours < own_hour[-1])
+    return Readings(hours[reported], {name: column[reported] for name, column in hourly.items()})
+
+
+def _humidity(values: Mapping[str, Floats]) -> Floats:
+    return np.fmax(values.get("dew_point_c", np.nan), values.get("rh_pct", np.nan))
+
+
+def _rain(totals: Floats, slots: Ints, until_reset: Ints, size: int) -> Floats:
+    # Nothing by an early special says nothing of the rest of the hour.
+    telling: Bools = (totals > 0) | ((totals == 0) & (until_reset <= _STANDS_IN_S))
+    largest = np.full(size, np.nan)
+    np.fmax.at(largest, slots[telling], totals[telling])
+    final = last_known(slots, np.where(until_reset == 0, totals, np.nan), size)
+    return np.where(np.isnan(final), largest, final)
+
+
+def _reset_minutes(seconds: Ints, values: Mapping[str, Floats], published: int | None) -> Ints:
+    """For each report, the minute (1 to 60) at which its station's routine reports came."""
+    span = int(seconds[-1] - seconds[0]) + 1
+    count = max(1, span // _STRETCH_S)
+    stretch = (seconds - seconds[0]) * count // span
+    minute = (seconds // 60 - 1) % 60
+    # Five-minute rows carry no temperature.
+    weights = np.where(np.isnan(values.get("temp_c", seconds)), 1e-3, 1)
+    tally = np.bincount(stretch * 60 + minute, weights, count * 60).reshape(count, 60)
+    common = tally >= _AS_COMMON * tally.max(axis=1, keepdims=True)
+    # Of minutes that are as common, as where there are three reports an hour, the last counts.
+    minutes = np.arange(1, 61)
+    preference = minutes + 60 * ((minutes % 5 > 0) & (minutes > 45))
+    found = np.argmax(common * preference, axis=1) + 1
+    if published is not None:
+        known = (published - 1) % 60
+        in_force = (tally[:, known] > tally.max(axis=1) / 4) | (tally.max(axis=1) < 6)
+        found = np.where(in_force, known + 1, found)
+    return np.take(found, stretch)

@@ -1,0 +1,94 @@
+"""ASOS downloads of the Iowa Environmental Mesonet, and the replies of its service.
+
+records = parse_iem(reply.text, reset_minutes={"FAR": 53})
+fargo = records.get("FAR")
+"""
+
+import re
+from collections.abc import Mapping
+from datetime import UTC
+
+import numpy as np
+
+from forecaster.errors import InputError
+from forecaster.sources.files.airport import hourly_reports
+from forecaster.sources.files.cells import read_numbers
+from forecaster.sources.files.columns import choose_columns
+from forecaster.sources.files.layout import Layout
+from forecaster.sources.files.options import FileOptions
+from forecaster.sources.files.report import Report
+from forecaster.sources.files.rows import read_rows
+from forecaster.sources.files.stamps import read_stamps
+from forecaster.sources.files.temperature_unit import to_celsius
+from forecaster.sources.files.timeline import span_problem, strays
+from forecaster.sources.files.units import rain_in_mm
+from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, is_recognised
+from forecaster.sources.files.zones import parse_zone
+from forecaster.sources.readings import Readings, as_times
+from forecaster.tables.names import key_of
+from forecaster.tables.sheet import Sheet, sheet_from_text
+from forecaster.weather.record import HourlyRecord
+
+_STATED_ZONE = re.compile(r"#DEBUG: Time Zone\s*-> *([\w/+-]+)")
+# IEM drops the K of the 48 states' ids. Alaska, the Pacific and the Caribbean keep four letters.
+_US_STATION = re.compile(r"\w{3}|K\w{3}|(P[AFGHOP]|T[IJ])\w\w")
+
+
+def detect(sheet: Sheet) -> Layout | None:
+    if not {"station", "valid"} <= {key_of(name).removesuffix("utc") for name in sheet.header}:
+        return None
+    stated = _STATED_ZONE.search(sheet.text, 0, 2_000)
+    try:
+        zone = parse_zone(stated[1]) if stated else None
+    except ValueError as error:
+        raise InputError(f"{sheet.name}: {error}") from None
+    return Layout(
+        "IEM ASOS download",
+        zone=zone,
+        usually_utc=True,
+        fixed_units=True,
+        airport=True,
+        us_station=_US_STATION,
+    )
+
+
+def parse_iem(
+    text: str, reset_minutes: Mapping[str, int] | None = None, name: str = "IEM's reply"
+) -> dict[str, HourlyRecord]:
+    """Each station's unchecked record, by its id as the rows give it, from a reply in UTC.
+
+    `reset_minutes` are the stations' METAR_RESET_MINUTE; where one is not known, it is found from
+    the reports. Rain is unknown outside the US. Damaged rows are left out, and a header alone
+    gives no stations. Raises InputError if the text is no such table.
+    """
+    sheet = sheet_from_text(name, text, is_recognised)
+    report = Report(name)
+    if not (layout := detect(sheet)) or layout.zone not in (None, UTC):
+        raise report.error("is not a table of reports in UTC that starts with station,valid")
+    sources = choose_columns(sheet, layout, FileOptions(), report)
+    sources.pop(Role.METAR, None)
+    rows = read_rows(sheet, layout, sources, report)
+    if len(rows) == 0:
+        return {}
+    stamps = read_stamps(rows, "ymd", report)
+    values = {}
+    for role in sources.keys() & VARIABLE_OF.keys():
+        raw, unit = read_numbers(rows.cells[role], role).values, sources[role].unit or "%"
+        values[VARIABLE_OF[role]] = (rain_in_mm if role is Role.RAIN else to_celsius)(raw, unit)
+
+    stations, utc = rows.cells[Role.STATION], stamps.seconds - np.nan_to_num(stamps.offsets)
+    timed = np.flatnonzero(~np.isnan(utc))
+    timed = timed[np.argsort(stations.codes[timed], kind="stable")]
+    records = {}
+    for own in np.split(timed, np.flatnonzero(np.diff(stations.codes[timed])) + 1):
+        own = own[~strays(utc[own].astype(np.int64))]
+        if len(own) == 0:
+            continue
+        station, seconds = stations.text(own[0]), utc[own].astype(np.int64)
+        if problem := span_problem(seconds):
+            raise report.error(f"{station} {problem}")
+        gauged = _US_STATION.fullmatch(station)
+        columns = {n: column[own] for n, column in values.items() if gauged or n != "rain_mm"}
+        reports = Readings.from_rows(as_times(seconds), **columns)
+        records[station] = hourly_reports(reports, (reset_minutes or {}).get(station)).hourly()
+    return records

@@ -1,0 +1,69 @@
+"""NOAA's ISD-Lite: twelve integers a line, in UTC and tenths of a unit, with no header."""
+
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+
+from forecaster.arrays import Floats
+from forecaster.sources.files.report import NoReadingsError, Report
+from forecaster.sources.files.stamps import midnights
+from forecaster.sources.files.timeline import strays
+from forecaster.sources.readings import HOUR_S, Readings, as_times
+from forecaster.tables.content import decode
+from forecaster.tables.sheet import check_row_count
+from forecaster.weather.record import TRACE_MM
+
+_ROW = re.compile(r"\s*[0-9]{4}([ \t,;]+[0-9]{1,2}){3}([ \t,;]+-?[0-9]{1,5}){8}\s*")
+_YEAR, _MONTH, _DAY, _HOUR, _TEMP, _DEW_POINT, _HOURLY_RAIN = 0, 1, 2, 3, 4, 5, 10
+_FIELDS = 12
+_MISSING, _TRACE = -9999, -1
+
+
+def is_isd_lite(content: bytes) -> bool:
+    lines = content[:400].replace(b"\0", b"").decode("ascii", "ignore").strip().splitlines()
+    # A table of twelve whole numbers under a header is some other table.
+    return bool(lines) and lines[0][0].isdigit() and any(map(_ROW.fullmatch, lines[:3]))
+
+
+def read_isd_lite(path: Path, content: bytes, report: Report) -> Readings:
+    check_row_count(report.name, content.count(b"\n"))
+    fields = _fields(path, content, report).T
+    seconds = midnights(fields[_YEAR], fields[_MONTH], fields[_DAY]) + fields[_HOUR] * HOUR_S
+    rows = np.flatnonzero(~np.isnan(seconds) & (fields[_HOUR] >= 0) & (fields[_HOUR] <= 24))
+    rows = rows[~strays(seconds[rows].astype(np.int64))]
+    if len(rows) < len(seconds):
+        report.warn(f"left out {len(seconds) - len(rows):,} rows with a mistyped date or hour")
+    temp, dew, rain = (
+        np.where(raw == _MISSING, np.nan, raw)
+        for raw in fields[[_TEMP, _DEW_POINT, _HOURLY_RAIN]][:, rows]
+    )
+    if np.isnan(temp).all() and np.isnan(dew).all():
+        raise NoReadingsError(f"{report.name}: no row has a temperature or dew point")
+    report.tell("format", "NOAA ISD-Lite")
+    report.tell("zone", "UTC, as in all such files")
+    report.tell("columns", "temp and dew_point in tenths of C, rain in tenths of mm")
+    return Readings.from_rows(
+        as_times(seconds[rows].astype(np.int64)),
+        temp_c=temp / 10,
+        dew_point_c=dew / 10,
+        rain_mm=np.where(rain == _TRACE, TRACE_MM, rain / 10),
+    )
+
+
+def _fields(path: Path, content: bytes, report: Report) -> Floats:
+    try:
+        fields = np.loadtxt(io.BytesIO(content), np.int32, ndmin=2)
+        if fields.shape[1] == _FIELDS:
+            return fields.astype(np.float64)
+    except ValueError:
+        pass  # Some line is damaged or was saved by another program: take them one by one.
+    good, bad = [], []
+    for number, line in enumerate(decode(path, content).splitlines(), start=1):
+        if _ROW.fullmatch(line := line.strip("\ufeff\x1a,; \t")):
+            good.append(line.replace(",", " ").replace(";", " "))
+        elif line:
+            bad.append(number)
+    report.warn_of_rows(np.array(bad), "left out, as it is not twelve whole numbers")
+    return np.array(" ".join(good).split(), np.float64).reshape(-1, _FIELDS)

@@ -1,0 +1,260 @@
+"""The time of each row as its file gives it, in one column or several."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+
+import numpy as np
+
+from forecaster.arrays import Floats
+from forecaster.sources.files.cells import Cells, plain_number
+from forecaster.sources.files.options import how_to_state
+from forecaster.sources.files.report import Report
+from forecaster.sources.files.rows import Rows
+from forecaster.sources.files.vocabulary import Role
+from forecaster.sources.files.zones import MAX_OFFSET_S, offset_named
+from forecaster.sources.readings import DAY_S, HOUR_S
+from forecaster.tables.dates import (
+    DATE_ORDERS,
+    EXCEL_DAYS,
+    EXCEL_EPOCH,
+    FIRST_YEAR,
+    LAST_YEAR,
+    DateOrder,
+    date_readings,
+    in_words,
+)
+from forecaster.tables.names import key_of, quoted
+
+_EPOCH = date(1970, 1, 1)
+_CLOCK = re.compile(
+    r"[ T_,]*(?:(?P<h>[0-9]{1,2})[:h.](?P<m>[0-9]{2})(?:[:.](?P<s>[0-9]{2}(?:[.,][0-9]+)?))?"
+    r"|(?P<H>[0-9]{2})(?P<M>[0-9]{2})(?P<S>[0-9]{2})?|(?P<hour>[0-9]{1,2})(?= ?[ap]))"
+    r"\s*(?P<half>[ap]\.? ?m\b\.?|[ap]$|dop\.|odp\.|vorm\.|nachm\.)?\s*(?P<zone>.*)",
+    re.IGNORECASE,
+)
+_AFTERNOON = ("p", "pm", "odp", "nachm")
+_COMPACT = re.compile(r"((?:19|20)[0-9]{6})([0-9]{2})([0-9]{2})?([0-9]{2})?")
+_UNIX_SECONDS = (1e8, 4e9)
+_DAILY_IF_DAYS = 3
+# The dates that an order makes must follow one another this much more often than another's.
+_CLEAR_LEAD = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Stamps:
+    seconds: Floats
+    """Since 1970 on the file's clock; NaN for a row whose time cannot be read."""
+    offsets: Floats
+    """Seconds east of UTC, where the row gives them."""
+    roles: tuple[Role, ...]
+    """The columns that they came from."""
+
+
+def read_stamps(rows: Rows, order: DateOrder | None, report: Report) -> Stamps:
+    dated = [role for role in rows.clocks if _mostly_filled(rows.cells[role])]
+    timed = [role for role in rows.clocks if _mostly_filled(rows.clocks[role])]
+    if whole := [role for role in dated if role in timed and len(rows.clocks[role].texts) > 1]:
+        dated = timed = whole
+    elif Role.DATE in dated:
+        dated = [Role.DATE]
+
+    offsets = np.full(len(rows), np.nan)
+    if dated:
+        date_roles: tuple[Role, ...] = (dated[0],)
+        days = _midnights(rows, dated[0], order, report)
+        offsets[rows.cells[dated[0]].where(_is_unix_time)] = 0
+    else:
+        date_roles, days = _from_parts(rows, order, report)
+
+    others = [r for r in (Role.TIME, Role.HOUR) if r in rows.cells and r not in date_roles]
+    clock_roles = tuple(whole[:1] or others[:1] or timed[:1])
+    if not clock_roles:
+        clock = np.zeros(len(rows))
+    elif clock_roles[0] in timed:
+        clock, offsets = _clock_times(rows.clocks[clock_roles[0]], clock_roles[0] in dated)
+    else:
+        clock, offsets = _hours(rows.cells[clock_roles[0]])
+        if Role.MINUTE in rows.cells:
+            minutes = rows.cells[Role.MINUTE].map(plain_number)
+            clock += np.where((minutes >= 0) & (minutes < 60), minutes * 60, np.nan)
+            clock_roles += (Role.MINUTE,)
+    if Role.UTC_OFFSET in rows.cells:
+        offsets = np.where(np.isnan(offsets), rows.cells[Role.UTC_OFFSET].map(_offset), offsets)
+
+    seconds = days + clock
+    known = seconds[~np.isnan(seconds)]
+    if len(known) >= _DAILY_IF_DAYS and np.ptp(known) > DAY_S and np.ptp(known % DAY_S) == 0:
+        raise report.error(
+            "has one reading a day, and the models need one an hour; if the time of day is in "
+            f"another column, name it with {how_to_state('column', 'NAME', 'hour')}"
+        )
+    return Stamps(seconds, offsets, tuple(dict.fromkeys(date_roles + clock_roles)))
+
+
+def stamp_text(rows: Rows, stamps: Stamps, row: int) -> str:
+    parts = [
+        column[role].text(row)
+        for role in stamps.roles
+        for column in (rows.cells, rows.clocks)
+        if role in column
+    ]
+    return quoted(" ".join(filter(None, parts)).replace(" T", "T"))
+
+
+def midnights(year: Floats, month: Floats, day: Floats) -> Floats:
+    """Seconds since 1970; NaN where there is no such day."""
+    valid = (year >= FIRST_YEAR) & (year <= LAST_YEAR) & (month >= 1) & (month <= 12)
+    months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+    first = int(months.min(initial=0))
+    calendar = np.arange(first, months.max(initial=0) + 2).astype("datetime64[M]")
+    starts = calendar.astype("datetime64[D]").astype(np.int64)
+    days = starts[months - first] + day - 1
+    return np.where(valid & (day >= 1) & (days < starts[months - first + 1]), days * DAY_S, np.nan)
+
+
+def _mostly_filled(cells: Cells) -> bool:
+    """Whether most cells hold more than an hour's number."""
+    return bool(2 * cells.where(lambda text: len(text.strip(" UTC")) > 4).sum() >= len(cells.codes))
+
+
+def _from_parts(
+    rows: Rows, order: DateOrder | None, report: Report
+) -> tuple[tuple[Role, ...], Floats]:
+    def numbers(role: Role) -> Floats:
+        values = rows.cells[role].map(plain_number)
+        return np.where(values % 1 == 0, values, np.nan)
+
+    if {Role.YEAR, Role.MONTH, Role.DAY} <= rows.cells.keys():
+        month = rows.cells[Role.MONTH].map(_month)
+        days = midnights(numbers(Role.YEAR), month, numbers(Role.DAY))
+        return (Role.YEAR, Role.MONTH, Role.DAY), days
+    if {Role.YEAR, Role.DAY_OF_YEAR} <= rows.cells.keys():
+        year, one = numbers(Role.YEAR), np.ones(len(rows))
+        first, last = midnights(year, one, one), midnights(year, 12 * one, 31 * one)
+        days = first + (numbers(Role.DAY_OF_YEAR) - 1) * DAY_S
+        return (Role.YEAR, Role.DAY_OF_YEAR), np.where(
+            (days >= first) & (days <= last), days, np.nan
+        )
+    if Role.DAY in rows.cells and _mostly_filled(rows.cells[Role.DAY]):
+        return (Role.DAY,), _midnights(rows, Role.DAY, order, report)
+    raise report.error(
+        "has no column of dates with a year; if there is one, name it with "
+        + how_to_state("column", "NAME", "date")
+    )
+
+
+def _month(text: str) -> float:
+    day = date_readings(f"2001 {text.removesuffix('.0')} 1").get("ymd")
+    return day.month if day else math.nan
+
+
+def _midnights(rows: Rows, role: Role, order: DateOrder | None, report: Report) -> Floats:
+    """The start of each row's day, or the whole time where one number gives it."""
+    cells = rows.cells[role]
+    readings = {
+        text: date_readings(text.strip()) if math.isnan(_moment(text)) else {}
+        for text in cells.used()
+    }
+    if any(len(set(days.values())) > 1 or 0 < len(days) < 3 for days in readings.values()):
+        order = order or _settle_order(rows, role, readings, report)
+        words = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+        report.tell("dates", words[order])
+
+    def seconds(text: str) -> float:
+        day = readings.get(text, {}).get(order or "ymd")
+        return (day - _EPOCH).days * DAY_S if day else _moment(text)
+
+    return cells.map(seconds)
+
+
+def _settle_order(
+    rows: Rows, role: Role, readings: Mapping[str, Mapping[DateOrder, date]], report: Report
+) -> DateOrder:
+    """The order in which the file's dates follow one another day by day, or that alone fits."""
+    days = {o: {each[o] for each in readings.values() if o in each} for o in DATE_ORDERS}
+    runs = {o: sum(day + timedelta(1) in days[o] for day in days[o]) for o in DATE_ORDERS}
+    best, second, _ = sorted(DATE_ORDERS, key=lambda o: (len(days[o]), runs[o]), reverse=True)
+    steadiest = max(DATE_ORDERS, key=runs.__getitem__)
+    if all(runs[steadiest] > _CLEAR_LEAD * runs[o] for o in DATE_ORDERS if o != steadiest):
+        return steadiest
+    if len(days[best]) > len(days[second]):
+        return best
+    if days[best] == days[second] and all(e.get(best) == e.get(second) for e in readings.values()):
+        return best
+    text, meanings = next((t, e) for t, e in readings.items() if e.get(best) != e.get(second))
+    choices = " or ".join(f"{in_words(day)} ({order})" for order, day in meanings.items())
+    raise report.error(
+        f"the date {quoted(text)} may be {choices}; say which with "
+        + how_to_state("date-order", best),
+        rows.numbers[rows.cells[role].where(text.__eq__)][0],
+    )
+
+
+def _moment(text: str) -> float:
+    """A time in one number: 201906011300, Unix time, or a spreadsheet's count of days."""
+    if "-" in text or math.isnan(number := plain_number(text)):
+        return math.nan
+    if (match := _COMPACT.fullmatch(text.strip())) and (day := date_readings(match[1])):
+        clock = _clock(f"{match[2]}:{match[3] or '00'}:{match[4] or '00'}")[0]
+        return (day["ymd"] - _EPOCH).days * DAY_S + clock
+    if int(number) in EXCEL_DAYS:
+        # To the minute, since 43617.0417 is 01:00:03.
+        return round((number + (EXCEL_EPOCH - _EPOCH).days) * DAY_S / 60) * 60
+    number = number / 1000 if number > 1e11 else number
+    return round(number) if _UNIX_SECONDS[0] < number < _UNIX_SECONDS[1] else math.nan
+
+
+def _is_unix_time(text: str) -> bool:
+    digits = text.strip().partition(".")[0]
+    return len(digits) > 8 and digits.isdigit() and not _COMPACT.fullmatch(digits)
+
+
+def _clock_times(cells: Cells, empty_is_midnight: bool) -> tuple[Floats, Floats]:
+    # Spreadsheets write midnight as the date alone.
+    empty = (0 if empty_is_midnight else math.nan, math.nan)
+    parsed = np.array([_clock(text) if text.strip() else empty for text in cells.texts])
+    return parsed[cells.codes, 0], parsed[cells.codes, 1]
+
+
+def _hours(cells: Cells) -> tuple[Floats, Floats]:
+    """A column of hours: 13, 1300, 13:00, 1 PM, or a spreadsheet's fraction of a day."""
+    clock, offsets = _clock_times(cells, empty_is_midnight=False)
+    numbers = cells.map(plain_number)
+    known = numbers[numbers >= 0]
+    if len(known) == 0:
+        return clock, offsets
+    if np.median(known) > 24 or (known.max() >= 100 and (known % 100 == 0).all()):
+        seconds = np.where(numbers % 100 < 60, numbers // 100 * HOUR_S + numbers % 100 * 60, np.nan)
+    else:
+        scale = DAY_S if known.max() <= 1 and (known % 1).any() else HOUR_S
+        seconds = (numbers * scale / 60).round() * 60
+    seconds[(seconds < 0) | (seconds > DAY_S)] = np.nan
+    return np.where(np.isnan(numbers), clock, seconds), offsets
+
+
+@lru_cache(maxsize=1 << 12)
+def _clock(text: str) -> tuple[float, float]:
+    """The seconds since midnight, 24:00 included, and any UTC offset. NaN if it is no time."""
+    unreadable = math.nan, math.nan
+    if not (match := _CLOCK.fullmatch(text.strip())):
+        return unreadable
+    hour = int(match["h"] or match["H"] or match["hour"])
+    minute = int(match["m"] or match["M"] or 0)
+    second = plain_number(match["s"] or match["S"] or "0")
+    if match["half"] and hour <= 12:
+        hour = hour % 12 + 12 * (key_of(match["half"]) in _AFTERNOON)
+    seconds = hour * HOUR_S + minute * 60 + round(second)
+    offset = offset_named(match["zone"]) if match["zone"] else math.nan
+    if offset is None or minute >= 60 or second > 60 or seconds > DAY_S:
+        return unreadable
+    return seconds, offset
+
+
+def _offset(text: str) -> float:
+    seconds = plain_number(text) * HOUR_S
+    named = seconds if abs(seconds) <= MAX_OFFSET_S else offset_named(text)
+    return math.nan if named is None else named

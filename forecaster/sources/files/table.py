@@ -1,0 +1,207 @@
+"""From a weather table of any format to its readings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import tzinfo
+from pathlib import Path
+
+import numpy as np
+
+from forecaster.arrays import Floats, Ints
+from forecaster.sources.files import hobo, iem, inmet, lcd, plain, toa5
+from forecaster.sources.files.airport import hourly_reports
+from forecaster.sources.files.cells import read_numbers
+from forecaster.sources.files.columns import Source, choose_columns
+from forecaster.sources.files.layout import Layout
+from forecaster.sources.files.options import FileOptions, how_to_state
+from forecaster.sources.files.report import NoReadingsError, Report
+from forecaster.sources.files.rows import Rows, read_rows
+from forecaster.sources.files.stamps import Stamps, read_stamps, stamp_text
+from forecaster.sources.files.timeline import Zones, strays, to_utc
+from forecaster.sources.files.units import Columns, convert
+from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, is_recognised
+from forecaster.sources.files.zones import MAX_OFFSET_S, zone_in_name
+from forecaster.sources.readings import DAY_S, Readings, as_times
+from forecaster.tables.names import key_of, quoted
+from forecaster.tables.sheet import load_sheet
+
+FORMATS = (iem.detect, lcd.detect, inmet.detect, toa5.detect, hobo.detect)
+
+# A station with no more rows than this, beside a far larger one, is a damaged id.
+_DAMAGED_ID_ROWS = 2
+_SUMMARIES = ("sod", "som")
+_CLASHING_DEGREES = 1.0
+
+
+def read_weather_table(
+    path: Path, content: bytes, options: FileOptions, site_zone: tzinfo | None, report: Report
+) -> Readings:
+    picked = {key_of(name) for name in options.columns.values()}
+    sheet = load_sheet(path, content, lambda name: is_recognised(name) or key_of(name) in picked)
+    layout = next(filter(None, (detect(sheet) for detect in FORMATS)), None)
+    layout = layout or plain.layout_of(sheet)
+    report.tell("format", layout.name)
+    sources = choose_columns(sheet, layout, options, report)
+    rows = read_rows(sheet, layout, sources, report)
+    if Role.REPORT_TYPE in rows.cells:
+        rows = rows[~rows.cells[Role.REPORT_TYPE].where(lambda kind: key_of(kind) in _SUMMARIES)]
+    if len(rows) == 0:
+        raise NoReadingsError(f"{report.name}: has a header, but no readings")
+
+    rows = _of_one_station(rows, options.station, report)
+    rows, stamps = _with_times(rows, read_stamps(rows, options.date_order, report), report)
+    values, sources = _numbers(rows, sources, report)
+    _leave_out_false_rain(rows, layout, values, report)
+
+    times = [sources[role] for role in stamps.roles]
+    report.tell("time", ", ".join(quoted(source.name) for source in times))
+    named = [zone_in_name(f"{source.name} {source.unit_cell}") for source in times]
+    layout = replace(layout, zone=next(filter(None, named), layout.zone))
+    local, offsets = stamps.seconds.astype(np.int64), _offsets(rows, stamps)
+    utc = to_utc(local, offsets, values[Role.TEMP], layout, Zones(options.zone, site_zone), report)
+    _check_repeats(rows, utc, values[Role.TEMP], report)
+
+    raw = Readings.from_rows(as_times(utc), **values)
+    written = {Role(name): column for name, column in raw.values.items()}
+    converted = convert(Columns(raw.seconds, written, sources, layout, options, report))
+    readings = Readings(raw.seconds, converted)
+    return hourly_reports(readings) if layout.airport else readings
+
+
+def _of_one_station(rows: Rows, wanted: str | None, report: Report) -> Rows:
+    if Role.STATION not in rows.cells:
+        if wanted:
+            mend = how_to_state("column", "NAME", "station")
+            raise report.error(
+                f"has no column of stations to find {wanted} in; name it with {mend}"
+            )
+        return rows
+    cells = rows.cells[Role.STATION]
+    counts: dict[str, int] = {}
+    for text, count in zip(cells.texts, np.bincount(cells.codes).tolist(), strict=False):
+        if count and (station := text.strip().upper()):
+            counts[station] = counts.get(station, 0) + count
+    if not counts:
+        return rows
+    stations = sorted(counts, key=counts.__getitem__, reverse=True)
+    listed = ", ".join(map(quoted, stations[:10])) + " and more" * (len(stations) > 10)
+    chosen = wanted.strip().upper() if wanted else stations[0]
+    chosen = chosen if chosen in counts else chosen.removeprefix("K")
+    if chosen not in counts:
+        raise report.error(f"has no station {quoted(wanted or '')}; it has {listed}")
+    others = [counts[station] for station in stations if station != chosen]
+    if others and not wanted and (others[0] > _DAMAGED_ID_ROWS or sum(others) * 10 > len(rows)):
+        raise report.error(
+            f"holds several stations ({listed}); choose one with "
+            + how_to_state("station", stations[0][:20])
+        )
+    report.tell("station", quoted(chosen))
+    # With one station, an empty cell is a spreadsheet's way to say "the same".
+    own = cells.where(lambda text: text.strip().upper() in (chosen, chosen if others else ""))
+    if not wanted:
+        report.warn_of_rows(rows.numbers[~own], f"left out, as its station is not {quoted(chosen)}")
+    return rows if own.all() else rows[own]
+
+
+def _with_times(rows: Rows, stamps: Stamps, report: Report) -> tuple[Rows, Stamps]:
+    """The rows whose times can be read and believed, oldest first as far as they are in order."""
+    unreadable = np.isnan(stamps.seconds)
+    if unreadable.any():
+        first = int(unreadable.argmax())
+        text = f"{stamp_text(rows, stamps, first)} is not a date and time"
+        if unreadable.mean() > 0.5:
+            raise report.error(f"{text}, such as 2027-06-15 13:00", rows.numbers[first])
+        report.warn_of_rows(rows.numbers[unreadable], f"left out, as {text}")
+    kept = np.flatnonzero(~unreadable)
+    if (stray := strays(stamps.seconds[kept].astype(np.int64))).any():
+        text = (
+            f"left out, as {stamp_text(rows, stamps, kept[stray][0])} is far from the rows around"
+        )
+        report.warn_of_rows(rows.numbers[kept[stray]], text)
+        kept = kept[~stray]
+    if np.sign(np.diff(stamps.seconds[kept])).sum() < 0:
+        kept = kept[::-1]
+    return rows[kept], Stamps(stamps.seconds[kept], stamps.offsets[kept], stamps.roles)
+
+
+def _numbers(
+    rows: Rows, sources: Mapping[Role, Source], report: Report
+) -> tuple[dict[Role, Floats], dict[Role, Source]]:
+    """Each variable's values, and the sources with any units that their cells give."""
+    values, sources = {}, dict(sources)
+    for role in (role for role in VARIABLE_OF if role in sources):
+        numbers, name = read_numbers(rows.cells[role], role), quoted(sources[role].name)
+        if numbers.unreadable.any():
+            text = quoted(rows.cells[role].text(int(numbers.unreadable.argmax())))
+            report.warn_of_rows(
+                rows.numbers[numbers.unreadable], f"{text} in {name} is not a number"
+            )
+        if len(units := numbers.units | set(filter(None, [sources[role].unit]))) > 1:
+            raise report.error(f"{name} mixes the units {' and '.join(sorted(units))}; keep to one")
+        sources[role] = replace(sources[role], unit=next(iter(units), None))
+        values[role] = numbers.values
+    known = {role for role, column in values.items() if not np.isnan(column).all()}
+    if not known & {Role.TEMP, Role.RH, Role.DEW_POINT}:
+        raise NoReadingsError(
+            *report.warnings,
+            f"{report.name}: none of its {len(rows):,} rows has a temperature or humidity; "
+            "the station seems to have been out of service",
+        )
+    if Role.TEMP not in known:
+        report.warn("no row has a temperature")
+    if not known & {Role.RH, Role.DEW_POINT}:
+        report.warn("no row has a relative humidity or dew point")
+    return values, sources
+
+
+def _leave_out_false_rain(
+    rows: Rows, layout: Layout, values: dict[Role, Floats], report: Report
+) -> None:
+    if Role.RAIN not in values:
+        return
+    if layout.us_station and Role.STATION in rows.cells:
+        stations = rows.cells[Role.STATION].used()
+        if not any(layout.us_station.fullmatch(name.strip().upper()) for name in stations):
+            report.tell("rain", "unknown, as this source has none outside the US")
+            del values[Role.RAIN]
+    elif Role.REPORT_TYPE in rows.cells:
+        # Synoptic reports repeat rain over other periods.
+        values[Role.RAIN][rows.cells[Role.REPORT_TYPE].where(lambda kind: "12" in kind)] = np.nan
+
+
+def _offsets(rows: Rows, stamps: Stamps) -> Floats:
+    """The rows' own offsets, or those shown by the UTC time that opens each METAR."""
+    if Role.METAR not in rows.cells or not np.isnan(stamps.offsets).all():
+        return stamps.offsets
+    utc = rows.cells[Role.METAR].map(_metar_time_of_day)
+    offsets = (stamps.seconds - utc + DAY_S - MAX_OFFSET_S) % DAY_S - (DAY_S - MAX_OFFSET_S)
+    in_utc = (offsets == 0).sum() > 0.9 * (~np.isnan(offsets)).sum()
+    if in_utc:
+        return np.zeros(len(rows))
+    # A report whose own time is damaged takes the offset of the one before it.
+    sound = (offsets % 900 == 0) & (abs(offsets - np.nanmedian(np.append(offsets, 0))) <= 3600)
+    if sound.mean() < 0.5 or abs(offsets[sound]).max() >= DAY_S - MAX_OFFSET_S:
+        return stamps.offsets
+    latest = np.maximum.accumulate(np.where(sound, np.arange(len(rows)), sound.argmax()))
+    return np.take(offsets, latest)
+
+
+def _metar_time_of_day(stamp: str) -> float:
+    sound = len(stamp) == 7 and stamp.isascii() and stamp[:6].isdigit() and stamp[6] == "Z"
+    return int(stamp[2:4]) * 3600 + int(stamp[4:6]) * 60 if sound else np.nan
+
+
+def _check_repeats(rows: Rows, utc: Ints, temp: Floats, report: Report) -> None:
+    if (np.diff(utc) > 0).all():
+        return
+    order = np.argsort(utc, kind="stable")
+    clash = (np.diff(utc[order]) == 0) & (abs(np.diff(temp[order])) > _CLASHING_DEGREES)
+    numbers = rows.numbers[order[1:][clash]]
+    text = "repeats the time of another row, with a different temperature"
+    if len(numbers) > max(3, len(rows) / 5):
+        raise report.error(
+            f"{text}, as do {len(numbers) - 1:,} more; the file may mix stations, lack AM and PM, "
+            "or have its minutes in a column that was not read",
+            numbers[0],
+        )
+    report.warn_of_rows(numbers, f"{text}, and replaces it")

@@ -1,0 +1,126 @@
+"""Telling Celsius from Fahrenheit. ValueError says why a column's unit is wrong or unsure."""
+
+import numpy as np
+
+from forecaster.arrays import Floats, Ints
+from forecaster.sources.files.options import how_to_state
+from forecaster.sources.files.report import Report
+from forecaster.sources.readings import DAY_S, as_times
+from forecaster.weather.humidity import relative_humidity_from_dew_point
+
+_NAMES = {"C": "Celsius", "F": "Fahrenheit", "K": "kelvin"}
+_SAMPLE = 2_000
+_MIN_READINGS = 12
+
+# No farmland is hotter than this on a typical hour, or than the next in a tenth of its hours.
+_HOTTEST_TYPICAL_C, _HOTTEST_TENTH_C = 40, 50
+_HOTTEST_C = 56
+_FREEZING_F = 32
+# From May to September, no farmland in either hemisphere stays frozen for most of the time.
+_FROST_FREE_MONTHS = (5, 9)
+_KELVIN = (200, 340)
+
+
+def to_celsius(values: Floats, unit: str) -> Floats:
+    return (values - 32) / 1.8 if unit == "F" else values - 273.15 if unit == "K" else values
+
+
+def unit_of_temperature(
+    seconds: Ints, temp: Floats, dew: Floats | None, rh: Floats | None, stated: str | None
+) -> str:
+    """The stated unit if the values allow it; with none stated, the only one that they allow."""
+    rows = np.flatnonzero(~np.isnan(temp))
+    rows = rows[:: len(rows) // _SAMPLE + 1]
+    # A broken sensor reads one wild value; that is for the checks, and says nothing of the unit.
+    if stated and (len(rows) == 0 or (len(rows) >= _MIN_READINGS and np.ptp(temp[rows]) == 0)):
+        return stated
+    if len(rows) == 0:
+        return "C"
+    sample = np.sort(temp[rows])
+    typical, high = sample[len(sample) // 2], sample[len(sample) * 9 // 10]
+    enough = len(sample) >= _MIN_READINGS
+
+    if _KELVIN[0] < typical < _KELVIN[1]:
+        allowed = ["K"]
+    elif dew is not None and rh is not None and (fit := _fitting(temp[rows], dew[rows], rh[rows])):
+        allowed = [fit]
+    elif _is_fahrenheit(sample, typical, high, enough):
+        allowed = ["F"]
+    elif (enough or not stated) and _would_be_frozen_in_summer(seconds[rows], temp[rows]):
+        allowed = ["C"]
+    else:
+        allowed = ["C", "F"]
+
+    if stated in allowed:
+        return str(stated)
+    values = f"its values ({sample[0]:g} to {sample[-1]:g})"
+    mend = how_to_state("unit", allowed[0], "temp")
+    if stated:
+        raise ValueError(
+            f"is said to be in {_NAMES[stated]}, but {values} look like {_NAMES[allowed[0]]}; "
+            f"if they are, say so with {mend}"
+        )
+    if len(allowed) > 1:
+        raise ValueError(f"has no unit, and {values} may be C or F; say which with {mend}")
+    return allowed[0]
+
+
+def _is_fahrenheit(sample: Floats, typical: float, high: float, enough: bool) -> bool:
+    hot = sample[sample > _HOTTEST_TENTH_C]
+    varied = len(hot) > 0 and (hot[0] != hot[-1] or typical > _HOTTEST_TENTH_C)
+    return bool(
+        (enough and typical > _HOTTEST_TYPICAL_C and high > _HOTTEST_TYPICAL_C)
+        or (high > _HOTTEST_TENTH_C and varied and (enough or typical > _HOTTEST_TENTH_C))
+    )
+
+
+def _would_be_frozen_in_summer(seconds: Ints, temp: Floats) -> bool:
+    month = as_times(seconds).astype("datetime64[M]").astype(np.int64) % 12 + 1
+    summer = temp[(month >= _FROST_FREE_MONTHS[0]) & (month <= _FROST_FREE_MONTHS[1])]
+    return bool(len(summer) > len(temp) / 10 and (summer < _FREEZING_F).mean() > 0.6)
+
+
+def _fitting(temp: Floats, dew: Floats, rh: Floats) -> str | None:
+    """The unit in which temperature, dew point and humidity agree, if only one does."""
+    usable = (rh > 5) & (rh < 90) & (dew > -60) & (dew < temp) & (temp < 130)
+    if usable.sum() < 3:
+        return None
+    errors = {}
+    for unit in "CF":
+        pair = to_celsius(temp[usable], unit), to_celsius(dew[usable], unit)
+        errors[unit] = np.median(abs(relative_humidity_from_dew_point(*pair) - rh[usable]))
+    best, other = sorted(errors, key=errors.__getitem__)
+    return best if errors[best] < 1.5 and errors[other] > 2 + 2 * errors[best] else None
+
+
+def unit_of_dew_point(temp_c: Floats, dew: Floats, unit: str, trusted: bool) -> str:
+    """`unit`, unless in it the dew point is always far above or far below the temperature."""
+    both = ~np.isnan(temp_c + dew)
+    if trusted or both.sum() < _MIN_READINGS or np.ptp(dew[both]) == 0:
+        return unit
+
+    def fits(unit: str) -> bool:
+        depression = temp_c[both] - to_celsius(dew[both], unit)
+        # Even in a desert, some night comes within 20 C of saturation.
+        return bool((depression < -5).mean() < 0.5 and depression.min() < 20)
+
+    if not fits(unit) and (others := [other for other in "CFK" if fits(other)]):
+        raise ValueError(
+            f"does not fit the temperature in {_NAMES[unit]}, and does in {_NAMES[others[0]]}; "
+            f"if that is its unit, say so with {how_to_state('unit', others[0], 'dew_point')}"
+        )
+    return unit
+
+
+def without_fahrenheit_days(seconds: Ints, temp_c: Floats, report: Report) -> Floats:
+    """Days on which a logger was set to F: their cool hours would pass for hot ones in C."""
+    days = seconds // DAY_S
+    hot_days, hot_readings = np.unique(days[temp_c > _HOTTEST_C], return_counts=True)
+    suspect = np.isin(days, hot_days[hot_readings >= 4]) & (temp_c > _HOTTEST_TYPICAL_C)
+    if suspect.any():
+        first = as_times(seconds[suspect][:1]).astype("datetime64[D]")[0]
+        report.warn(
+            f"left out {suspect.sum():,} temperatures, the first on {first}, from days too hot "
+            "for Celsius; if the unit changes there, split the file"
+        )
+    return np.where(suspect, np.nan, temp_c)

@@ -1,0 +1,136 @@
+"""Putting a file's rows on the UTC clock, and finding those that have strayed from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.sources.files.layout import Layout
+from forecaster.sources.files.options import how_to_state
+from forecaster.sources.files.report import Report
+from forecaster.sources.files.zones import LocalClock, standard_to_utc
+from forecaster.sources.readings import DAY_S, HOUR_S, as_times
+
+MAX_YEARS = 100
+_YEAR_S = 365.25 * DAY_S
+
+_STRAY_GAP_S = 300 * DAY_S
+_STRAY_ROWS = 3
+_LEAP_S = 20 * DAY_S
+
+# The daily wave of air temperature peaks at about 15:00 standard time.
+_WARMEST_HOUR = 15
+_USUAL_PEAK_HOURS, _ODD_PEAK_HOURS = 2.5, 3.5
+_MIN_CYCLE_DAYS = 5
+_MIN_CYCLE_CORRELATION = 0.4
+
+
+@dataclass(frozen=True)
+class Zones:
+    stated: tzinfo | None
+    """By the user, for this file."""
+    site: tzinfo | None
+
+
+def to_utc(
+    seconds: Ints,
+    offsets: Floats,
+    temp: Floats,
+    layout: Layout,
+    zones: Zones,
+    report: Report,
+) -> Ints:
+    """What the file says of its clock comes first, then the user's word, then the site's zone."""
+    given = ~np.isnan(offsets)
+    utc = seconds - np.nan_to_num(offsets).astype(np.int64)
+    if given.all():
+        report.tell("zone", "as each row states" if offsets.any() else "UTC, as the file states")
+    elif given.any() and not (layout.zone or zones.stated) and np.ptp(offsets[given]) == 0:
+        report.tell("zone", "as most rows state" if given.mean() > 0.5 else "as some rows state")
+        utc = seconds - int(offsets[given][0])
+    else:
+        utc[~given] = _from_local(seconds[~given], temp[~given], layout, zones, report)
+    return utc
+
+
+def _from_local(seconds: Ints, temp: Floats, layout: Layout, zones: Zones, report: Report) -> Ints:
+    if layout.zone:
+        report.tell("zone", f"{layout.zone}, as the file states")
+        return LocalClock.of(seconds, layout.zone).utc()
+    zone = zones.stated or layout.place or zones.site
+    if layout.usually_utc and _seems_utc(seconds, temp, zone, unless_clear=not zones.stated):
+        report.tell("zone", "UTC, the default of this format")
+        return seconds
+    if zone is None:
+        raise report.error(
+            "its times have no time zone; give the station's with "
+            + how_to_state("timezone", "America/Chicago")
+            + ", or UTC-6 for a clock that stays on standard time"
+        )
+    clock = LocalClock.of(seconds, zone)
+    if layout.standard_time or clock.ignores_daylight_saving:
+        why = "as in all such files" if layout.standard_time else "as no hour is skipped in spring"
+        report.tell("zone", f"standard time in {zone} all year, {why}")
+        utc = standard_to_utc(seconds, zone)
+    else:
+        changing = ", with any daylight saving" if zone.utcoffset(None) is None else ""
+        report.tell("zone", f"{zone}{changing}")
+        utc = clock.utc()
+    if not zones.stated and _hours_off_peak(seconds, temp) > _ODD_PEAK_HOURS:
+        report.warn(
+            f"read in {zone}, its days are not warmest in the afternoon; if its clock is "
+            f"another, state that with {how_to_state('timezone', 'UTC')}"
+        )
+    return utc
+
+
+def _seems_utc(seconds: Ints, temp: Floats, zone: tzinfo | None, unless_clear: bool) -> bool:
+    """Whether the daily cycle puts the times in UTC and not in `zone`, where it is clear."""
+    if zone is None or zone == UTC:
+        return True
+    as_local = _hours_off_peak(seconds, temp)
+    as_utc = _hours_off_peak(2 * seconds - standard_to_utc(seconds, zone), temp)
+    if as_utc < _USUAL_PEAK_HOURS and as_local > _ODD_PEAK_HOURS:
+        return True
+    if as_local < _USUAL_PEAK_HOURS and as_utc > _ODD_PEAK_HOURS:
+        return False
+    return unless_clear
+
+
+def _hours_off_peak(seconds: Ints, temp: Floats) -> float:
+    """How far from mid-afternoon the days are warmest; NaN if they show no clear cycle."""
+    known = ~np.isnan(temp)
+    days, slots = np.unique(seconds[known] // DAY_S, return_inverse=True)
+    if len(days) < _MIN_CYCLE_DAYS:
+        return np.nan
+    departure = temp[known] - (np.bincount(slots, temp[known]) / np.bincount(slots))[slots]
+    phase = 2 * np.pi * (seconds[known] - _WARMEST_HOUR * HOUR_S) / DAY_S
+    wave = complex(departure @ np.cos(phase), departure @ np.sin(phase)) / len(phase)
+    if abs(wave) * np.sqrt(2) <= _MIN_CYCLE_CORRELATION * departure.std() + 1e-9:
+        return np.nan
+    return abs(float(np.angle(wave))) * 12 / np.pi
+
+
+def strays(seconds: Ints) -> Bools:
+    """Rows with a mistyped date: far from both neighbours, or from all the other rows."""
+    stray = np.zeros(len(seconds), bool)
+    leaps = abs(np.diff(seconds)) > _LEAP_S
+    if not leaps.any():
+        return stray
+    if leaps.sum() <= max(2, len(seconds) // 50):
+        stray[1:-1] = leaps[:-1] & leaps[1:] & (abs(seconds[2:] - seconds[:-2]) <= DAY_S)
+    order = np.argsort(seconds, kind="stable")
+    groups = np.cumsum(np.diff(seconds[order], prepend=seconds[order[0]]) > _STRAY_GAP_S)
+    sizes = np.bincount(groups)
+    stray[order] |= ((sizes <= _STRAY_ROWS) & (sizes * _STRAY_ROWS <= sizes.max()))[groups]
+    return stray
+
+
+def span_problem(seconds: Sequence[int] | Ints) -> str | None:
+    first, last = ends = np.array([np.min(seconds), np.max(seconds)])
+    if last - first <= MAX_YEARS * _YEAR_S:
+        return None
+    start, end = as_times(ends).astype("datetime64[D]")
+    return f"runs from {start} to {end}, more than the limit of {MAX_YEARS} years; check its dates"

@@ -1,0 +1,211 @@
+"""Settling each column's unit, and converting it to the record's.
+
+A unit that nothing states is taken only where the values allow no other.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from forecaster.arrays import Floats, Ints
+from forecaster.sources.files.cells import TRACE
+from forecaster.sources.files.columns import Source
+from forecaster.sources.files.layout import Layout
+from forecaster.sources.files.options import FileOptions, how_to_state
+from forecaster.sources.files.report import Report
+from forecaster.sources.files.temperature_unit import (
+    to_celsius,
+    unit_of_dew_point,
+    unit_of_temperature,
+    without_fahrenheit_days,
+)
+from forecaster.sources.files.vocabulary import VARIABLE_OF, Role
+from forecaster.sources.readings import intervals
+from forecaster.tables.names import quoted
+from forecaster.weather.record import TRACE_MM
+
+_MM_PER = {"mm": 1.0, "cm": 10.0, "in": 25.4}
+_MAX_FRACTION = 1.1
+_MAX_INCHES_AN_HOUR = 4
+_SMALLEST_METRIC_TIP_MM = 0.1
+_MIN_WET_READINGS = 24
+
+
+@dataclass(frozen=True)
+class Columns:
+    """A file's weather as written, oldest first."""
+
+    seconds: Ints
+    values: Mapping[Role, Floats]
+    sources: Mapping[Role, Source]
+    layout: Layout
+    options: FileOptions
+    report: Report
+
+    def stated(self, role: Role) -> str | None:
+        return self.options.unit_of(role) or self.sources[role].unit
+
+    def name(self, role: Role) -> str:
+        return quoted(self.sources[role].name)
+
+    def known(self, role: Role) -> Floats:
+        return self.values[role][np.isfinite(self.values[role])]
+
+    def tell(self, role: Role, unit: str) -> None:
+        how = "" if unit == self.stated(role) else ", judging by its values"
+        self.report.tell(role, f"{self.name(role)} in {unit}{how}")
+
+
+def convert(columns: Columns) -> dict[str, Floats]:
+    """The record's variables in C, %, mm and the share of time spent wet."""
+    values = {}
+    if Role.RH in columns.values:
+        values[Role.RH] = _humidity(columns)
+    degrees = _degrees(columns, values)
+    if Role.RAIN in columns.values and (rain := _rain(columns, degrees)) is not None:
+        values[Role.RAIN] = rain
+    if Role.WET in columns.values and (wet := _wetness(columns)) is not None:
+        values[Role.WET] = wet
+    return {VARIABLE_OF[role]: column for role, column in values.items()}
+
+
+def rain_in_mm(amounts: Floats, unit: str) -> Floats:
+    return np.where(amounts == TRACE, TRACE_MM, amounts * _MM_PER[unit])
+
+
+def _humidity(columns: Columns) -> Floats:
+    rh, temp = columns.values[Role.RH], columns.values[Role.TEMP]
+    unit = columns.options.unit_of(Role.RH)
+    if not unit and len(known := columns.known(Role.RH)):
+        small = (known <= _MAX_FRACTION).mean() > 0.95
+        # Under a name that says %, values near 0 are a dead sensor unless they fall as it warms.
+        if small and (columns.stated(Role.RH) != "%" or _falls_with(rh, temp)):
+            unit = "fraction"
+        elif small:
+            columns.report.warn(
+                f"{columns.name(Role.RH)} stays near 0%; if it is a fraction, say so with "
+                + how_to_state("unit", "fraction", "rh")
+            )
+        else:
+            unit = "%"
+    columns.tell(Role.RH, unit or "%")
+    return rh * 100 if unit == "fraction" else rh
+
+
+def _falls_with(rh: Floats, temp: Floats) -> bool:
+    both = (rh <= _MAX_FRACTION) & np.isfinite(temp)
+    a, b = np.diff(rh[both]), np.diff(temp[both])
+    return bool(len(a) > 2 and np.ptp(rh[both]) > 0.05 and a @ b < -0.3 * np.sqrt(a @ a * (b @ b)))
+
+
+def _degrees(columns: Columns, values: dict[Role, Floats]) -> str:
+    """Adds the temperature and dew point to `values`, and gives the file's unit."""
+    temp, dew = columns.values[Role.TEMP], columns.values.get(Role.DEW_POINT)
+    dew_stated = None if dew is None else columns.stated(Role.DEW_POINT)
+    unit = columns.stated(Role.TEMP) or dew_stated
+    if not unit and columns.layout.us_units_if_whole:
+        unit = "C" if (columns.known(Role.TEMP) % 1).any() else "F"
+    trusted = columns.layout.fixed_units and not columns.options.units
+    if not (unit and trusted):
+        alike = dew if dew_stated in (None, unit) else None
+        try:
+            unit = unit_of_temperature(columns.seconds, temp, alike, values.get(Role.RH), unit)
+        except ValueError as error:
+            raise columns.report.error(f"{columns.name(Role.TEMP)} {error}") from None
+    columns.tell(Role.TEMP, unit)
+    values[Role.TEMP] = to_celsius(temp, unit)
+    if unit == "C" and not trusted:
+        values[Role.TEMP] = without_fahrenheit_days(columns.seconds, temp, columns.report)
+    if dew is not None:
+        try:
+            dew_unit = unit_of_dew_point(values[Role.TEMP], dew, dew_stated or unit, trusted)
+        except ValueError as error:
+            raise columns.report.error(f"{columns.name(Role.DEW_POINT)} {error}") from None
+        columns.tell(Role.DEW_POINT, dew_unit)
+        values[Role.DEW_POINT] = to_celsius(dew, dew_unit)
+    return unit
+
+
+def _rain(columns: Columns, degrees: str) -> Floats | None:
+    amounts = columns.values[Role.RAIN]
+    unit = columns.stated(Role.RAIN) or _unit_of_rain(columns, degrees)
+    if unit is None:
+        columns.report.warn(
+            f"rain is left unknown, since {columns.name(Role.RAIN)} may be mm or inches; "
+            f"say which with {how_to_state('unit', 'mm', 'rain')}"
+        )
+        return None
+    columns.tell(Role.RAIN, unit)
+    if unit.startswith("cumulative"):
+        return rain_in_mm(_increments(columns.seconds, amounts), unit.split()[1])
+    vouched = columns.options.unit_of(Role.RAIN) or columns.layout.airport
+    if not vouched and _is_running_total(columns.known(Role.RAIN)):
+        raise columns.report.error(
+            f"{columns.name(Role.RAIN)} looks like a running total; if it is, say so with "
+            f"{how_to_state('unit', f'cumulative {unit}', 'rain')}; if not, state {unit}"
+        )
+    return rain_in_mm(amounts, unit)
+
+
+def _unit_of_rain(columns: Columns, degrees: str) -> str | None:
+    known = columns.known(Role.RAIN)
+    wet = known[known > 0]
+    if columns.layout.us_units_if_whole or len(wet) == 0:
+        return "in" if degrees == "F" else "mm"
+    if degrees == "F":
+        hundredths = np.allclose(wet, wet.round(2)) and wet.min() < _SMALLEST_METRIC_TIP_MM
+        return "in" if hundredths and wet.max() <= _MAX_INCHES_AN_HOUR else None
+    metric = wet.min() >= _SMALLEST_METRIC_TIP_MM or wet.max() > _MAX_INCHES_AN_HOUR
+    return "mm" if metric else None
+
+
+def _is_running_total(amounts: Floats) -> bool:
+    """Showers ease as often as they build. A counter climbs, holds, and falls only to reset."""
+    wet = amounts[:-1] > 0
+    steps, then = np.diff(amounts)[wet], amounts[1:][wet]
+    rises, eases = (steps > 0).sum(), ((steps < 0) & (then > 0)).sum()
+    holds = (steps == 0).mean() if len(steps) >= _MIN_WET_READINGS else 0
+    return bool(holds > 0.5 and rises >= 3 and rises > 4 * eases)
+
+
+def _increments(seconds: Ints, totals: Floats) -> Floats:
+    rows = np.flatnonzero(totals >= 0)
+    steps = np.diff(totals[rows])
+    # After a reset, the counter shows what has fallen since. After a gap, nobody knows when.
+    steps = np.where(steps < 0, totals[rows[1:]], steps)
+    timely = np.diff(seconds[rows]) <= np.maximum(3600, intervals(seconds[rows])[1:])
+    amounts = np.full(len(totals), np.nan)
+    amounts[rows[1:]] = np.where(timely, steps, np.nan)
+    return amounts
+
+
+def _wetness(columns: Columns) -> Floats | None:
+    raw, known = columns.values[Role.WET], columns.known(Role.WET)
+    minutes = np.full(len(raw), np.nan)
+    minutes[np.isfinite(raw)] = intervals(columns.seconds[np.isfinite(raw)]) / 60
+    unit = columns.stated(Role.WET)
+    if unit is None:
+        if len(known) == 0 or (known > 1).sum() <= (known == 1).sum() // 4:
+            unit = "fraction"
+        elif (raw == minutes).any() and not (raw > minutes).any():
+            unit = "minutes"
+    if unit and unit.startswith(("above", "below")):
+        side, limit = unit.split()
+        columns.report.tell(Role.WET, f"{columns.name(Role.WET)}, wet {unit}")
+        wet = raw > float(limit) if side == "above" else raw < float(limit)
+        return np.where(np.isnan(raw), np.nan, wet)
+    whole = {"fraction": 1, "%": 100, "minutes": minutes, "hours": minutes / 60}.get(unit or "")
+    if whole is None or (raw > 1.05 * whole).sum() > len(known) / 10:
+        columns.report.warn(
+            f"leaf wetness is left unknown, since the scale of {columns.name(Role.WET)} is not "
+            f"clear; state it with {how_to_state('unit', 'minutes', 'wet')}, or as %, "
+            "or as a sensor's threshold such as 'above 280'"
+        )
+        return None
+    columns.report.tell(
+        Role.WET,
+        f"{columns.name(Role.WET)} as {unit} of the time".replace("as fraction", "as a share"),
+    )
+    share = raw / whole
+    return np.where((share > 1) & (share <= 1.05), 1, share)

@@ -1,0 +1,195 @@
+"""The names and units that weather columns go by.
+
+A name is recognised only if every word of it is, so that soil temperature, a logger's own
+temperature, a daily maximum and a rain rate are never taken for the weather.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+
+from forecaster.tables.names import key_of, words_of
+
+
+class Role(StrEnum):
+    TEMP = "temp"
+    RH = "rh"
+    DEW_POINT = "dew_point"
+    RAIN = "rain"
+    WET = "wet"
+    TIME = "time"
+    DATE = "date"
+    YEAR = "year"
+    MONTH = "month"
+    DAY = "day"
+    DAY_OF_YEAR = "doy"
+    HOUR = "hour"
+    MINUTE = "minute"
+    UTC_OFFSET = "utc_offset"
+    STATION = "station"
+    REPORT_TYPE = "report_type"
+    METAR = "metar"
+
+
+VARIABLE_OF = {
+    Role.TEMP: "temp_c",
+    Role.RH: "rh_pct",
+    Role.DEW_POINT: "dew_point_c",
+    Role.RAIN: "rain_mm",
+    Role.WET: "wet",
+}
+
+# Each role's names, without spaces or filler. Those before a bar are preferred to those after.
+_NAMES = {
+    Role.TEMP: "temp temperature temperatura temperatur lufttemperatur tmp tair ta tas at tavg "
+    "tmean drybulb drybulbtemp drybulbtemperature temperaturabulboseco | t",
+    Role.RH: "rh relh relhum relhumidity relativehumidity rhum rhavg umidaderelativa "
+    "humedadrelativa humiditerelative relativefeuchte relativeluftfeuchte luftfeuchtigkeit "
+    "luftfeuchte | humidity hum humid umidade humedad humidite ur",
+    Role.DEW_POINT: "dewpoint dewpt dewp dwpt dwp dew dp dpt td tdew dewpointtemp "
+    "dewpointtemperature temperaturapontoorvalho pontoorvalho puntorocio pointrosee taupunkt",
+    Role.RAIN: "precipitation precip prcp pcpn ppt prec precipitacao precipitacion precipitations "
+    "niederschlag | rain rainfall raingauge ramount chuva lluvia pluie regen",
+    Role.WET: "wet leafwet leafwetness wetness lw lws lwet lwwet lwmwet molhamentofoliar blattnasse",
+    Role.TIME: "time datetime timestamp valid validtime datahora fechahora zeit uhrzeit "
+    "zeitstempel datumzeit unixtime",
+    Role.DATE: "date data fecha datum",
+    Role.YEAR: "year yr yyyy ano jahr annee",
+    Role.MONTH: "month mo mon mes monat mois",
+    Role.DAY: "day dy dd dia tag jour dayofmonth daymonth",
+    Role.DAY_OF_YEAR: "doy dayyear julianday jday",
+    Role.HOUR: "hour hr hh hhmm hora heure stunde",
+    Role.MINUTE: "minute min minuto",
+    Role.UTC_OFFSET: "utcoffset timezoneoffset tzoffset timezone tz",
+    Role.STATION: "station stationid stid | stationname site siteid location locationid",
+    Role.REPORT_TYPE: "reporttype",
+    Role.METAR: "metar",
+}
+_ROLES = {
+    name: (role, rank)
+    for role, tiers in _NAMES.items()
+    for rank, names in enumerate(tiers.split("|"))
+    for name in names.split()
+}
+_CODES = {
+    "tmpf": (Role.TEMP, "F"),
+    "tmpc": (Role.TEMP, "C"),
+    "tempf": (Role.TEMP, "F"),
+    "tempc": (Role.TEMP, "C"),
+    "tf": (Role.TEMP, "F"),
+    "tc": (Role.TEMP, "C"),
+    "dwpf": (Role.DEW_POINT, "F"),
+    "dwpc": (Role.DEW_POINT, "C"),
+    "dewptf": (Role.DEW_POINT, "F"),
+    "p01i": (Role.RAIN, "in"),
+    "p01m": (Role.RAIN, "mm"),
+}
+_OUTDOORS = re.compile("air|ambient|out|outdoor|outside")
+_FILLER = re.compile(
+    r"avg|average|mean|tot|total|sum|smp|sample|hourly|hrly|horari[oa]|obs|observed|value|amount"
+    r"|degrees?|deg|at|of|and|do|de|del|ar|aire|sensor|[0-9]|[0-9]+m|m|1h|1hr"
+)
+_TIME_FILLER = re.compile(
+    r"local|standard|ending|end|obs|observation|utc|gmt|z|lst|[ecmp][sd]t|ces?t|and|of|[0-9]+"
+)
+
+_TEMPERATURE_UNITS = {
+    "C": "c celsius celcius centigrade oc",
+    "F": "f fahrenheit of",
+    "K": "k kelvin",
+}
+UNITS = {
+    Role.TEMP: _TEMPERATURE_UNITS,
+    Role.DEW_POINT: _TEMPERATURE_UNITS,
+    Role.RH: {"%": "pct percent perc pctrh", "fraction": "fraction frac"},
+    Role.RAIN: {
+        "mm": "mm millimeters millimetres mmh mmhr",
+        "in": "in inch inches",
+        "cm": "cm",
+    },
+    Role.WET: {
+        "fraction": "fraction frac flag 01",
+        "minutes": "minutes minute min mins",
+        "hours": "hours hour hrs hr h",
+        "%": "pct percent",
+        "signal": "mv v kohm kohms kilohms ohm ohms counts",
+    },
+}
+
+_SERIAL_NUMBERS = re.compile(r"\((?:LGR|SEN) S/N.*|#\d+")
+_BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_DEGREES = re.compile("^deg(rees?)?")
+_LONGEST_NAME = 200
+
+
+@dataclass(frozen=True)
+class Label:
+    role: Role
+    unit: str | None = None
+    rank: int = 0
+    """Of two columns for one role, the lower rank is the surer."""
+
+
+def unit_named(role: Role, text: str) -> str | None:
+    """Our name for a unit of `role`, such as F for `Deg F`."""
+    key = _DEGREES.sub("", key_of(text.replace("%", "pct")))
+    return next((u for u, names in UNITS.get(role, {}).items() if key in names.split()), None)
+
+
+@lru_cache(maxsize=4096)
+def recognise(name: str) -> Label | None:
+    """What a column holds, and in which unit if its name says."""
+    if len(name) > _LONGEST_NAME:
+        return None
+    if code := _CODES.get(key_of(name)):
+        return Label(*code)
+    name = _SERIAL_NUMBERS.sub("", name).replace("%", " pct ").replace("º", " ")
+    for spelling in (name, _CAMEL_CASE.sub(" ", name)):
+        if label := _clock_label(spelling) or _weather_label(spelling):
+            return label
+    return None
+
+
+def is_recognised(name: str) -> bool:
+    return recognise(name) is not None
+
+
+def stated_unit(role: Role, name: str) -> str | None:
+    """The unit at the end of any name, for a column that the user picked."""
+    if (label := recognise(name)) and label.role is role:
+        return label.unit
+    words = words_of(_CAMEL_CASE.sub(" ", _SERIAL_NUMBERS.sub("", name).replace("%", " pct ")))
+    words = tuple(word for word in words if not _FILLER.fullmatch(word))
+    return unit_named(role, words[-1]) if len(words) > 1 else None
+
+
+def _clock_label(name: str) -> Label | None:
+    words = words_of(_BRACKETS.sub("", name))
+    for key in ("".join(words), "".join(w for w in words if not _TIME_FILLER.fullmatch(w))):
+        if (found := _ROLES.get(key)) and found[0] not in VARIABLE_OF:
+            return Label(found[0], None, found[1])
+    return None
+
+
+def _weather_label(name: str) -> Label | None:
+    words = [
+        w for i, w in enumerate(words_of(name)) if not _FILLER.fullmatch(w) or (i, w) == (0, "at")
+    ]
+    outdoors = any(map(_OUTDOORS.fullmatch, words))
+    words = [word for word in words if not _OUTDOORS.fullmatch(word)]
+    for length in range(len(words), 0, -1):
+        key, rest = "".join(words[:length]), "".join(words[length:])
+        if key in _CODES and (not rest or unit_named(_CODES[key][0], rest) == _CODES[key][1]):
+            return Label(*_CODES[key], rank=-outdoors)
+        role, rank = _ROLES.get(key, (None, 0))
+        if role not in VARIABLE_OF:
+            continue
+        # Some names say it twice: "temp_c (°C)".
+        units = {unit_named(role, word) for word in words[length:]} if rest else {None}
+        unit = unit_named(role, rest) or (units.pop() if len(units) == 1 else None)
+        # "Temp In" is indoors, and "Rain In" is inches.
+        if unit or not rest:
+            return Label(role, unit, rank - 2 * outdoors + 9 * (unit == "signal"))
+    return None

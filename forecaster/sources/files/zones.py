@@ -1,0 +1,131 @@
+"""Time zones as users and files name them, and local clocks turned into UTC."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
+
+import numpy as np
+
+from forecaster.arrays import Ints
+from forecaster.sources.readings import DAY_S, HOUR_S
+from forecaster.tables.names import quoted
+
+_ABBREVIATIONS = {
+    **{"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "BRT": -3, "AKST": -9, "AKDT": -8},
+    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
+}
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]) ?([01]?[0-9])(?::?([0-5][0-9]))?")
+_IN_A_NAME = re.compile(
+    rf"(?<![A-Z])(?:(?:UTC|GMT) ?[+-][0-9:]+|{'|'.join(_ABBREVIATIONS)})(?![A-Z])"
+)
+MAX_OFFSET_S = 14 * HOUR_S
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def offset_named(text: str) -> int | None:
+    """The seconds east of UTC in `Z`, `-05:00`, `GMT+2` or `CST`."""
+    text = text.strip().upper().replace("\u2212", "-")
+    if text in _ABBREVIATIONS:
+        return _ABBREVIATIONS[text] * HOUR_S
+    if not (match := _OFFSET.fullmatch(text)):
+        return None
+    seconds = int(match[2]) * HOUR_S + int(match[3] or 0) * 60
+    return None if seconds > MAX_OFFSET_S else seconds * int(match[1] + "1")
+
+
+def fixed_zone(seconds: float) -> tzinfo:
+    return timezone(timedelta(seconds=seconds))
+
+
+def parse_zone(name: str) -> tzinfo:
+    """America/Chicago in any letter case, or a fixed offset. Raises ValueError for anything else."""
+    if (seconds := offset_named(name)) is not None:
+        return fixed_zone(seconds)
+    key = name.strip().replace(" ", "_")
+    try:
+        return ZoneInfo(key)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        if known := [zone for zone in available_timezones() if zone.lower() == key.lower()]:
+            return ZoneInfo(known[0])
+    raise ValueError(
+        f"{quoted(name)} is not a time zone; give one such as America/Chicago, UTC or UTC-6"
+    )
+
+
+def zone_in_name(name: str) -> tzinfo | None:
+    """The zone in a column's name, as in `Date Time, GMT-04:00` or `time_utc`."""
+    for word in re.findall(r"[A-Z][a-z]+/[A-Z][\w/]+", name):
+        if word.split("/")[0] in ("America", "Europe", "Asia", "Africa", "Australia", "Pacific"):
+            try:
+                return parse_zone(word)
+            except ValueError:
+                return None
+    match = _IN_A_NAME.search(name.upper())
+    seconds = offset_named(match[0]) if match else None
+    return None if seconds is None else fixed_zone(seconds)
+
+
+@dataclass(frozen=True)
+class LocalClock:
+    """Wall-clock times, as seconds since 1970, with their zone's offsets.
+
+    `before` and `after` differ only in the hour that a change of clocks skips or repeats.
+    """
+
+    seconds: Ints
+    zone: tzinfo
+    before: Ints
+    after: Ints
+
+    @classmethod
+    def of(cls, seconds: Ints, zone: tzinfo) -> "LocalClock":
+        days, slots = np.unique(seconds // DAY_S, return_inverse=True)
+        edges = np.array([_offsets_of_day(zone, day) for day in days.tolist()]).reshape(-1, 2)
+        before = edges[slots, 0]
+        after = before.copy()
+        for row in np.flatnonzero((edges[:, 0] != edges[:, 1])[slots]):
+            before[row], after[row] = (_offset(zone, int(seconds[row]), fold) for fold in (0, 1))
+        return cls(seconds, zone, before, after)
+
+    @property
+    def ignores_daylight_saving(self) -> bool:
+        """Whether it runs straight through an hour that the zone skips in spring."""
+        skipped = self.seconds[self.after > self.before]
+        return len(skipped) > 0 and bool(np.isin(skipped + HOUR_S, self.seconds).any())
+
+    def utc(self) -> Ints:
+        """Rows must be oldest first: in autumn, a time that steps back or recurs is the later."""
+        utc = self.seconds - self.before
+        latest: dict[int, int] = {}
+        for row in np.flatnonzero(self.after < self.before):
+            moment = int(self.seconds[row])
+            if moment <= latest.get(day := moment // DAY_S, moment - 1):
+                utc[row] = moment - self.after[row]
+            else:
+                latest[day] = moment
+        return utc
+
+
+def standard_to_utc(seconds: Ints, zone: tzinfo) -> Ints:
+    """UTC from a clock that keeps the zone's winter time all year."""
+    days, slots = np.unique(seconds // DAY_S, return_inverse=True)
+    # The lower of two offsets half a year apart, since Ireland's `dst()` is negative in winter.
+    offsets = [min(_offsets_of_day(zone, d)[0] for d in _seasons(day)) for day in days.tolist()]
+    return np.subtract(seconds, np.array(offsets, np.int64)[slots])
+
+
+def _seasons(day: int) -> tuple[int, int]:
+    mid_january = int(day // 365.2425 * 365.2425) + 15
+    return mid_january, mid_january + 182
+
+
+@lru_cache(maxsize=1 << 14)
+def _offsets_of_day(zone: tzinfo, day: int) -> tuple[int, int]:
+    return _offset(zone, day * DAY_S, 0), _offset(zone, (day + 1) * DAY_S - 1, 1)
+
+
+def _offset(zone: tzinfo, seconds: int, fold: int) -> int:
+    moment = (_EPOCH + timedelta(seconds=seconds)).replace(tzinfo=zone, fold=fold)
+    return int((moment.utcoffset() or timedelta()).total_seconds())

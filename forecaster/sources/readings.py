@@ -1,0 +1,117 @@
+"""Timestamped readings, at any interval and in any order, as an hourly record.
+
+readings = Readings.from_rows(utc_times, temp_c=temps, rh_pct=humidities, rain_mm=amounts)
+record = readings.hourly()
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from forecaster.arrays import Bools, Floats, Ints, Times
+from forecaster.weather.checks import PLAUSIBLE
+from forecaster.weather.record import HourlyRecord, Origin
+
+HOUR_S = 3600
+DAY_S = 24 * HOUR_S
+
+# An hour is called dry only if the gauge reported for this much of it.
+MIN_DRY_SHARE = 0.75
+MIN_WET_SHARE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Readings:
+    """One station's values, named as in the hourly record, at distinct and rising times.
+
+    `rain_mm` is the amount since the reading before, and `wet` the share of that time spent wet.
+    """
+
+    seconds: Ints
+    """Since 1970, UTC."""
+    values: Mapping[str, Floats]
+
+    @classmethod
+    def from_rows(cls, times: Times, **values: ArrayLike) -> Self:
+        """From UTC times in any order. Of a repeated time, the last known value counts."""
+        seconds = times.astype("datetime64[s]").astype(np.int64)
+        arrays = {name: np.asarray(column, np.float64) for name, column in values.items()}
+        if (seconds[1:] > seconds[:-1]).all():
+            return cls(seconds, arrays)
+        distinct, slots = np.unique(seconds, return_inverse=True)
+        return cls(distinct, {n: last_known(slots, v, len(distinct)) for n, v in arrays.items()})
+
+    @classmethod
+    def join(cls, parts: Sequence["Readings"]) -> Self:
+        """The readings of several files that follow one another."""
+        names = {name for part in parts for name in part.values}
+        columns = {
+            name: np.concatenate(
+                [part.values.get(name, np.full(len(part.seconds), np.nan)) for part in parts]
+            )
+            for name in names
+        }
+        return cls.from_rows(as_times(np.concatenate([p.seconds for p in parts])), **columns)
+
+    def hourly(self, origin: Origin = Origin.OBSERVED) -> HourlyRecord:
+        """Each hour's means, its total of rain, and whether it was wet for half of the time.
+
+        A reading belongs to the hour that ends at or after it. There must be at least one.
+        """
+        ends = hour_end(self.seconds)
+        hours, slots = np.unique(ends, return_inverse=True)
+        columns = {}
+        for name, values in self.values.items():
+            if name == "rain_mm":
+                columns[name] = _totals(self.seconds, slots, values, len(hours))
+            elif len(hours) < len(ends):
+                columns[name] = _means(slots, values, len(hours), PLAUSIBLE[name])
+            else:
+                columns[name] = values
+        if (wet := columns.get("wet")) is not None:
+            columns["wet"] = np.where((wet >= 0) & (wet <= 1), wet >= MIN_WET_SHARE - 1e-9, wet)
+        return HourlyRecord.from_hours(as_times(hours), origin, **columns)
+
+
+def as_times(seconds: Ints) -> Times:
+    return seconds.astype("datetime64[s]")
+
+
+def hour_end(seconds: Ints) -> Ints:
+    return -(-seconds // HOUR_S) * HOUR_S
+
+
+def last_known(slots: Ints, values: Floats, size: int) -> Floats:
+    """For each of `size` slots, the last of its values that is not NaN."""
+    rows = np.flatnonzero(~np.isnan(values))
+    last = np.full(size, -1)
+    np.maximum.at(last, slots[rows], rows)
+    return np.append(values, np.nan)[last]
+
+
+def intervals(seconds: Ints) -> Floats:
+    """The logging interval at each of these rising times, which a lost row does not lengthen."""
+    gaps = np.diff(seconds)
+    if len(gaps) == 0 or (gaps == gaps[0]).all():
+        return np.full(len(seconds), gaps[0] if len(gaps) else HOUR_S, np.float64)
+    around = sliding_window_view(np.pad(gaps, (3, 2), "reflect"), 5)
+    return np.sort(around)[:, 2].astype(np.float64)
+
+
+def _means(slots: Ints, values: Floats, size: int, plausible: tuple[float, float]) -> Floats:
+    # Averaging would disguise a wild value. An hour that has no other keeps it, for the checks.
+    good = (values >= plausible[0]) & (values <= plausible[1])
+    counts = np.bincount(slots[good], minlength=size)
+    totals = np.bincount(slots[good], values[good], size)
+    return np.where(counts > 0, totals / np.maximum(counts, 1), last_known(slots, values, size))
+
+
+def _totals(seconds: Ints, slots: Ints, amounts: Floats, size: int) -> Floats:
+    known: Bools = amounts >= 0
+    totals = np.bincount(slots[known], amounts[known], size)
+    watched = np.bincount(slots[known], intervals(seconds[known]), size)
+    return np.where((totals > 0) | (watched >= MIN_DRY_SHARE * HOUR_S), totals, np.nan)
