@@ -1,3 +1,208 @@
+"""`infection` and `wetness`: an infection model, and leaf wetness rules, on one weather file."""
+
+import csv
+import json
+import logging
+import math
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from forecaster.cli.weather_input import (
+    Columns,
+    DateOrder,
+    Station,
+    Timezone,
+    Units,
+    WeatherFiles,
+    load_checked,
+)
+from forecaster.errors import InputError
+
+if TYPE_CHECKING:
+    from zoneinfo import ZoneInfo
+
+    from forecaster.models.pathogen import Pathogen
+    from forecaster.weather.record import HourlyRecord
+    from forecaster.weather.wetness import WetnessRule
+
+log = logging.getLogger(__name__)
 commands = typer.Typer()
+
+
+@commands.command()
+def infection(
+    files: WeatherFiles,
+    timezone: Timezone = None,
+    pathogen: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="A pathogen file. Without it, northern leaf blight."),
+    ] = None,
+    wetness: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY=VALUE",
+            help="A key of the config's wetness table, such as rh_pct=87, method=dew_point or "
+            "use_sensor=false. Repeatable.",
+        ),
+    ] = None,
+    spells: Annotated[
+        bool, typer.Option("--spells", help="List the wet spells instead of the days.")
+    ] = False,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    station: Station = None,
+) -> None:
+    """Wet hours, infected fraction and risk index for each noon-to-noon day, as CSV."""
+    from forecaster.models.pathogen import load_pathogen
+    from forecaster.weather.interpolation import interpolate_short_gaps
+    from forecaster.weather.wetness import known_hours
+
+    zone, rule, model = _zone(timezone), _rule(wetness), load_pathogen(pathogen)
+    record = load_checked(files, timezone, column, unit, date_order, station)
+    record = interpolate_short_gaps(record)
+    if not known_hours(record, rule).any():
+        raise InputError(f"{files[0]}: no hour has a temperature with humidity or leaf wetness")
+    _say_how_wetness_is_judged(record, rule)
+    (_print_spells if spells else _print_days)(record, model, rule, zone)
+
+
+@commands.command()
+def wetness(
+    files: WeatherFiles,
+    timezone: Timezone = None,
+    column: Columns = None,
+    unit: Units = None,
+    date_order: DateOrder = None,
+    station: Station = None,
+) -> None:
+    """Rank the leaf wetness rules against a station's own sensor, as CSV."""
+    from forecaster.weather.wetness_ranking import rank_wetness_rules
+
+    zone = _zone(timezone)
+    record = load_checked(files, timezone, column, unit, date_order, station)
+    try:
+        skills = rank_wetness_rules(record, zone)
+    except InputError as error:
+        raise InputError(f"{files[0]}: {error}") from None
+    figures = ("kappa", "wet_found", "dry_found", "daily_error_hours", "daily_bias_hours")
+    _print_csv(
+        ("rule", *figures),
+        ((s.rule.description, *(_cell(getattr(s, f), 3) for f in figures)) for s in skills),
+    )
+    best = skills[0]
+    log.info("Over %d whole days, the best rule is: %s.", best.days, best.rule.description)
+    if changed := best.rule.model_dump(exclude_defaults=True):
+        keys = "\n".join(f"{key} = {json.dumps(value)}" for key, value in changed.items())
+        log.info("To use it wherever there is no sensor, add to the config:\n\n[wetness]\n%s", keys)
+    else:
+        log.info("That is the default.")
+
+
+def _zone(timezone: str | None) -> "ZoneInfo":
+    from forecaster.sources.files import FileOptions
+
+    if not (zone := FileOptions(timezone=timezone).zone):
+        raise InputError("days run from local noon: give --timezone, such as America/Chicago")
+    return zone
+
+
+def _rule(options: list[str] | None) -> "WetnessRule":
+    from pydantic import ValidationError
+
+    from forecaster.models.pathogen import problems_in
+    from forecaster.tables import parse_column_options
+    from forecaster.weather.wetness import WetnessRule
+
+    try:
+        return WetnessRule.model_validate(parse_column_options(options, "--wetness"))
+    except ValidationError as error:
+        problems = [f"--wetness {problem}" for problem in problems_in(error)]
+        raise InputError(
+            *problems, f"The keys are {', '.join(WetnessRule.model_fields)}."
+        ) from None
+
+
+def _say_how_wetness_is_judged(record: "HourlyRecord", rule: "WetnessRule") -> None:
+    import numpy as np
+
+    from forecaster.weather.wetness import known_hours, sensor_hours
+
+    known = known_hours(record, rule)
+    estimated = known & ~sensor_hours(record, rule)
+    if not estimated.any():
+        log.info("Leaf wetness is from the sensor.")
+        return
+    hours = f"{estimated.sum():,} of {known.sum():,} hours"
+    log.info("Leaf wetness is estimated for %s: %s.", hours, rule.description)
+    if rule.use_rain and (rainless := np.isnan(record.rain_mm[estimated]).sum()):
+        log.warning(
+            "Rain is unknown for %s of them, which rest on humidity alone.", f"{rainless:,}"
+        )
+
+
+def _print_days(
+    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: "ZoneInfo"
+) -> None:
+    from forecaster.levels import Level
+    from forecaster.models.infection import infection_days
+    from forecaster.weather.local_time import day_in_progress
+    from forecaster.weather.wetness import known_hours
+
+    known = known_hours(record, rule)[0].nonzero()[0]
+    start, now = record.end_of_hour(int(known[0])), record.end_of_hour(int(known[-1]))
+    first = day_in_progress(start, zone)
+    count = (day_in_progress(now, zone) - first).days + 1
+    days = infection_days(record, pathogen, rule, [zone], first, count, now)
+    # Rounded first, so that a level always agrees with the number beside it.
+    levels = pathogen.cut_points.levels(days.index[0].round(4))
+    columns = {
+        "date": [first + timedelta(day) for day in range(count)],
+        "wet_hours": [_cell(value, 0) for value in days.wet_hours[0]],
+        **{
+            name: [_cell(value, 4) for value in getattr(days, name)[0]]
+            for name in ("fraction", "index", "index_low", "index_high")
+        },
+        "level": [Level(level).label for level in levels],
+        **{
+            name: [_cell(value, 3) for value in getattr(days, name)[0]]
+            for name in ("coverage", "filled_share", "sensor_share", "rain_unknown_share")
+        },
+    }
+    _print_csv(list(columns), zip(*columns.values(), strict=True))
+
+
+def _print_spells(
+    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: "ZoneInfo"
+) -> None:
+    from forecaster.models.infection import wet_spells
+    from forecaster.weather.record import start_of
+
+    _print_csv(
+        ("start", "end", "wet_hours", "mean_temp_c", "fraction"),
+        (
+            (
+                spell.start.astimezone(zone).isoformat(timespec="minutes"),
+                spell.end.astimezone(zone).isoformat(timespec="minutes"),
+                spell.hours,
+                _cell(spell.mean_temp_c, 1),
+                _cell(spell.fraction, 4),
+            )
+            for spell in wet_spells(record, pathogen, rule, start_of(record.first_day))[0]
+        ),
+    )
+
+
+def _cell(value: float, decimals: int) -> str:
+    return "" if math.isnan(value) else f"{value:.{decimals}f}"
+
+
+def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from forecaster.arrays import Floats
+from forecaster.models.survival import weibull_cdf
 
 PARAMETERS = ("shape", "scale", "t_min", "t_opt", "t_max", "viable")
 
@@ -57,7 +58,7 @@ class InfectionCurve(BaseModel):
         return temperature_response(np.asarray(temp_c, float), self.t_min, self.t_opt, self.t_max)
 
     def fraction_after(self, effective_hours: Floats) -> Floats:
-        return -self.viable * np.expm1(-((effective_hours / self.scale) ** self.shape))
+        return self.viable * weibull_cdf(effective_hours, self.shape, self.scale)
 
     def fraction(self, wet_hours: ArrayLike, temp_c: ArrayLike) -> Floats:
         """The fraction of spores that have infected after `wet_hours` at a steady temperature."""

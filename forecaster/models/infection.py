@@ -22,6 +22,7 @@ __all__ = ["InfectionDays", "WetSpell", "day_in_progress", "infection_days", "we
 
 INTERVAL = 0.9
 # How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
+# With it, the interval holds a leaf wetness sensor's index on 9 days in 10 (docs/infection.md).
 RH_SHIFT_SD = 6.0
 WETNESS_CASES = 10
 DRAWS_PER_CASE = 10
@@ -241,7 +242,7 @@ def _index_interval(
 ) -> tuple[Floats, Floats]:
     """Quantiles of the index over wetness cases, each with parameter draws of its own."""
     members = WETNESS_CASES * DRAWS_PER_CASE
-    draws = pathogen.draws or (pathogen.curve,)
+    draws = pathogen.uncertainty.draws or (pathogen.curve,)
     curves = [draws[member * len(draws) // members] for member in range(members)]
     coldest, hottest = min(c.t_min for c in curves), max(c.t_max for c in curves)
     steps = np.arange(np.floor(coldest * _STEPS_PER_DEGREE), hottest * _STEPS_PER_DEGREE + 1)

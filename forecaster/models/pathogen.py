@@ -92,12 +92,21 @@ class Disease(BaseModel):
         return f"{name} is scored {self.season.text(latitude, planting)}."
 
 
+class Uncertainty(BaseModel):
+    """Equally likely alternatives to a pathogen's curve, and where they come from."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    source: str = ""
+    draws: tuple[InfectionCurve, ...] = Field((), max_length=MAX_DRAWS)
+
+
 class Pathogen(Disease):
-    """A disease with its infection curve. `draws` are equally likely alternatives to `curve`."""
+    """A disease with its infection curve."""
 
     source: str = ""
     curve: InfectionCurve
-    draws: tuple[InfectionCurve, ...] = Field((), max_length=MAX_DRAWS)
+    uncertainty: Uncertainty = Uncertainty()
 
     @cached_property
     def version(self) -> str:
