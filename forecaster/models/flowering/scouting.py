@@ -29,7 +29,7 @@ _DURATIONS = 4.5 * np.exp(0.4 * _STEPS)
 _DURATION_PRIOR = np.exp(-0.5 * _STEPS**2)
 
 # A stray early head, or a late tiller, says nothing of the field.
-_LEAST_SHARE, _MOST_SHARE = 0.005, 0.98
+_LEAST_SHARE, _MOST_SHARE = 0.002, 0.99
 
 # Beyond this many days from flowering, a count no longer depends on the date.
 _REACH = 30
@@ -39,7 +39,7 @@ _TIMES_OF_DAY = np.array([-0.25, 0.25])
 # The chance that degree-days are far out, as with a mistyped planting date.
 _PRIOR_IS_WRONG = 0.05
 # Counts date flowering by themselves only if they make a far date this much less likely.
-_FAR_DATE_ODDS = 0.02
+_FAR_DATE_ODDS = 0.2
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,56 @@
+"""Figures for the fitting commands. They need no display, and leave pyplot's state alone."""
+
+from io import BytesIO
+from pathlib import Path
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from forecaster.atomic import replace_file
+from forecaster.errors import InputError
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
+
+_FORMATS = ("png", "svg", "pdf")
+_PANEL_INCHES = 4.4, 3.4
+_LEFT, _RIGHT, _BOTTOM, _TOP = 0.75, 0.2, 0.6, 0.4
+
+
+def new_figure(panels: int, columns: int = 3) -> tuple[Figure, list[Axes]]:
+    """A figure of equal panels, row by row. The margins are fixed, which halves the drawing."""
+    columns = min(columns, panels)
+    rows = -(-panels // columns)
+    width, height = _PANEL_INCHES
+    figure = Figure(figsize=(width * columns, height * rows))
+    axes = []
+    for panel in range(panels):
+        row, column = divmod(panel, columns)
+        box = (
+            (column + _LEFT / width) / columns,
+            (rows - 1 - row + _BOTTOM / height) / rows,
+            (1 - (_LEFT + _RIGHT) / width) / columns,
+            (1 - (_BOTTOM + _TOP) / height) / rows,
+        )
+        axes.append(figure.add_axes(box))
+        axes[-1].spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def as_text(label: str) -> str:
+    """A user's words, safe from being read as a formula."""
+    return label.replace("$", r"\$")
+
+
+def figure_format(path: Path) -> str:
+    """The format that the file's name asks for. Call it early, to refuse before a long fit."""
+    name = path.suffix.removeprefix(".").lower()
+    if name not in _FORMATS:
+        raise InputError(f"{path}: a figure's name must end in .png, .svg or .pdf")
+    return name
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    content = BytesIO()
+    figure.savefig(content, format=figure_format(path), dpi=120)
+    replace_file(path, content.getvalue(), durable=False)
