@@ -52,7 +52,7 @@ class Member:
     def __post_init__(self) -> None:
         if unknown := [n for n in self.inputs if n not in PREDICTORS and n not in FIELD_INPUTS]:
             raise ValueError(f"{unknown[0]!r} is not a predictor")
-        if any(column >= len(self.inputs) for tree in self.trees for column in tree.column):
+        if not {c for tree in self.trees for c in tree.column} <= set(range(len(self.inputs))):
             raise ValueError("a tree splits on a column that is not among the inputs")
         if len(self.slopes) not in (0, len(self.inputs)):
             raise ValueError("there must be a slope for each input, or none")
@@ -60,13 +60,19 @@ class Member:
             raise ValueError("a member's weight must be above 0")
 
     @cached_property
-    def forest(self) -> Forest:
-        return Forest(self.trees)
+    def _forests(self) -> tuple[Forest, Forest]:
+        """Trees that ignore resistance stand apart, to be scored once for all four classes."""
+        column = self.inputs.index("resistance") if "resistance" in self.inputs else None
+        return (
+            Forest([tree for tree in self.trees if column not in tree.column]),
+            Forest([tree for tree in self.trees if column in tree.column]),
+        )
 
     def log_odds(self, inputs: Mapping[str, Floats]) -> Floats:
         columns = [inputs[name] for name in self.inputs]
-        linear = sum(slope * column for slope, column in zip(self.slopes, columns, strict=False))
-        return self.forest.total(columns) + (self.intercept + linear)
+        terms = [slope * columns[i] for i, slope in enumerate(self.slopes) if slope]
+        terms += [forest.total(columns) for forest in self._forests]
+        return np.asarray(sum(sorted(terms, key=np.size), self.intercept))
 
 
 @dataclass(frozen=True)

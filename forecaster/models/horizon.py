@@ -12,26 +12,13 @@ from forecaster.models.drivers import Driver, find_drivers
 from forecaster.models.ensemble import Ensemble, Fields
 from forecaster.models.logit import expit, logit
 from forecaster.models.predictors import days_needed
+from forecaster.models.ranges import TrainingRange, distance_from_typical, find_unusual
 
 INTERVAL_LEVEL = 0.9
 LAST_USEFUL_DAY = 7
 """Days after flowering beyond which a warning comes too late for a fungicide."""
 
 _HALF_WIDTH_IN_SDS = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
-
-
-@dataclass(frozen=True)
-class TrainingRange:
-    """One predictor in the trials that the model learned from."""
-
-    low: float
-    typical: float
-    high: float
-    sd: float
-
-    def __post_init__(self) -> None:
-        if not (self.low <= self.typical <= self.high and self.sd > 0):
-            raise ValueError("a range needs low <= typical <= high, and an sd above 0")
 
 
 @dataclass(frozen=True)
@@ -122,12 +109,11 @@ class Horizon:
 
     def drivers(self, weather: Floats, fields: Fields) -> list[tuple[Driver, ...]]:
         """What moves each row's probability most, the strongest first."""
-        typical = np.array([known.typical for known in self.ranges])
-        return find_drivers(self.ensemble, typical, weather, fields)
+        return find_drivers(self.ensemble, self.ranges, weather, fields)
 
     def unusual(self, weather: Floats) -> list[tuple[str, ...]]:
         """For each row, the weather that lies outside the range of the trials, in plain words."""
-        return [()] * weather.shape[1]
+        return find_unusual(self.predictors, self.ranges, weather)
 
     def epidemic_rates(self, cut_points: CutPoints) -> dict[Level, float | None]:
         """How often each level was followed by an epidemic in unseen years; None if never given."""
@@ -142,9 +128,3 @@ class Horizon:
             level: hits / given if given >= 0.5 else None
             for level, hits, given in zip(levels, epidemics, trials, strict=True)
         }
-
-
-def distance_from_typical(weather: Floats, ranges: tuple[TrainingRange, ...]) -> Floats:
-    """Each row's mean squared z-score."""
-    squares = (((row - r.typical) / r.sd) ** 2 for row, r in zip(weather, ranges, strict=True))
-    return np.asarray(sum(squares)) / len(ranges)

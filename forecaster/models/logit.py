@@ -9,7 +9,7 @@ _LARGEST_EXPONENT = 700
 
 
 def expit(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT)))
+    return np.asarray(1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT))))
 
 
 def logit(probability: Floats) -> Floats:

@@ -4,24 +4,27 @@
     horizon = build_horizon(7, Ensemble(tuple(members)), trials, out_of_year_probability)
     model = build_model("my-recipe", "What was done, in a sentence.", trials, [horizon])
 
-Each booster must have been trained on `trials.matrix(inputs)`, with no categorical columns.
+Each booster must have been trained on `trials.matrix(inputs)`, with no categorical columns and
+at most seven leaves a tree.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
 
-import lightgbm
 import numpy as np
 
 from forecaster.arrays import Floats, Ints
 from forecaster.models.ensemble import Ensemble
 from forecaster.models.fhb import FhbModel, Provenance
-from forecaster.models.horizon import Horizon, TrainingRange, Uncertainty, Validation
-from forecaster.models.trees import Tree
+from forecaster.models.horizon import Horizon, Validation
+from forecaster.models.ranges import TrainingRange
 from forecaster.training import skill
+from forecaster.training.boosters import trees_of
 from forecaster.training.trials import Trials
+from forecaster.training.uncertainty import estimate_uncertainty
+
+__all__ = ["Fit", "build_horizon", "build_model", "trees_of", "validation_of"]
 
 _RELIABILITY_BINS = 100
 
@@ -37,48 +40,24 @@ class Fit:
     """From cut-points that were also chosen without the year."""
 
 
-def trees_of(booster: lightgbm.Booster, scale: float = 1.0) -> tuple[Tree, ...]:
-    """Trees that add up to the booster's raw score, times `scale`."""
-    return tuple(_tree(info["tree_structure"], scale) for info in booster.dump_model()["tree_info"])
+def build_horizon(
+    days: int,
+    ensemble: Ensemble,
+    trials: Trials,
+    out_of_year: Floats,
+    refits: Sequence[Ensemble] = (),
+) -> Horizon:
+    """`out_of_year` is each trial's probability from a fit that had not seen its year.
 
-
-def _tree(root: dict[str, Any], scale: float) -> Tree:
-    splits: list[dict[str, Any]] = []
-    leaves: list[float] = []
-
-    def number(node: dict[str, Any]) -> int:
-        if "leaf_value" in node:
-            leaves.append(float(node["leaf_value"] * scale))
-            return -len(leaves)
-        if node["decision_type"] != "<=" or node["missing_type"] == "Zero":
-            raise ValueError("only numeric splits, with NaN for missing, can be stored")
-        splits.append(node)
-        position = len(splits) - 1
-        node["left"], node["right"] = number(node["left_child"]), number(node["right_child"])
-        return position
-
-    number(root)
-    return Tree(
-        tuple(split["split_feature"] for split in splits),
-        tuple(float(split["threshold"]) for split in splits),
-        # In a column that had no missing values to learn from, LightGBM reads NaN as zero.
-        tuple(
-            s["default_left"] if s["missing_type"] == "NaN" else s["threshold"] >= 0 for s in splits
-        ),
-        tuple(split["left"] for split in splits),
-        tuple(split["right"] for split in splits),
-        tuple(leaves),
-    )
-
-
-def build_horizon(days: int, ensemble: Ensemble, trials: Trials, out_of_year: Floats) -> Horizon:
-    """`out_of_year` is each trial's probability from a fit that had not seen its year."""
+    `refits` are the same recipe on resampled years, and set the width of the intervals. Without
+    them, ridge logistics on the same predictors stand in.
+    """
     ranges = tuple(_range(values) for values in trials.weather(ensemble.predictors))
     return Horizon(
         days,
         skill.stable_cut_points(trials.epidemic, out_of_year, trials.years),
         validation_of(trials, out_of_year),
-        Uncertainty(0.1, 0.05, (0.0, 0.5)),
+        estimate_uncertainty(ensemble, ranges, trials, refits),
         ranges,
         ensemble,
     )

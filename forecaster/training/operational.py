@@ -1,66 +1,125 @@
-"""The recipe of the shipped model."""
+"""The recipe of the shipped model, and its validation on unseen years.
 
-from collections.abc import Callable
+A held-out year's probabilities and levels owe nothing to its labels. The blend is fitted on the
+other years, and its calibration and cut-points come from holding out groups of those in turn.
+"""
 
-import lightgbm
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 
-from forecaster.models.ensemble import Ensemble, Member
+from forecaster.arrays import Floats, Ints
+from forecaster.errors import InputError
+from forecaster.models.ensemble import Ensemble
+from forecaster.models.horizon import LAST_USEFUL_DAY, Horizon
 from forecaster.models.logit import expit
-from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
-from forecaster.training import skill
-from forecaster.training.assembly import Fit, build_horizon, build_model, trees_of
+from forecaster.models.predictor_table import PREDICTORS
+from forecaster.training import blend, skill
+from forecaster.training.assembly import Fit, build_horizon, build_model
+from forecaster.training.calibration import fit_calibration
 from forecaster.training.trials import Trials
+from forecaster.training.uncertainty import REFITS
+
+HORIZONS = (0, LAST_USEFUL_DAY)
+METHOD = (
+    "The mean log odds of monotone boosted trees and a ridge logistic, calibrated on unseen years."
+)
+
+_INNER_FOLDS = 5
+_LEAST_SHARE_KNOWN = 0.9
 
 Progress = Callable[[int, int], None]
-HORIZONS = (0, 7)
+"""Told the steps done, and the steps in all."""
+Learner = Callable[[Trials], Ensemble]
 
 
 def train_operational(trials: Trials, progress: Progress | None = None) -> Fit:
+    """Fit and validate each horizon that the trials have weather for.
+
+    A predictor is used if nine trials in ten have it; the others get its median.
+    """
     folds = skill.year_folds(trials.years)
-    horizons, probability = [], {}
-    for days in HORIZONS:
-        probability[days] = np.empty(len(trials))
-        for fold in range(folds.max() + 1):
-            blend, held = _blend(trials.subset(folds != fold), days), trials.subset(folds == fold)
-            weather = held.weather(blend.predictors)
-            probability[days][folds == fold] = blend.probability(weather, held.fields)
-        horizons.append(build_horizon(days, _blend(trials, days), trials, probability[days]))
-        if progress:
-            progress(len(horizons), len(HORIZONS))
-    levels = {h.days: h.cut_points.levels(probability[h.days]) for h in horizons}
-    method = "The mean log odds of boosted trees and a ridge logistic."
-    return Fit(build_model("operational", method, trials, horizons), probability, levels)
+    _require_enough_years(trials, folds)
+    plan = _predictors_by_horizon(trials)
+    sets = int(folds.max()) + 1
+    steps = len(plan) * (sets * (1 + min(_INNER_FOLDS, sets - 1)) + 1 + REFITS)
+    done = count(1)
+
+    def learner(names: Sequence[str]) -> Learner:
+        def learn(rows: Trials) -> Ensemble:
+            fitted = blend.fit_blend(rows, names)
+            if progress:
+                progress(next(done), steps)
+            return fitted
+
+        return learn
+
+    horizons, probability, levels = [], {}, {}
+    for days, names in plan.items():
+        horizon, probability[days], levels[days] = _fit_horizon(
+            days, trials.filled(names), folds, learner(names)
+        )
+        horizons.append(horizon)
+    return Fit(build_model("operational", METHOD, trials, horizons), probability, levels)
 
 
-def _blend(trials: Trials, days: int) -> Ensemble:
-    inputs = ["resistance", "spring", "winter_residue"] + [
+def held_out_log_odds(trials: Trials, folds: Ints, learn: Learner) -> Floats:
+    """Each row's log odds from a fit to the other folds."""
+    log_odds = np.empty(len(trials))
+    for fold in np.unique(folds):
+        fitted, held = learn(trials.subset(folds != fold)), trials.subset(folds == fold)
+        log_odds[folds == fold] = fitted.log_odds(held.weather(fitted.predictors), held.fields)
+    return log_odds
+
+
+def inner_folds(folds: Ints) -> Ints:
+    """Years dealt in turn into a few groups, since leaving out each would take too long."""
+    return np.unique(folds, return_inverse=True)[1] % _INNER_FOLDS
+
+
+def _fit_horizon(
+    days: int, trials: Trials, folds: Ints, learn: Learner
+) -> tuple[Horizon, Floats, Ints]:
+    log_odds = held_out_log_odds(trials, folds, learn)
+    probability, levels = np.empty(len(trials)), np.empty(len(trials), np.int64)
+    for fold in np.unique(folds):
+        held, seen = folds == fold, trials.subset(folds != fold)
+        inner = held_out_log_odds(seen, inner_folds(folds[~held]), learn)
+        line = fit_calibration(seen, inner)
+        cut_points = skill.stable_cut_points(seen.epidemic, expit(line.apply(inner)), seen.years)
+        probability[held] = expit(line.apply(log_odds[held]))
+        levels[held] = cut_points.levels(probability[held])
+
+    line = fit_calibration(trials, log_odds)
+    resampled = map(trials.subset, skill.resample_years(trials.years, REFITS))
+    final, *refits = (replace(learn(rows), calibration=line) for rows in (trials, *resampled))
+    return build_horizon(days, final, trials, probability, refits), probability, levels
+
+
+def _predictors_by_horizon(trials: Trials) -> dict[int, list[str]]:
+    known = [
         name
-        for name in TRIAL_TABLE_NAMES
-        if (p := PREDICTORS[name]).first_day >= -30
-        and p.last_day <= days
-        and not p.measure.half_day
+        for name in PREDICTORS
+        if trials.has(name) and np.isfinite(trials.weather([name])).mean() >= _LEAST_SHARE_KNOWN
     ]
-    x = trials.matrix(inputs)
-    _, site_year, sizes = np.unique(trials.site_years, return_inverse=True, return_counts=True)
-    weight = sizes[site_year] ** -0.5
-    mean, sd = x.mean(axis=0), x.std(axis=0)
-    sd[:3] /= 4
-    ridge = LogisticRegression(C=0.02).fit((x - mean) / sd, trials.epidemic, weight)
-    settings = {
-        "objective": "cross_entropy",
-        "num_leaves": 4,
-        "learning_rate": 0.04,
-        "extra_trees": True,
-        "feature_fraction": 0.3,
-        "monotone_constraints": [-1] + [0] * (len(inputs) - 1),
-        "verbose": -1,
-        "num_threads": 1,
-    }
-    soft = expit(2.5 * np.log((trials.severity + 1) / 11))
-    booster = lightgbm.train(settings, lightgbm.Dataset(x, soft, weight=weight), 300)
-    slopes = ridge.coef_[0] / sd / 2
-    intercept = float(ridge.intercept_[0] / 2 - slopes @ mean)
-    trees = trees_of(booster, 0.5)
-    return Ensemble((Member(tuple(inputs), trees, 1.0, intercept, tuple(slopes.tolist())),))
+    plan: dict[int, list[str]] = {}
+    for days in HORIZONS:
+        if (names := blend.candidates(known, days)) and names not in plan.values():
+            plan[days] = names
+    if not plan:
+        raise InputError(
+            f"no weather predictor between {-blend.EARLIEST_DAY} days before flowering and "
+            f"{HORIZONS[-1]} days after is known for {_LEAST_SHARE_KNOWN:.0%} of the trials"
+        )
+    return plan
+
+
+def _require_enough_years(trials: Trials, folds: Ints) -> None:
+    with_each_outcome = (len(set(folds[rows])) for rows in (trials.epidemic, ~trials.epidemic))
+    if folds.max() < 2 or min(with_each_outcome) < 2:
+        raise InputError(
+            "validation on unseen years needs trials from at least three years, with epidemics "
+            "in two or more and trials without one in two or more"
+        )

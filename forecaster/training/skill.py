@@ -25,7 +25,8 @@ def year_folds(years: Ints) -> Ints:
     """
     _, year, counts = np.unique(years, return_inverse=True, return_counts=True)
     enough = min(_FEWEST_IN_FIRST_FOLD, len(years) / 10)
-    return np.maximum(year - np.searchsorted(np.cumsum(counts), enough), 0)
+    folds: Ints = np.maximum(year - np.searchsorted(np.cumsum(counts), enough), 0)
+    return folds
 
 
 def resample_years(years: Ints, times: int = _RESAMPLES, seed: int = 0) -> Iterator[Ints]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from forecaster.arrays import Bools, Floats, Ints, Times
 from forecaster.crops import Resistance, WheatType
 from forecaster.models.ensemble import FIELD_INPUTS, Fields
-from forecaster.models.predictor_table import PREDICTORS, Predictor
+from forecaster.models.predictor_table import PREDICTORS, Predictor, Statistic, Variable
 from forecaster.models.predictors import Clock
 from forecaster.settings.sites import RESISTANCES, WHEAT_TYPES
 from forecaster.tables import Choice, Column, Date, Number, Table, Text, YesNo, read_table
@@ -20,6 +20,40 @@ EPIDEMIC_SEVERITY = 10.0
 """The severity index, in %, from which an epidemic is a major one."""
 
 Texts = NDArray[np.str_]
+
+_PUBLIC_CHECKSUM = "6fa1cf97428bb2d4"
+_PUBLIC_CREDIT = (
+    "Shah, De Wolf, Paul and Madden (2021, PLoS Computational Biology 17:e1008831; "
+    "doi:10.5061/dryad.fn2z34trv), from trials by collaborators of the US Wheat & Barley Scab "
+    "Initiative"
+)
+
+_FIELD_COLUMNS = (
+    Column("id", Text()),
+    Column("type", Choice(WHEAT_TYPES), required=True, aliases=("wheat_type",)),
+    Column("resist", Choice(RESISTANCES), required=True, aliases=("resistance",)),
+    Column("corn", YesNo(), required=True, aliases=("corn_residue",)),
+)
+_OUTCOME_COLUMNS = (
+    Column("fdate", Date(), required=True, aliases=("flowering",)),
+    Column("year", Number(1900, 2200, whole=True)),
+    Column("state", Text()),
+    Column("location", Text(), required=True, aliases=("site",)),
+    Column("S", Number(0, 100), required=True, aliases=("severity",)),
+)
+_PLAUSIBLE = {
+    Variable.T: Number(-50, 45),
+    Variable.D: Number(-60, 40),
+    Variable.RH: Number(1, 105, units=("%",)),
+    Variable.DD: Number(-2, 60),
+    Variable.VPD: Number(-0.2, 10),
+    Variable.R: Number(0, 5000),
+}
+
+_NAMES_OF: dict[Predictor, list[str]] = {}
+for _name, _predictor in PREDICTORS.items():
+    _NAMES_OF.setdefault(_predictor, []).append(_name)
+_DISTINCT_NAMES = [names[0] for names in _NAMES_OF.values()]
 
 
 @dataclass(frozen=True)
@@ -48,6 +82,12 @@ class Trials:
         return self.severity >= EPIDEMIC_SEVERITY
 
     @property
+    def weights(self) -> Floats:
+        """Rows of one site-year share their weather, so n of them count as the root of n."""
+        _, site_year, sizes = np.unique(self.site_years, return_inverse=True, return_counts=True)
+        return np.asarray(sizes[site_year] ** -0.5)
+
+    @property
     def season(self) -> tuple[tuple[int, int], tuple[int, int]]:
         """The month and day of the earliest and latest flowering."""
         days = [(day.month, day.day) for day in self.flowering.tolist()]
@@ -66,6 +106,14 @@ class Trials:
         return np.column_stack(
             [fields[n] if n in FIELD_INPUTS else self.predictors[PREDICTORS[n]] for n in inputs]
         )
+
+    def filled(self, names: Sequence[str]) -> "Trials":
+        """With only the named predictors, and their medians in place of missing values."""
+        complete = {
+            PREDICTORS[name]: np.where(np.isnan(values), np.nanmedian(values), values)
+            for name, values in zip(names, self.weather(names), strict=True)
+        }
+        return replace(self, predictors=complete)
 
     def subset(self, rows: Bools | Ints) -> "Trials":
         return Trials(
@@ -103,38 +151,72 @@ class Trials:
         )
 
 
+@dataclass(frozen=True)
+class Cases:
+    """Rows to be scored, which need no outcome, date or place."""
+
+    ids: Texts
+    fields: Fields
+    predictors: Mapping[str, Floats]
+    """Those of the wanted predictors that the table has. NaN is missing."""
+
+
 def source_of(path: Path) -> str:
-    """A table's name and checksum, for a model's provenance."""
-    return f"{path.name} (SHA-256 {hashlib.sha256(path.read_bytes()).hexdigest()[:16]})"
+    """A table's name and checksum, for a model's provenance; the public one has its credit too."""
+    checksum = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+    source = f"{path.name} (SHA-256 {checksum})"
+    return f"{source}: {_PUBLIC_CREDIT}" if checksum == _PUBLIC_CHECKSUM else source
 
 
 def read_trials(path: Path) -> Trials:
-    columns = [
-        Column("id", Text()),
-        Column("fdate", Date(), required=True, aliases=("flowering",)),
-        Column("year", Number(1900, 2200, whole=True)),
-        Column("state", Text()),
-        Column("location", Text(), required=True),
-        Column("type", Choice(WHEAT_TYPES), required=True, aliases=("wheat_type",)),
-        Column("resist", Choice(RESISTANCES), required=True, aliases=("resistance",)),
-        Column("corn", YesNo(), required=True, aliases=("corn_residue",)),
-        Column("S", Number(0, 100), required=True, aliases=("severity",)),
-        *(Column(name, Number()) for name in PREDICTORS),
-    ]
-    table = read_table(path, columns, others="ignore")
-    table.raise_problems()
+    """A table of outcomes and ready-made predictors, which are taken to be on the UTC clock."""
+    table = _read(path, _OUTCOME_COLUMNS, _DISTINCT_NAMES)
     years = [year or day.year for year, day in zip(table["year"], table["fdate"], strict=True)]
     places = zip(table["state"], table["location"], years, strict=True)
     return Trials(
-        np.array([name or str(row) for name, row in zip(table["id"], table.rows, strict=True)]),
+        _ids(table),
         np.array(years),
-        np.array([f"{state} {location} {year}" for state, location, year in places]),
+        np.array([f"{state or ''} {place} {year}".casefold() for state, place, year in places]),
         np.array(table["fdate"], "datetime64[D]"),
         _fields(table),
         table.numbers("S"),
-        {PREDICTORS[name]: table.numbers(name) for name in PREDICTORS if name in table},
+        {PREDICTORS[name]: table.numbers(name) for name in _DISTINCT_NAMES if name in table},
         sources=(source_of(path),),
     )
+
+
+def read_cases(path: Path, names: Sequence[str]) -> Cases:
+    """The same table, without its labels and with only the named predictors."""
+    table = _read(path, (), names)
+    present = {name: table.numbers(name) for name in names if name in table}
+    return Cases(_ids(table), _fields(table), present)
+
+
+def _read(path: Path, more: Sequence[Column], names: Sequence[str]) -> Table:
+    predictors = [
+        Column(name, _plausible(PREDICTORS[name]), aliases=_NAMES_OF[PREDICTORS[name]])
+        for name in names
+    ]
+    table = read_table(path, [*_FIELD_COLUMNS, *more, *predictors], others="ignore")
+    if not table.rows:
+        table.problems.append(f"{path}: there are no trials in it")
+    table.raise_problems()
+    return table
+
+
+def _plausible(predictor: Predictor) -> Number:
+    """Wide limits, which catch -9999 for missing, Fahrenheit, and humidity as a fraction."""
+    measure, days = predictor.measure, predictor.last_day - predictor.first_day + 1
+    if measure.conditions:
+        return Number(0, 24 * (days + 1))
+    if measure.statistic in (Statistic.DAILY_RANGE, Statistic.DAILY_SD):
+        return Number(0, 100)
+    return _PLAUSIBLE[measure.variable]
+
+
+def _ids(table: Table) -> Texts:
+    """A trial with no id goes by its position among the trials, from 1."""
+    return np.array([name or str(n) for n, name in enumerate(table["id"], start=1)])
 
 
 def _fields(table: Table) -> Fields:

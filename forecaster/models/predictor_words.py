@@ -1,0 +1,143 @@
+"""What a predictor means, in a grower's words and units."""
+
+from enum import StrEnum
+
+from forecaster.models.predictor_table import Condition, Measure, Predictor, Statistic, Variable
+
+_SWINGS = (Statistic.DAILY_RANGE, Statistic.DAILY_SD)
+_DRYNESS = (Variable.DD, Variable.VPD)
+_MM_PER_INCH = 25.4
+
+
+class Theme(StrEnum):
+    MOISTURE = "moisture"
+    SWING = "swing"
+    TEMPERATURE = "temperature"
+    DEW_POINT = "dew point"
+    RAIN = "rain"
+
+
+_MORE_AND_LESS = {
+    Theme.MOISTURE: ("humid", "dry"),
+    Theme.SWING: ("small day-to-night swings in the", "large day-to-night swings in the"),
+    Theme.TEMPERATURE: ("warm", "cool"),
+    Theme.DEW_POINT: ("muggy air in the", "crisp air in the"),
+    Theme.RAIN: ("rainy", "little rain in the"),
+}
+_COMPARISONS = {"<": "below {}", "<=": "at or below {}", ">": "above {}", ">=": "at or above {}"}
+
+
+def theme_of(measure: Measure) -> Theme:
+    if measure.statistic in _SWINGS:
+        return Theme.SWING
+    themes = {Variable.T: Theme.TEMPERATURE, Variable.D: Theme.DEW_POINT, Variable.R: Theme.RAIN}
+    return themes.get(measure.variable, Theme.MOISTURE)
+
+
+def wetness_sign(measure: Measure) -> int:
+    """1 if more of the measure means a wetter canopy, -1 if a drier one, and 0 if neither.
+
+    Large daily swings come with clear skies and dry air.
+    """
+    if measure.variable is Variable.D or theme_of(measure) is Theme.TEMPERATURE:
+        return 0
+    if measure.statistic in _SWINGS or (measure.variable in _DRYNESS and not measure.conditions):
+        return -1
+    return 1
+
+
+def is_familiar(measure: Measure) -> bool:
+    """Whether a weather report would give it."""
+    return (
+        measure.variable not in _DRYNESS
+        and not measure.half_day
+        and measure.statistic in (Statistic.MEAN, Statistic.TOTAL, Statistic.DAILY_TOTAL)
+    )
+
+
+def headline(predictor: Predictor, above_typical: bool) -> str:
+    """As in "humid week before flowering"."""
+    measure = predictor.measure
+    more, less = _MORE_AND_LESS[theme_of(measure)]
+    comparisons = [condition.comparison[0] for condition in measure.conditions]
+    if theme_of(measure) is Theme.TEMPERATURE and len(comparisons) == 2:
+        more, less = "mild", "few mild spells in the"
+    falls_with_more = wetness_sign(measure) < 0 or (
+        theme_of(measure) is Theme.TEMPERATURE and comparisons == ["<"]
+    )
+    if len(measure.variables) > 1:
+        more, less = "mild, humid", "few mild, humid hours in the"
+    return f"{more if above_typical != falls_with_more else less} {period(predictor)}"
+
+
+def period(predictor: Predictor) -> str:
+    """Reads after "the", as in "the week before flowering"."""
+    first, last = predictor.first_day, predictor.last_day
+    if last == 0:
+        return f"{_span(-first)} before flowering"
+    if first == 0:
+        return f"{_span(last)} after flowering"
+    if last < 0:
+        return f"spell {-last} to {-first} days before flowering"
+    if first > 0:
+        return f"spell {first} to {last} days after flowering"
+    return f"{_span(last - first)} around flowering"
+
+
+def amount(measure: Measure, value: float, us_units: bool) -> str:
+    """The value with its unit."""
+    if measure.conditions:
+        unit = "day" if measure.statistic is Statistic.DAYS else "hour"
+        return f"{value:.0f} {unit}{'s' * (round(value) != 1)}"
+    return _in_units(measure.variable, value, us_units, measure.statistic in _SWINGS)
+
+
+def reading(measure: Measure, value: float, us_units: bool) -> str:
+    """The `amount`, and what it is of where the headline leaves that open."""
+    text, label = amount(measure, value, us_units), measure.variable.label
+    match measure.statistic:
+        case Statistic.HOURS | Statistic.DAYS:
+            text = f"{text} with {_conditions(measure.conditions, us_units)}"
+        case Statistic.LONGEST_RUN:
+            text = f"{text} on end with {_conditions(measure.conditions, us_units)}"
+        case Statistic.DAILY_RANGE:
+            text = f"{label} ranged over {text} a day"
+        case Statistic.DAILY_SD:
+            text = f"{label} strayed {text} from its daily mean"
+        case Statistic.DAILY_MINIMUM:
+            text = f"lows of {text}"
+        case Statistic.DAILY_TOTAL:
+            text = f"{text} a day"
+        case Statistic.MEAN if measure.variable in (*_DRYNESS, Variable.D):
+            text = f"{label} {text}"
+    return text + " (late in the day and at night)" * measure.half_day
+
+
+def _span(days: int) -> str:
+    return {7: "week", 14: "two weeks"}.get(days, f"{days} days")
+
+
+def _conditions(conditions: tuple[Condition, ...], us_units: bool) -> str:
+    limits: dict[Variable, list[str]] = {}
+    for condition in conditions:
+        limit = _in_units(condition.variable, condition.limit, us_units)
+        limits.setdefault(condition.variable, []).append(limit)
+    wording = {condition.variable: _COMPARISONS[condition.comparison] for condition in conditions}
+    return " and ".join(
+        f"{variable.label} "
+        + ("from {} to {}" if len(texts) == 2 else wording[variable]).format(*texts)
+        for variable, texts in limits.items()
+    )
+
+
+def _in_units(variable: Variable, value: float, us_units: bool, difference: bool = False) -> str:
+    match variable.unit:
+        case "C":
+            difference = difference or variable is Variable.DD
+            degrees = value * 1.8 + (0 if difference else 32) if us_units else value
+            return f"{degrees:z.{1 if difference else 0}f} °{'F' if us_units else 'C'}"
+        case "mm":
+            return f"{value / _MM_PER_INCH:.2f} in" if us_units else f"{value:.1f} mm"
+        case "%":
+            return f"{value:.0f}%"
+    return f"{value:.2f} {variable.unit}"
