@@ -1,10 +1,9 @@
 """`forecaster weather` and `forecaster predictors`: one station's file, as the models see it."""
 
 import logging
-import math
 import sys
 from datetime import date, datetime, time, timedelta
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,11 +15,9 @@ from forecaster.cli.weather_input import (
     Units,
     WeatherFiles,
     load_checked,
+    parse_timezone,
 )
 from forecaster.errors import InputError
-
-if TYPE_CHECKING:
-    from forecaster.weather.record import HourlyRecord
 
 log = logging.getLogger(__name__)
 commands = typer.Typer()
@@ -36,7 +33,9 @@ def weather(
     station: Station = None,
 ) -> None:
     """Print a weather file as checked hours in UTC, C, % and mm, and tell how it was read."""
-    _write_hours(load_checked(files, timezone, column, unit, date_order, station))
+    from forecaster.sources.files.plain import write_plain_csv
+
+    write_plain_csv(load_checked(files, timezone, column, unit, date_order, station), sys.stdout)
 
 
 @commands.command()
@@ -61,6 +60,7 @@ def predictors(
 
     from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
     from forecaster.models.predictors import Clock, compute_predictors, days_needed
+    from forecaster.tables.numbers import number_cell
     from forecaster.weather.interpolation import interpolate_short_gaps
 
     day = _flowering_date(flowering)
@@ -79,10 +79,10 @@ def predictors(
     values = compute_predictors(bridged, names, day, 1, Clock(clock), offsets)[:, 0, 0]
     print("predictor,value")
     for name, value in zip(names, values.tolist(), strict=True):
-        print(f"{name},{_cell(value, 6)}")
+        print(f"{name},{number_cell(value, 6)}")
     if unknown := int(np.isnan(values).sum()):
         log.warning(
-            "%d of %d predictors are empty: their windows, within %s to %s, have too little weather",
+            "%d of %d predictors are empty: too little weather in their windows (%s to %s)",
             *(unknown, len(names), first, last),
         )
 
@@ -97,33 +97,5 @@ def _flowering_date(text: str) -> date:
 
 
 def _utc_offset_hours(timezone: str, day: date) -> int:
-    from forecaster.sources.files import parse_zone
-
-    offset = datetime.combine(day, time(12), parse_zone(timezone)).utcoffset()
+    offset = datetime.combine(day, time(12), parse_timezone(timezone)).utcoffset()
     return round((offset or timedelta()) / timedelta(hours=1))
-
-
-def _write_hours(record: "HourlyRecord") -> None:
-    """Every hour from the first to the last that has a value."""
-    import numpy as np
-
-    from forecaster.weather.record import VARIABLES
-
-    print("time", *VARIABLES, sep=",")
-    values = np.concatenate([getattr(record, name) for name in VARIABLES])
-    known = np.flatnonzero(~np.isnan(values).all(axis=0))
-    if len(known) == 0:
-        return
-    hours = slice(known[0], known[-1] + 1)
-    days = [str(record.first_day + timedelta(day)) for day in range(record.days + 1)]
-    clocks = [f"T{hour:02}:00Z" for hour in range(24)]
-    columns = [[day + clock for day in days for clock in clocks][1:][hours]]
-    for variable in values[:, hours]:
-        distinct, places = np.unique(variable, return_inverse=True)
-        texts = np.array([_cell(value, 3) for value in distinct.tolist()], object)
-        columns.append(texts[places].tolist())
-    sys.stdout.write("\n".join(map(",".join, zip(*columns, strict=True))) + "\n")
-
-
-def _cell(value: float, decimals: int) -> str:
-    return "" if math.isnan(value) else f"{value:z.{decimals}f}".rstrip("0").rstrip(".")

@@ -14,6 +14,7 @@ def infection(
 
 import logging
 from collections.abc import Iterator, Sequence
+from datetime import tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -102,6 +103,16 @@ def load_checked(
     for warning in weather.warnings:
         log.warning("%s", warning)
     return checked.record
+
+
+def parse_timezone(timezone: str) -> tzinfo:
+    """The value of `--timezone`, for commands that also cut days by it."""
+    from forecaster.sources.files import parse_zone
+
+    try:
+        return parse_zone(timezone)
+    except ValueError as error:
+        raise InputError(f"--timezone: {error}") from None
 
 
 def _file_options(

@@ -18,6 +18,7 @@ from forecaster.weather.record import HourlyRecord, Origin
 
 HOUR_S = 3600
 DAY_S = 24 * HOUR_S
+YEAR_S = 8766 * HOUR_S
 
 # An hour is called dry only if the gauge reported for this much of it.
 MIN_DRY_SHARE = 0.75
@@ -90,7 +91,7 @@ def last_known(slots: Ints, values: Floats, size: int) -> Floats:
     rows = np.flatnonzero(~np.isnan(values))
     last = np.full(size, -1)
     np.maximum.at(last, slots[rows], rows)
-    return np.append(values, np.nan)[last]
+    return np.take(np.append(values, np.nan), last)
 
 
 def intervals(seconds: Ints) -> Floats:

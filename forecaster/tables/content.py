@@ -11,7 +11,7 @@ from charset_normalizer import from_bytes
 from forecaster.errors import InputError
 
 MAX_MEGABYTES = 500
-_MAX_BYTES = MAX_MEGABYTES * 1_000_000
+MAX_WORKBOOK_MEGABYTES = 200
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
@@ -19,7 +19,7 @@ _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Ru
 def read_content(path: Path) -> bytes:
     """The file's bytes, unpacked if it is gzipped or the only file in a zip archive."""
     try:
-        _check_size(path, path.stat().st_size)
+        _check_size(path, path.stat().st_size, MAX_MEGABYTES)
         with path.open("rb") as file:
             content = _read_to_limit(path, file)
     except FileNotFoundError:
@@ -31,9 +31,12 @@ def read_content(path: Path) -> bytes:
             content = _read_to_limit(path, gzip.GzipFile(fileobj=io.BytesIO(content)))
         if is_zip(content):
             archive = zipfile.ZipFile(io.BytesIO(content))
-            _check_size(path, sum(member.file_size for member in archive.infolist()))
-            if len(archive.namelist()) == 1:
-                content = archive.read(archive.namelist()[0])
+            unpacked = sum(member.file_size for member in archive.infolist())
+            if len(archive.namelist()) > 1:
+                _check_size(path, unpacked, MAX_WORKBOOK_MEGABYTES)
+            else:
+                _check_size(path, unpacked, MAX_MEGABYTES)
+                content = b"".join(map(archive.read, archive.namelist()))
     except _ZIP_FAULTS as error:
         raise InputError(f"{path}: the compressed file is damaged or cut off ({error})") from None
     return content
@@ -58,10 +61,10 @@ def _read_to_limit(path: Path, file: io.BufferedIOBase) -> bytes:
     content = io.BytesIO()
     while block := file.read(1 << 20):
         content.write(block)
-        _check_size(path, content.tell())
+        _check_size(path, content.tell(), MAX_MEGABYTES)
     return content.getvalue()
 
 
-def _check_size(path: Path, size: int) -> None:
-    if size > _MAX_BYTES:
-        raise InputError(f"{path}: holds more than the limit of {MAX_MEGABYTES} MB; split it")
+def _check_size(path: Path, size: int, megabytes: int) -> None:
+    if size > megabytes * 1_000_000:
+        raise InputError(f"{path}: holds more than the limit of {megabytes} MB; split it")

@@ -48,11 +48,11 @@ def _split(text: str, delimiter: str, width: int, positions: Sequence[int]) -> B
         row = cells_of(line, delimiter)
         if len(row) < width:
             short.append(number)
-            row += [""] * (width - len(row))
         elif len(row) > width and "".join(row[width:]).strip():
             overlong.append(number)
         rows.append(row)
-    return Block([[row[position] for row in rows] for position in positions], short, overlong)
+    columns = [[row[p] if p < len(row) else "" for row in rows] for p in positions]
+    return Block(columns, short, overlong)
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:

@@ -1,10 +1,12 @@
 """Numbers as they are written in different countries."""
 
+import math
 import re
 from collections.abc import Iterable
 
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_BEYOND_DOUBT = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
 _GROUPED = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, ']\d{3})+(\.\d*)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. ']\d{3})+(,\d*)?"),
@@ -13,6 +15,8 @@ _GROUPED = {
 
 def number_readings(text: str) -> dict[str, float]:
     """What `text` means under each decimal mark that can read it: 1,234 has two meanings."""
+    if _BEYOND_DOUBT.fullmatch(text):
+        return {".": float(text)} if "." in text else dict.fromkeys(".,", float(text))
     text = text.translate(_TYPOGRAPHY).strip()
     readings = {}
     for mark, other in (".,", ",."):
@@ -30,3 +34,8 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
         if unseen and len(readings := number_readings(text)) == 1:
             marks.update(readings)
     return marks
+
+
+def number_cell(value: float, decimals: int) -> str:
+    """A number for a CSV file, without trailing zeros. NaN is an empty cell."""
+    return "" if math.isnan(value) else f"{value:z.{decimals}f}".rstrip("0").rstrip(".")

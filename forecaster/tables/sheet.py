@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 5_000
+MAX_CELLS = 50_000_000
 HEADER_WITHIN_ROWS = 100
 SPACES = " \t\u00a0\u200b\u200e\u202f\ufeff"
 _TOP_CHARACTERS = 200_000
@@ -59,6 +60,8 @@ class Sheet:
         return list(islice(_top_rows(self.text, self.delimiter), start, start + count))
 
     def body(self, positions: Iterable[int]) -> Body:
+        if self.text.count("\n") * len(self.header) > MAX_CELLS:
+            raise InputError(f"{self.name}: has more than the limit of {MAX_CELLS:,} cells")
         body = Body({position: [] for position in positions})
         done = len(self.preamble) + 1
         records = islice(self._records(), done, None)
@@ -72,7 +75,7 @@ class Sheet:
         # A mark after the last row shows whether an open quote swallowed the rest of the file.
         records = _parse(self.text + "\n\x03", self.delimiter)
         try:
-            for count, record in enumerate(records, start=1):  # noqa: B007
+            for count, record in enumerate(records, start=1):
                 if record and record[-1].endswith("\x03"):
                     if record == ["\x03"]:
                         return
@@ -87,6 +90,8 @@ class Sheet:
         width, kept = len(self.header), []
         for row, cells in enumerate(block, start=first_row):
             if not (cells and cells[0].strip()) and not "".join(cells).strip():
+                continue
+            if cells[0].startswith("# ") and not "".join(cells[1:]).strip():
                 continue
             if len(cells) < width:
                 cells += [""] * (width - len(cells))

@@ -9,31 +9,18 @@ from typing import Any
 
 from forecaster.errors import InputError
 
-MAX_CELLS = 10_000_000
+MAX_CELLS = 5_000_000
 
 
 def worksheets_as_csv(path: Path, content: bytes) -> dict[str, str]:
     """Each visible worksheet by title, so that a workbook takes the same path as a CSV file."""
     import openpyxl  # A fifth of a second, which most runs do not need.
 
-    sheets, cells = {}, 0
     try:
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-            for sheet in (sheet for sheet in book.worksheets if sheet.sheet_state == "visible"):
-                # Some programs state a wrong size, which would cut the sheet short.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
-                text = io.StringIO()
-                writer = csv.writer(text, lineterminator="\n")
-                for row in sheet.iter_rows():
-                    cells += len(row) or 1
-                    if cells > MAX_CELLS:
-                        raise InputError(
-                            f"{path}: has more than the limit of {MAX_CELLS:,} cells; "
-                            "save it as CSV"
-                        )
-                    writer.writerow(map(_shown, row))
-                sheets[sheet.title] = text.getvalue()
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            return {sheet.title: _as_csv(path, sheet) for sheet in visible}
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever its XML and zip readers raise.
@@ -41,7 +28,25 @@ def worksheets_as_csv(path: Path, content: bytes) -> dict[str, str]:
             f"{path}: is not an Excel workbook that can be read; unpack it, or save it as "
             f".xlsx or CSV ({error})"
         ) from None
-    return sheets
+
+
+def _as_csv(path: Path, sheet: Any) -> str:
+    sheet.reset_dimensions()  # Some programs state a wrong size, which would cut the sheet short.
+    rows, width = [], 1
+    for cells in sheet.iter_rows():
+        row = list(map(_shown, cells))
+        while row and not row[-1]:
+            row.pop()
+        rows.append(row)
+        width = max(width, len(row))
+        if len(rows) * (width if row else 1) > MAX_CELLS:
+            raise InputError(
+                f"{path}: has more than the limit of {MAX_CELLS:,} cells; save it as CSV"
+            )
+    text = io.StringIO()
+    padded = (row + [""] * (width - len(row)) if row else row for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(padded)
+    return text.getvalue()
 
 
 def _shown(cell: Any) -> str:

@@ -4,11 +4,13 @@ A report's rain is the running total since the station's hourly reset, which com
 report. Specials repeat part of it, so adding every row doubles the rain.
 """
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
 
 from forecaster.arrays import Bools, Floats, Ints
+from forecaster.sources.files.cells import Cells
 from forecaster.sources.readings import DAY_S, HOUR_S, Readings, hour_end, last_known
 
 # A station's reset minute changes over the years, so it is found afresh for each such stretch.
@@ -16,6 +18,7 @@ _STRETCH_S = 30 * DAY_S
 # A special this soon before the reset stands in for a routine report that is missing.
 _STANDS_IN_S = 10 * 60
 _AS_COMMON = 0.8
+_METAR_TIME = re.compile("[0-9]{2}([0-9]{2})([0-9]{2})Z")
 
 
 def hourly_reports(reports: Readings, reset_minute: int | None = None) -> Readings:
@@ -28,7 +31,7 @@ def hourly_reports(reports: Readings, reset_minute: int | None = None) -> Readin
     hours = np.union1d(own_hour, rain_hour)
 
     # Temperature and humidity come from one report, or they might not agree.
-    whole = ~np.isnan(values.get("temp_c", np.nan) + _humidity(values)) & (seconds == seconds)
+    whole = ~np.isnan(values["temp_c"] + _humidity(values))
     order = np.lexsort((routine, whole))
     slots = np.searchsorted(hours, own_hour)[order]
     hourly = {
@@ -61,15 +64,34 @@ def _reset_minutes(seconds: Ints, values: Mapping[str, Floats], published: int |
     stretch = (seconds - seconds[0]) * count // span
     minute = (seconds // 60 - 1) % 60
     # Five-minute rows carry no temperature.
-    weights = np.where(np.isnan(values.get("temp_c", seconds)), 1e-3, 1)
+    weights = np.where(np.isnan(values["temp_c"]), 1e-3, 1)
     tally = np.bincount(stretch * 60 + minute, weights, count * 60).reshape(count, 60)
     common = tally >= _AS_COMMON * tally.max(axis=1, keepdims=True)
     # Of minutes that are as common, as where there are three reports an hour, the last counts.
     minutes = np.arange(1, 61)
     preference = minutes + 60 * ((minutes % 5 > 0) & (minutes > 45))
-    found = np.argmax(common * preference, axis=1) + 1
+    found: Ints = np.argmax(common * preference, axis=1) + 1
     if published is not None:
         known = (published - 1) % 60
         in_force = (tally[:, known] > tally.max(axis=1) / 4) | (tally.max(axis=1) < 6)
         found = np.where(in_force, known + 1, found)
-    return np.take(found, stretch)
+    return found[stretch]
+
+
+def offsets_from_metars(local: Ints, stamps: Cells) -> Floats:
+    """Each row's UTC offset, from the time that opens its METAR; all NaN if they do not tell."""
+    offsets = (local - stamps.map(_time_of_day) + DAY_S // 2) % DAY_S - DAY_S // 2
+    sound = offsets % 900 == 0
+    usual = np.median(offsets[sound]) if sound.any() else np.nan
+    sound &= abs(offsets - usual) <= (HOUR_S if usual else 0)
+    # Near the date line, a time of day does not say which day it is.
+    if sound.mean() < 0.5 or abs(usual) >= 10 * HOUR_S:
+        return np.full(len(local), np.nan)
+    # A report whose own time is damaged takes the offset of the one before it.
+    latest = np.maximum.accumulate(np.where(sound, np.arange(len(local)), sound.argmax()))
+    return np.take(offsets, latest)
+
+
+def _time_of_day(stamp: str) -> float:
+    match = _METAR_TIME.fullmatch(stamp)
+    return int(match[1]) * HOUR_S + int(match[2]) * 60 if match else np.nan

@@ -18,10 +18,8 @@ TRACE = -math.inf
 """Stands for a trace of rain until the unit is known."""
 
 _MISSING_WORDS = NO_VALUE | {"m", "mm", "missing", "none", "nd", "---", "----", "*", "**", "***"}
-_MISSING_NUMBERS = np.array(
-    [-99, -99.9, -99.99, 999, 999.9, 999.99, -999, -999.9, -999.99, 9999, 9999.9, -9999, -9999.9]
-    + [6999, -6999, 7999, -7999, 99999, -99999]
-)
+_NINES = np.array([999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999])
+_MISSING_NUMBERS = np.concatenate([_NINES, -_NINES, [-99, -99.9, -99.99]])
 _MISSING_RAIN = np.array([99.9, 99.99])
 _WORDS = {
     Role.RAIN: dict.fromkeys(["t", "tr", "trace", "ts"], TRACE),

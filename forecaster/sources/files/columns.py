@@ -133,7 +133,10 @@ def _warn_of_near_misses(
     for role in (role for role in _USUAL_NAMES if role not in settled):
         for source in (source for source in sources if source.position not in taken):
             name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", source.name)
-            if any(looks_like(name, n) or n in name.lower() for n in _USUAL_NAMES[role]):
+            if any(
+                looks_like(name, n) or (len(n) > 3 and n in name.lower())
+                for n in _USUAL_NAMES[role]
+            ):
                 report.warn(
                     f"the column {quoted(source.name)} was not read; if it holds {role}, say so "
                     f"with {how_to_state('column', 'NAME', role)}"

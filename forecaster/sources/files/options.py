@@ -12,7 +12,7 @@ from forecaster.tables.dates import DateOrder
 from forecaster.tables.names import key_of, quoted
 
 _THRESHOLD = re.compile(r"(above|below) *(-?[0-9]+\.?[0-9]*)")
-_OTHER_UNITS = {Role.RAIN: ["cumulative mm", "cumulative in"], Role.WET: ["above N", "below N"]}
+_OTHER_UNITS = {Role.RAIN: ["cumulative-mm", "cumulative-in"], Role.WET: ["above N", "below N"]}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The rows of a weather table: its chosen columns, less the rows that are damaged."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 from operator import itemgetter
@@ -84,7 +84,7 @@ def read_rows(sheet: Sheet, layout: Layout, sources: Mapping[Role, Source], repo
     return rows if keep.all() else rows[keep]
 
 
-def _split_stamps(stamps: list[str]) -> tuple[Sequence[str], Sequence[str]]:
+def _split_stamps(stamps: list[str]) -> tuple[list[str], list[str]]:
     """Dates and clock times, of which there are far fewer distinct ones than of whole stamps."""
     cut = _clock_start(stamps[len(stamps) // 2])
     times = list(map(itemgetter(slice(cut, None)), stamps))

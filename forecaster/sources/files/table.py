@@ -9,7 +9,7 @@ import numpy as np
 
 from forecaster.arrays import Floats, Ints
 from forecaster.sources.files import hobo, iem, inmet, lcd, plain, toa5
-from forecaster.sources.files.airport import hourly_reports
+from forecaster.sources.files.airport import hourly_reports, offsets_from_metars
 from forecaster.sources.files.cells import read_numbers
 from forecaster.sources.files.columns import Source, choose_columns
 from forecaster.sources.files.layout import Layout
@@ -20,8 +20,8 @@ from forecaster.sources.files.stamps import Stamps, read_stamps, stamp_text
 from forecaster.sources.files.timeline import Zones, strays, to_utc
 from forecaster.sources.files.units import Columns, convert
 from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, is_recognised
-from forecaster.sources.files.zones import MAX_OFFSET_S, zone_in_name
-from forecaster.sources.readings import DAY_S, Readings, as_times
+from forecaster.sources.files.zones import zone_in_name
+from forecaster.sources.readings import Readings, as_times
 from forecaster.tables.names import key_of, quoted
 from forecaster.tables.sheet import load_sheet
 
@@ -57,7 +57,9 @@ def read_weather_table(
     report.tell("time", ", ".join(quoted(source.name) for source in times))
     named = [zone_in_name(f"{source.name} {source.unit_cell}") for source in times]
     layout = replace(layout, zone=next(filter(None, named), layout.zone))
-    local, offsets = stamps.seconds.astype(np.int64), _offsets(rows, stamps)
+    local, offsets = stamps.seconds.astype(np.int64), stamps.offsets
+    if Role.METAR in rows.cells and np.isnan(offsets).all():
+        offsets = offsets_from_metars(local, rows.cells[Role.METAR])
     utc = to_utc(local, offsets, values[Role.TEMP], layout, Zones(options.zone, site_zone), report)
     _check_repeats(rows, utc, values[Role.TEMP], report)
 
@@ -167,28 +169,6 @@ def _leave_out_false_rain(
     elif Role.REPORT_TYPE in rows.cells:
         # Synoptic reports repeat rain over other periods.
         values[Role.RAIN][rows.cells[Role.REPORT_TYPE].where(lambda kind: "12" in kind)] = np.nan
-
-
-def _offsets(rows: Rows, stamps: Stamps) -> Floats:
-    """The rows' own offsets, or those shown by the UTC time that opens each METAR."""
-    if Role.METAR not in rows.cells or not np.isnan(stamps.offsets).all():
-        return stamps.offsets
-    utc = rows.cells[Role.METAR].map(_metar_time_of_day)
-    offsets = (stamps.seconds - utc + DAY_S - MAX_OFFSET_S) % DAY_S - (DAY_S - MAX_OFFSET_S)
-    in_utc = (offsets == 0).sum() > 0.9 * (~np.isnan(offsets)).sum()
-    if in_utc:
-        return np.zeros(len(rows))
-    # A report whose own time is damaged takes the offset of the one before it.
-    sound = (offsets % 900 == 0) & (abs(offsets - np.nanmedian(np.append(offsets, 0))) <= 3600)
-    if sound.mean() < 0.5 or abs(offsets[sound]).max() >= DAY_S - MAX_OFFSET_S:
-        return stamps.offsets
-    latest = np.maximum.accumulate(np.where(sound, np.arange(len(rows)), sound.argmax()))
-    return np.take(offsets, latest)
-
-
-def _metar_time_of_day(stamp: str) -> float:
-    sound = len(stamp) == 7 and stamp.isascii() and stamp[:6].isdigit() and stamp[6] == "Z"
-    return int(stamp[2:4]) * 3600 + int(stamp[4:6]) * 60 if sound else np.nan
 
 
 def _check_repeats(rows: Rows, utc: Ints, temp: Floats, report: Report) -> None:

@@ -12,12 +12,11 @@ _NAMES = {"C": "Celsius", "F": "Fahrenheit", "K": "kelvin"}
 _SAMPLE = 2_000
 _MIN_READINGS = 12
 
-# No farmland is hotter than this on a typical hour, or than the next in a tenth of its hours.
-_HOTTEST_TYPICAL_C, _HOTTEST_TENTH_C = 40, 50
-_HOTTEST_C = 56
+# No farmland is above both: the first in half of its hours, and the second in a tenth.
+_HOTTEST_TYPICAL_C, _HOTTEST_TENTH_C = 40, 45
+_HOTTEST_C = 52
 _FREEZING_F = 32
-# From May to September, no farmland in either hemisphere stays frozen for most of the time.
-_FROST_FREE_MONTHS = (5, 9)
+_LONGEST_LATE_FREEZE_DAYS = 10
 _KELVIN = (200, 340)
 
 
@@ -32,21 +31,19 @@ def unit_of_temperature(
     rows = np.flatnonzero(~np.isnan(temp))
     rows = rows[:: len(rows) // _SAMPLE + 1]
     # A broken sensor reads one wild value; that is for the checks, and says nothing of the unit.
-    if stated and (len(rows) == 0 or (len(rows) >= _MIN_READINGS and np.ptp(temp[rows]) == 0)):
-        return stated
-    if len(rows) == 0:
-        return "C"
+    if len(rows) == 0 or (stated and len(rows) >= _MIN_READINGS and np.ptp(temp[rows]) == 0):
+        return stated or "C"
     sample = np.sort(temp[rows])
-    typical, high = sample[len(sample) // 2], sample[len(sample) * 9 // 10]
+    typical = sample[len(sample) // 2]
     enough = len(sample) >= _MIN_READINGS
 
     if _KELVIN[0] < typical < _KELVIN[1]:
         allowed = ["K"]
     elif dew is not None and rh is not None and (fit := _fitting(temp[rows], dew[rows], rh[rows])):
         allowed = [fit]
-    elif _is_fahrenheit(sample, typical, high, enough):
+    elif _too_hot_for_celsius(sample):
         allowed = ["F"]
-    elif (enough or not stated) and _would_be_frozen_in_summer(seconds[rows], temp[rows]):
+    elif (enough or not stated) and _too_cold_for_fahrenheit(seconds[rows], temp[rows]):
         allowed = ["C"]
     else:
         allowed = ["C", "F"]
@@ -65,19 +62,28 @@ def unit_of_temperature(
     return allowed[0]
 
 
-def _is_fahrenheit(sample: Floats, typical: float, high: float, enough: bool) -> bool:
-    hot = sample[sample > _HOTTEST_TENTH_C]
-    varied = len(hot) > 0 and (hot[0] != hot[-1] or typical > _HOTTEST_TENTH_C)
+def _too_hot_for_celsius(rising: Floats) -> bool:
+    typical, high = rising[len(rising) // 2], rising[len(rising) * 9 // 10]
+    if typical > _HOTTEST_C or len(rising) < _MIN_READINGS:
+        return bool(typical > _HOTTEST_C)
+    # Several different values, since a failing sensor repeats one.
+    beyond = np.unique(rising[rising > _HOTTEST_C])
     return bool(
-        (enough and typical > _HOTTEST_TYPICAL_C and high > _HOTTEST_TYPICAL_C)
-        or (high > _HOTTEST_TENTH_C and varied and (enough or typical > _HOTTEST_TENTH_C))
+        (typical > _HOTTEST_TYPICAL_C and high > _HOTTEST_TENTH_C)
+        or (typical > _FREEZING_F and len(beyond) >= 3)
     )
 
 
-def _would_be_frozen_in_summer(seconds: Ints, temp: Floats) -> bool:
+def _too_cold_for_fahrenheit(seconds: Ints, temp: Floats) -> bool:
+    """In neither hemisphere is farmland mostly frozen in May to September, or for long in April
+    or October."""
     month = as_times(seconds).astype("datetime64[M]").astype(np.int64) % 12 + 1
-    summer = temp[(month >= _FROST_FREE_MONTHS[0]) & (month <= _FROST_FREE_MONTHS[1])]
-    return bool(len(summer) > len(temp) / 10 and (summer < _FREEZING_F).mean() > 0.6)
+    frozen, summer = temp < _FREEZING_F, (month >= 5) & (month <= 9)
+    if summer.mean() > 0.1:
+        return bool(frozen[summer].mean() > 0.6)
+    between = (month == 4) | (month == 10)
+    days = len(np.unique(seconds[between] // DAY_S))
+    return bool(days >= _LONGEST_LATE_FREEZE_DAYS and frozen[between].mean() > 0.95)
 
 
 def _fitting(temp: Floats, dew: Floats, rh: Floats) -> str | None:

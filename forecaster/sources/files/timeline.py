@@ -11,10 +11,9 @@ from forecaster.sources.files.layout import Layout
 from forecaster.sources.files.options import how_to_state
 from forecaster.sources.files.report import Report
 from forecaster.sources.files.zones import LocalClock, standard_to_utc
-from forecaster.sources.readings import DAY_S, HOUR_S, as_times
+from forecaster.sources.readings import DAY_S, HOUR_S, YEAR_S, as_times
 
 MAX_YEARS = 100
-_YEAR_S = 365.25 * DAY_S
 
 _STRAY_GAP_S = 300 * DAY_S
 _STRAY_ROWS = 3
@@ -130,7 +129,7 @@ def strays(seconds: Ints) -> Bools:
 
 def span_problem(seconds: Sequence[int] | Ints) -> str | None:
     first, last = ends = np.array([np.min(seconds), np.max(seconds)])
-    if last - first <= MAX_YEARS * _YEAR_S:
+    if last - first <= MAX_YEARS * YEAR_S:
         return None
     start, end = as_times(ends).astype("datetime64[D]")
     return f"runs from {start} to {end}, more than the limit of {MAX_YEARS} years; check its dates"

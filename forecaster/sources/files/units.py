@@ -21,11 +21,12 @@ from forecaster.sources.files.temperature_unit import (
     without_fahrenheit_days,
 )
 from forecaster.sources.files.vocabulary import VARIABLE_OF, Role
-from forecaster.sources.readings import intervals
+from forecaster.sources.readings import HOUR_S, intervals
 from forecaster.tables.names import quoted
 from forecaster.weather.record import TRACE_MM
 
 _MM_PER = {"mm": 1.0, "cm": 10.0, "in": 25.4}
+_IN_WORDS = {"in": "in inches", "cumulative in": "in cumulative inches", "fraction": "from 0 to 1"}
 _MAX_FRACTION = 1.1
 _MAX_INCHES_AN_HOUR = 4
 _SMALLEST_METRIC_TIP_MM = 0.1
@@ -53,8 +54,8 @@ class Columns:
         return self.values[role][np.isfinite(self.values[role])]
 
     def tell(self, role: Role, unit: str) -> None:
-        how = "" if unit == self.stated(role) else ", judging by its values"
-        self.report.tell(role, f"{self.name(role)} in {unit}{how}")
+        how = "" if unit in (self.stated(role), "%") else ", judging by its values"
+        self.report.tell(role, f"{self.name(role)} {_IN_WORDS.get(unit, f'in {unit}')}{how}")
 
 
 def convert(columns: Columns) -> dict[str, Floats]:
@@ -136,15 +137,23 @@ def _rain(columns: Columns, degrees: str) -> Floats | None:
             f"say which with {how_to_state('unit', 'mm', 'rain')}"
         )
         return None
-    columns.tell(Role.RAIN, unit)
-    if unit.startswith("cumulative"):
-        return rain_in_mm(_increments(columns.seconds, amounts), unit.split()[1])
+    running = unit.startswith("cumulative")
     vouched = columns.options.unit_of(Role.RAIN) or columns.layout.airport
     if not vouched and _is_running_total(columns.known(Role.RAIN)):
-        raise columns.report.error(
-            f"{columns.name(Role.RAIN)} looks like a running total; if it is, say so with "
-            f"{how_to_state('unit', f'cumulative {unit}', 'rain')}; if not, state {unit}"
+        columns.report.warn(
+            f"rain is left unknown, since {columns.name(Role.RAIN)} looks like a running total; "
+            f"if it is, say so with {how_to_state('unit', f'cumulative-{unit}', 'rain')}, "
+            f"and if not, state {unit}"
         )
+        return None
+    if not vouched and _is_daily_total(columns.known(Role.RAIN)):
+        columns.report.warn(
+            f"{columns.name(Role.RAIN)} looks like daily rain spread over the hours, which "
+            f"overstates wet hours; leave it out with {how_to_state('column', 'none', 'rain')}"
+        )
+    columns.tell(Role.RAIN, unit)
+    if running:
+        return rain_in_mm(_increments(columns.seconds, amounts), unit.split()[1])
     return rain_in_mm(amounts, unit)
 
 
@@ -169,12 +178,17 @@ def _is_running_total(amounts: Floats) -> bool:
     return bool(holds > 0.5 and rises >= 3 and rises > 4 * eases)
 
 
+def _is_daily_total(amounts: Floats) -> bool:
+    wet = amounts[:-1] > 0
+    return bool(wet.sum() >= 3 * _MIN_WET_READINGS and (np.diff(amounts)[wet] == 0).mean() > 0.95)
+
+
 def _increments(seconds: Ints, totals: Floats) -> Floats:
     rows = np.flatnonzero(totals >= 0)
     steps = np.diff(totals[rows])
     # After a reset, the counter shows what has fallen since. After a gap, nobody knows when.
     steps = np.where(steps < 0, totals[rows[1:]], steps)
-    timely = np.diff(seconds[rows]) <= np.maximum(3600, intervals(seconds[rows])[1:])
+    timely = np.diff(seconds[rows]) <= np.maximum(HOUR_S, intervals(seconds[rows])[1:])
     amounts = np.full(len(totals), np.nan)
     amounts[rows[1:]] = np.where(timely, steps, np.nan)
     return amounts
@@ -196,16 +210,13 @@ def _wetness(columns: Columns) -> Floats | None:
         wet = raw > float(limit) if side == "above" else raw < float(limit)
         return np.where(np.isnan(raw), np.nan, wet)
     whole = {"fraction": 1, "%": 100, "minutes": minutes, "hours": minutes / 60}.get(unit or "")
-    if whole is None or (raw > 1.05 * whole).sum() > len(known) / 10:
+    if not unit or whole is None or (raw > 1.05 * whole).sum() > len(known) / 10:
         columns.report.warn(
             f"leaf wetness is left unknown, since the scale of {columns.name(Role.WET)} is not "
             f"clear; state it with {how_to_state('unit', 'minutes', 'wet')}, or as %, "
             "or as a sensor's threshold such as 'above 280'"
         )
         return None
-    columns.report.tell(
-        Role.WET,
-        f"{columns.name(Role.WET)} as {unit} of the time".replace("as fraction", "as a share"),
-    )
+    columns.tell(Role.WET, unit)
     share = raw / whole
     return np.where((share > 1) & (share <= 1.05), 1, share)

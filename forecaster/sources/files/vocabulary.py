@@ -51,7 +51,8 @@ _NAMES = {
     "dewpointtemperature temperaturapontoorvalho pontoorvalho puntorocio pointrosee taupunkt",
     Role.RAIN: "precipitation precip prcp pcpn ppt prec precipitacao precipitacion precipitations "
     "niederschlag | rain rainfall raingauge ramount chuva lluvia pluie regen",
-    Role.WET: "wet leafwet leafwetness wetness lw lws lwet lwwet lwmwet molhamentofoliar blattnasse",
+    Role.WET: "wet leafwet leafwetness wetness lw lws lwet lwwet lwmwet "
+    "molhamentofoliar blattnasse",
     Role.TIME: "time datetime timestamp valid validtime datahora fechahora zeit uhrzeit "
     "zeitstempel datumzeit unixtime",
     Role.DATE: "date data fecha datum",

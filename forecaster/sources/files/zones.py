@@ -9,13 +9,14 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 import numpy as np
 
 from forecaster.arrays import Ints
-from forecaster.sources.readings import DAY_S, HOUR_S
+from forecaster.sources.readings import DAY_S, HOUR_S, YEAR_S
 from forecaster.tables.names import quoted
 
-_ABBREVIATIONS = {
-    **{"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "BRT": -3, "AKST": -9, "AKDT": -8},
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-}
+_ABBREVIATIONS = (
+    {"Z": 0, "UTC": 0, "GMT": 0, "CET": 1, "CEST": 2, "BRT": -3, "AKST": -9, "AKDT": -8}
+    | {"EST": -5, "CST": -6, "MST": -7, "PST": -8}
+    | {"EDT": -4, "CDT": -5, "MDT": -6, "PDT": -7}
+)
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]) ?([01]?[0-9])(?::?([0-5][0-9]))?")
 _IN_A_NAME = re.compile(
     rf"(?<![A-Z])(?:(?:UTC|GMT) ?[+-][0-9:]+|{'|'.join(_ABBREVIATIONS)})(?![A-Z])"
@@ -40,7 +41,7 @@ def fixed_zone(seconds: float) -> tzinfo:
 
 
 def parse_zone(name: str) -> tzinfo:
-    """America/Chicago in any letter case, or a fixed offset. Raises ValueError for anything else."""
+    """America/Chicago in any letter case, or a fixed offset. Raises ValueError otherwise."""
     if (seconds := offset_named(name)) is not None:
         return fixed_zone(seconds)
     key = name.strip().replace(" ", "_")
@@ -110,15 +111,13 @@ class LocalClock:
 
 def standard_to_utc(seconds: Ints, zone: tzinfo) -> Ints:
     """UTC from a clock that keeps the zone's winter time all year."""
-    days, slots = np.unique(seconds // DAY_S, return_inverse=True)
-    # The lower of two offsets half a year apart, since Ireland's `dst()` is negative in winter.
-    offsets = [min(_offsets_of_day(zone, d)[0] for d in _seasons(day)) for day in days.tolist()]
+    years, slots = np.unique(seconds // YEAR_S, return_inverse=True)
+    # The lower of January's and July's offsets, since Ireland's `dst()` is negative in winter.
+    offsets = [
+        min(_offset(zone, year * YEAR_S + day * DAY_S, 0) for day in (15, 196))
+        for year in years.tolist()
+    ]
     return np.subtract(seconds, np.array(offsets, np.int64)[slots])
-
-
-def _seasons(day: int) -> tuple[int, int]:
-    mid_january = int(day // 365.2425 * 365.2425) + 15
-    return mid_january, mid_january + 182
 
 
 @lru_cache(maxsize=1 << 14)
