@@ -49,7 +49,7 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
         site.publish(results)
 
         with engine.begin() as connection:
-            finish_run(connection, run, faults)
+            finish_run(connection, run, results, faults)
     return Outcome(run, results, faults)
 
 

@@ -7,6 +7,8 @@ from forecaster.settings.sites import WHEAT, Site
 from forecaster.words import full_date
 
 LAST_SEASON_AFTER = timedelta(200)
+# Winter wheat's expected flowering may be entered when it is sown, some nine months ahead.
+LATER_SEASON_AFTER = timedelta(300)
 
 
 def local_today(site: Site, now: datetime) -> date:
@@ -14,8 +16,8 @@ def local_today(site: Site, now: datetime) -> date:
 
 
 def this_season(day: date | None, today: date) -> date | None:
-    """A date left over from last season counts as empty."""
-    return None if day is None or today - day > LAST_SEASON_AFTER else day
+    """A date left over from last season, or meant for a later one, counts as empty."""
+    return day if day and -LAST_SEASON_AFTER <= day - today <= LATER_SEASON_AFTER else None
 
 
 def spring_wheat_planting(site: Site) -> date | None:
@@ -31,7 +33,8 @@ def last_season_note(column: str, day: date | None, today: date) -> tuple[str, .
     """A note if the date was set aside, else none."""
     if day is None or this_season(day, today):
         return ()
-    return (f"The {column} date, {full_date(day)}, is last season's and was not used.",)
+    season = "last season's" if day < today else "a later season's"
+    return (f"The {column} date, {full_date(day)}, is {season} and was not used.",)
 
 
 def last_season_notes(site: Site, today: date) -> tuple[str, ...]:

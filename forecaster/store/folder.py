@@ -1,14 +1,14 @@
 """The data folder: the database, the map site, written mail, and the lock on them."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Engine, text
 
-from forecaster.errors import ServiceError
+from forecaster.errors import InputError, ServiceError
 from forecaster.settings.config import Config
 from forecaster.store.database import open_database, parse_database_url
 
@@ -42,6 +42,17 @@ class DataFolder:
     @property
     def mail(self) -> Path:
         return self.path / "mail"
+
+    @property
+    def has_database(self) -> bool:
+        url = self.database_url
+        return url.get_backend_name() != "sqlite" or Path(url.database or "").is_file()
+
+    def reading(self) -> AbstractContextManager[Engine]:
+        """The database, which may be read while a run writes to it."""
+        if not self.has_database:
+            raise InputError(f"{self.path}: there is no database here; has `forecaster run` run?")
+        return open_database(self.database_url)
 
     @contextmanager
     def writing(self) -> Iterator[Engine]:

@@ -1,15 +1,29 @@
 """The log of runs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from datetime import UTC, datetime
 from enum import StrEnum
 from importlib.metadata import version
 
-from sqlalchemy import JSON, Column, Connection, Integer, Table, Text, insert, select, update
+from sqlalchemy import (
+    JSON,
+    Column,
+    ColumnElement,
+    Connection,
+    Integer,
+    Table,
+    Text,
+    insert,
+    select,
+    update,
+)
 
 from forecaster.errors import InputError
+from forecaster.risk.results import SiteRisk
 from forecaster.store.schema import UtcTime, metadata
+from forecaster.weather.station import is_silent
 
 runs = Table(
     "runs",
@@ -22,6 +36,10 @@ runs = Table(
     # Empty while the run lasts, and for ever if it was killed or could not publish.
     Column("finished_at", UtcTime),
     Column("faults", JSON, nullable=False),
+    Column("sites", Integer),
+    Column("silent_sites", Integer),
+    # The number of sites by disease and level.
+    Column("levels", JSON),
 )
 
 
@@ -32,7 +50,7 @@ class RunKind(StrEnum):
     DEMO = "demo"
     """A run on simulated weather."""
     BACKFILL = "backfill"
-    """A past season scored with hindsight, and stored beside what was said each night."""
+    """A past season scored from its observations, and stored beside what was said each night."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +60,15 @@ class Run:
     as_of: datetime
     """The moment that the run takes to be now."""
     started_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedRun(Run):
+    finished_at: datetime | None
+    faults: Sequence[str]
+    sites: int | None
+    silent_sites: int | None
+    levels: Mapping[str, Mapping[str, int]] | None
 
 
 def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
@@ -62,6 +89,39 @@ def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
     return Run(connection.scalars(row.returning(runs.c.id)).one(), kind, as_of, started_at)
 
 
-def finish_run(connection: Connection, run: Run, faults: Sequence[str]) -> None:
-    finished = update(runs).values(finished_at=datetime.now(UTC), faults=list(faults))
+def finish_run(
+    connection: Connection, run: Run, results: Sequence[SiteRisk], faults: Sequence[str]
+) -> None:
+    levels: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        for risk in result.risks:
+            levels[risk.disease][risk.level.label] += 1
+    finished = update(runs).values(
+        finished_at=datetime.now(UTC),
+        faults=list(faults),
+        sites=len(results),
+        silent_sites=sum(is_silent(result.last_observed, run.as_of) for result in results),
+        levels=levels,
+    )
     connection.execute(finished.where(runs.c.id == run.id))
+
+
+def fail_run(connection: Connection, run: Run, cause: str) -> None:
+    connection.execute(update(runs).values(faults=[cause]).where(runs.c.id == run.id))
+
+
+def latest_run(connection: Connection) -> LoggedRun | None:
+    """The last nightly run, finished or not."""
+    return _latest(connection)
+
+
+def latest_good_run(connection: Connection) -> LoggedRun | None:
+    """The last that published, with fresh weather for most sites."""
+    return _latest(connection, 2 * runs.c.silent_sites < runs.c.sites)
+
+
+def _latest(connection: Connection, *conditions: ColumnElement[bool]) -> LoggedRun | None:
+    query = select(*(runs.c[field.name] for field in fields(LoggedRun)))
+    query = query.where(runs.c.kind != RunKind.BACKFILL, *conditions)
+    row = connection.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
+    return row and LoggedRun(row.id, RunKind(row.kind), *row[2:])

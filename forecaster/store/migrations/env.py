@@ -1,14 +1,11 @@
 """Alembic's entry point: the product's own connection, or a scratch file from the command line."""
 
-import importlib
-import pkgutil
 from typing import Any, Literal
 
 from alembic import context
 from sqlalchemy import Connection, create_engine
 
-from forecaster import store
-from forecaster.store.schema import UtcTime, metadata
+from forecaster.store.schema import UtcTime, all_tables, metadata
 
 
 def _plain_types(kind: str, item: Any, _: Any) -> str | Literal[False]:
@@ -27,7 +24,6 @@ def _run(connection: Connection) -> None:
 if (given := context.config.attributes.get("connection")) is not None:
     _run(given)
 else:
-    for module in pkgutil.iter_modules(store.__path__, "forecaster.store."):
-        importlib.import_module(module.name)
+    all_tables()
     with create_engine("sqlite:///schema.db").begin() as scratch:
         _run(scratch)

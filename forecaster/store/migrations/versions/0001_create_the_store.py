@@ -17,6 +17,9 @@ def upgrade() -> None:
         sa.Column("started_at", sa.DateTime(), nullable=False),
         sa.Column("finished_at", sa.DateTime(), nullable=True),
         sa.Column("faults", sa.JSON(), nullable=False),
+        sa.Column("sites", sa.Integer(), nullable=True),
+        sa.Column("silent_sites", sa.Integer(), nullable=True),
+        sa.Column("levels", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
     op.create_table(
