@@ -13,7 +13,7 @@ from forecaster.arrays import Floats
 from forecaster.models.ensemble import Ensemble, Member
 from forecaster.models.logit import expit
 from forecaster.models.predictor_table import PREDICTORS, Predictor, Statistic
-from forecaster.models.predictor_words import wetness_sign
+from forecaster.models.predictor_words import Theme, theme_of, wetness_sign
 from forecaster.training.boosters import trees_of
 from forecaster.training.logistic import fit_logistic
 from forecaster.training.trials import EPIDEMIC_SEVERITY, Trials
@@ -29,6 +29,8 @@ TREE_SETTINGS: Mapping[str, object] = {
     "extra_trees": True,
     "feature_fraction": 0.3,
     "max_bin": 31,
+    # A small table may leave no column with enough rows to split, which is no reason to stop.
+    "feature_pre_filter": False,
     "deterministic": True,
     "force_col_wise": True,
     "num_threads": 1,
@@ -38,6 +40,8 @@ TREE_SETTINGS: Mapping[str, object] = {
 # Precisions of normal priors on the slopes of standardised inputs.
 _INTERCEPT_PENALTY, _FIELD_PENALTY, _WEATHER_PENALTY = 1e-3, 3.0, 50.0
 _LABEL_SHARPNESS = 2.5
+# Daily swings tell of cloud and rain, but also of the sensor, so a split on one must gain double.
+_GAIN_FROM_SWINGS = 0.5
 _NEAR_COPIES_OF_THE_WEEK = {(-5, 0), (-10, 0), (-14, 0), (-15, 0), (0, 5)}
 
 
@@ -82,11 +86,13 @@ def fit_blend(trials: Trials, names: Sequence[str]) -> Ensemble:
 
 def fit_trees(trials: Trials, names: Sequence[str], **changes: object) -> lightgbm.Booster:
     """Trees on `FIELD_SIGNS` and then `names`, in which a wetter canopy never lowers the risk."""
-    signs = [*FIELD_SIGNS.values(), *(wetness_sign(PREDICTORS[name].measure) for name in names)]
+    measures = [PREDICTORS[name].measure for name in names]
+    signs = [*FIELD_SIGNS.values(), *map(wetness_sign, measures)]
+    gains = [1.0] * len(FIELD_SIGNS)
+    gains += [_GAIN_FROM_SWINGS if theme_of(m) is Theme.SWING else 1.0 for m in measures]
     x = trials.matrix([*FIELD_SIGNS, *names])
     rows = lightgbm.Dataset(x, soft_labels(trials.severity), weight=trials.weights)
-    # Small tables may leave a column with nothing to split on, which is no reason to stop.
-    settings = {**TREE_SETTINGS, "monotone_constraints": signs, "feature_pre_filter": False}
+    settings = {**TREE_SETTINGS, "monotone_constraints": signs, "feature_contri": gains}
     return lightgbm.train(settings | changes, rows)
 
 
