@@ -98,7 +98,8 @@ def _first_walkers(
     plausible = candidates[density > density.max() - 2 * len(start)]
     if len(plausible) < _WALKERS:
         raise ValueError("the start is not near the mode of the posterior")
-    return plausible[:_WALKERS]
+    walkers: Floats = plausible[:_WALKERS]
+    return walkers
 
 
 def _diagnose(chain: Floats) -> tuple[Floats, Floats]:

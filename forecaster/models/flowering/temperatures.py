@@ -91,7 +91,7 @@ def project(
 @lru_cache(maxsize=1024)
 def _usual_harmonics(latitude: float) -> Floats:
     lowest, highest = _USUAL_LATITUDES
-    return _USUAL_AT_42 + _USUAL_PER_DEGREE * (min(max(abs(latitude), lowest), highest) - 42)
+    return _USUAL_AT_42 + _USUAL_PER_DEGREE * (min(max(abs(latitude), lowest), highest) - 42.0)
 
 
 @lru_cache(maxsize=1024)
@@ -102,4 +102,5 @@ def _seasons(first_day: date, days: int, southern: bool) -> Floats:
 
 
 def _usual(latitude: float, first_day: date, days: int) -> Floats:
-    return _usual_harmonics(latitude) @ _seasons(first_day, days, latitude < 0)
+    usual: Floats = _usual_harmonics(latitude) @ _seasons(first_day, days, latitude < 0)
+    return usual
