@@ -27,14 +27,26 @@ class Plan:
     """The first day of weather that each station's sites need."""
 
     @classmethod
-    def of(cls, setup: Setup, stations: Mapping[str, Station], now: datetime) -> "Plan":
+    def of(
+        cls,
+        setup: Setup,
+        stations: Mapping[str, Station],
+        now: datetime,
+        until: datetime | None = None,
+    ) -> "Plan":
+        """For the night `now`, or for a few nights from then `until` a later one."""
+
+        def first_day(site: Site) -> date:
+            day = first_day_needed(site, setup, now)
+            if until is None:
+                return day
+            # A season may open between the two.
+            return min(day, first_day_needed(site, setup, until) - (until.date() - now.date()))
+
         sites = defaultdict(list)
         for site in setup.sites:
             sites[stations[site.id]].append(site)
-        first_days = {
-            station: min(first_day_needed(site, setup, now) for site in served)
-            for station, served in sites.items()
-        }
+        first_days = {station: min(map(first_day, served)) for station, served in sites.items()}
         return cls(dict(sites), first_days)
 
     def batches(self) -> list[Batch]:

@@ -25,9 +25,16 @@ def first_day_needed(site: Site, setup: Setup, now: datetime) -> date:
 
 
 def assess(
-    setup: Setup, weather: StationWeather, sites: Mapping[Station, Sequence[Site]], now: datetime
+    setup: Setup,
+    weather: StationWeather,
+    sites: Mapping[Station, Sequence[Site]],
+    now: datetime,
+    detail: bool = True,
 ) -> list[SiteDetail]:
-    """The results of the sites of each station in `weather`."""
+    """The results of the sites of each station in `weather`.
+
+    Without `detail` the risks are the same, but what only a site's page shows is left out.
+    """
     located = [(site, row) for row, s in enumerate(weather.stations) for site in sites[s]]
     # The models count local days, so a station that serves two time zones is scored twice.
     posts = list(dict.fromkeys((row, site.zone) for site, row in located))
@@ -41,12 +48,14 @@ def assess(
     grids: dict[str, FloweringGrid | None] = {}
     series: dict[str, dict[str, InfectionSeries]] = {site.id: {} for site, _ in located}
     if wheat := growing(WHEAT):
-        for (site, _), fhb in zip(wheat, assess_fhb(setup, by_post, wheat, now), strict=True):
+        for (site, _), fhb in zip(
+            wheat, assess_fhb(setup, by_post, wheat, now, detail), strict=True
+        ):
             risks[site.id].append(fhb.risk)
             grids[site.id] = fhb.grid
     for pathogen in setup.pathogens:
         hosts = growing(pathogen.crop)
-        results = assess_infection(pathogen, setup.config.wetness, by_post, hosts, now)
+        results = assess_infection(pathogen, setup.config.wetness, by_post, hosts, now, detail)
         for (site, _), result in zip(hosts, results, strict=True):
             risks[site.id].append(result.risk)
             if result.series:

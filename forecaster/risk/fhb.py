@@ -86,7 +86,11 @@ def first_day_for_fhb(site: Site, setup: Setup, today: date) -> date:
 
 
 def assess_fhb(
-    setup: Setup, weather: StationWeather, sites: Sequence[tuple[Site, int]], now: datetime
+    setup: Setup,
+    weather: StationWeather,
+    sites: Sequence[tuple[Site, int]],
+    now: datetime,
+    detail: bool,
 ) -> list[FhbResult]:
     """A result for each wheat site, given with its row of `weather`. A row has one time zone."""
     zones = {row: site.zone for site, row in sites}
@@ -106,10 +110,10 @@ def assess_fhb(
         cases.append(_Case(site, row, today, wheat_field(site), flowering, in_season))
 
     def has_grid(case: _Case) -> bool:
-        return case.in_season or setup.config.fhb.in_season(case.today)
+        return detail and (case.in_season or setup.config.fhb.in_season(case.today))
 
     first_dates: dict[Crop, date] = {}
-    for case in filter(has_grid, cases):
+    for case in (case for case in cases if case.in_season or has_grid(case)):
         first_dates[case.crop] = min(case.first_date, first_dates.get(case.crop, date.max))
     if not first_dates:
         return [FhbResult(_off_season(setup, case), None) for case in cases]

@@ -55,11 +55,12 @@ def assess_infection(
     weather: StationWeather,
     sites: Sequence[tuple[Site, int]],
     now: datetime,
+    detail: bool,
 ) -> list[InfectionResult]:
     """A result for each site, given with its row of `weather`. A row has one time zone."""
     in_season = [is_in_season(site, pathogen, local_today(site, now)) for site, _ in sites]
     zones = {row: site.zone for (site, row), due in zip(sites, in_season, strict=True) if due}
-    by_row = _assess_rows(pathogen, rule, weather, zones, now) if zones else {}
+    by_row = _assess_rows(pathogen, rule, weather, zones, now, detail) if zones else {}
 
     results = []
     for (site, row), due in zip(sites, in_season, strict=True):
@@ -82,12 +83,13 @@ def _assess_rows(
     weather: StationWeather,
     zones: dict[int, ZoneInfo],
     now: datetime,
+    detail: bool,
 ) -> dict[int, InfectionResult]:
     record = weather.record.select(list(zones))
-    first_date = now.date() - DAYS_SHOWN
+    first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(pathogen.index_days))
     count = (record.last_day - first_date).days + 3
     days = infection_days(record, pathogen, rule, list(zones.values()), first_date, count, now)
-    spells = wet_spells(record, pathogen, rule, now - DAYS_SHOWN)
+    spells = wet_spells(record, pathogen, rule, now - DAYS_SHOWN) if detail else [[]] * len(zones)
     # Rounded first, so that a level always agrees with the number shown beside it.
     days = InfectionDays(**{name: array.round(DECIMALS) for name, array in vars(days).items()})
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
+from statistics import mode
+from zoneinfo import ZoneInfo
 
 from forecaster.errors import InputError
 from forecaster.levels import CutPoints
@@ -15,6 +17,7 @@ from forecaster.models.flowering import ScoutingVisit
 from forecaster.models.pathogen import Pathogen, load_pathogen
 from forecaster.models.predictors import days_needed
 from forecaster.settings.config import Config, read_config
+from forecaster.settings.notes import Note, read_notes
 from forecaster.settings.scouting import read_scouting
 from forecaster.settings.sites import MAIZE, WHEAT, Site, read_sites, station_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
@@ -30,6 +33,12 @@ class Setup:
     sites: Sequence[Site]
     subscribers: Sequence[Subscriber] = ()
     scouting: Mapping[str, Sequence[ScoutingVisit]] = field(default_factory=dict)
+    notes: Sequence[Note] = ()
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        """The time zone of the nightly schedule."""
+        return self.config.service.timezone or mode(site.zone for site in self.sites)
 
     @cached_property
     def fhb_history(self) -> timedelta:
@@ -50,6 +59,7 @@ def load_setup(path: Path) -> Setup:
     model = sites = None
     subscribers: Sequence[Subscriber] = ()
     scouting = {}
+    notes: Sequence[Note] = ()
 
     with _collecting(problems):
         model = load_model(config.fhb.model)
@@ -73,10 +83,13 @@ def load_setup(path: Path) -> Setup:
     if config.scouting and sites:
         with _collecting(problems):
             scouting = read_scouting(config.scouting, sites, problems)
+    if config.notes:
+        with _collecting(problems):
+            notes = read_notes(config.notes, sites, problems)
 
     if problems or model is None or sites is None:
         raise InputError(*problems, *missing_station_files(config, sites or (), path.parent))
-    return Setup(path.parent, config, model, pathogens, sites, subscribers, scouting)
+    return Setup(path.parent, config, model, pathogens, sites, subscribers, scouting, notes)
 
 
 def missing_station_files(config: Config, sites: Sequence[Site], folder: Path) -> list[str]:

@@ -32,8 +32,14 @@ class DataFolder:
     def of(cls, config: Config, path: Path | None = None) -> "DataFolder":
         path = path or config.data_dir
         if config.database_url:
-            return cls(path, parse_database_url(config.database_url.get_secret_value()))
-        return cls(path, URL.create("sqlite", database=str((path / "forecaster.db").absolute())))
+            url = parse_database_url(config.database_url.get_secret_value())
+        else:
+            url = URL.create("sqlite", database=str((path / "forecaster.db").absolute()))
+        if config.cluster and url.get_backend_name() != "postgresql":
+            raise InputError(
+                "cluster: its workers share the store, so set a PostgreSQL database_url"
+            )
+        return cls(path, url)
 
     @property
     def site(self) -> Path:

@@ -1,7 +1,7 @@
 """Stations, and the weather of a batch of them as the models receive it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from forecaster.arrays import Bools
 from forecaster.weather.checks import Fault
-from forecaster.weather.record import HourlyRecord, Origin
+from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
 
 SILENT_AFTER = timedelta(hours=24)
 _EARTH_RADIUS_KM = 6371.0
@@ -55,6 +55,13 @@ class StationWeather:
             {fault: hours[rows] for fault, hours in self.removed.items()},
             self.credits,
         )
+
+    def through(self, moment: datetime) -> "StationWeather":
+        """Without the hours that end after `moment`."""
+        days = (utc_day_of(moment) - self.record.first_day).days + 1
+        record = self.record.window(self.record.first_day, days).through(moment)
+        removed = {fault: hours[:, : record.hours] for fault, hours in self.removed.items()}
+        return replace(self, record=record, removed=removed)
 
     @cached_property
     def last_observed(self) -> list[datetime | None]:

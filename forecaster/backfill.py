@@ -1,0 +1,84 @@
+"""Scoring a past season: what each night's run would have said from observations alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import partial
+
+from sqlalchemy import Engine
+
+from forecaster.cluster import map_batches
+from forecaster.gather.load import load_weather
+from forecaster.gather.pull import pull_weather
+from forecaster.gather.stations import assign_stations
+from forecaster.plan import Batch, Plan
+from forecaster.risk.assess import assess
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import DataFolder
+from forecaster.store.risks import save_risks
+from forecaster.store.runs import Run, RunKind, finish_run, start_run
+
+# Weather is loaded once for this many nights.
+NIGHTS_AT_A_TIME = 10
+
+
+@dataclass(frozen=True)
+class Backfilled:
+    rows: int
+    faults: Sequence[str]
+
+
+@dataclass(frozen=True)
+class _Job:
+    batch: Batch
+    nights: Sequence[datetime]
+
+
+def backfill(
+    setup: Setup,
+    folder: DataFolder,
+    first: date,
+    last: date,
+    progress: Callable[[int, int], None],
+) -> Backfilled:
+    """Store the risk of each night from `first` to `last`. Nothing is published or mailed."""
+    days = (first + timedelta(day) for day in range((last - first).days + 1))
+    nights = [setup.config.service.run_time(day, setup.zone) for day in days]
+    spans = [nights[n : n + NIGHTS_AT_A_TIME] for n in range(0, len(nights), NIGHTS_AT_A_TIME)]
+    with folder.writing() as engine:
+        with engine.begin() as connection:
+            run = start_run(connection, RunKind.BACKFILL, nights[-1])
+
+        stations = assign_stations(engine, setup, run.as_of, replay=True)
+        plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
+        first_days = {s: min(plan.first_days[s] for plan in plans) for s in plans[0].sites}
+        faults = pull_weather(engine, setup, first_days, run.as_of, replay=True)
+
+        jobs = [
+            _Job(batch, span)
+            for plan, span in zip(plans, spans, strict=True)
+            for batch in plan.batches()
+        ]
+        rows = 0
+        for done, saved in enumerate(map_batches(partial(_score, run), engine, setup, jobs), 1):
+            rows += saved
+            progress(done, len(jobs))
+
+        with engine.begin() as connection:
+            finish_run(connection, run, (), faults)
+    return Backfilled(rows, faults)
+
+
+def _score(run: Run, engine: Engine, setup: Setup, job: _Job) -> int:
+    batch = job.batch
+    weather = load_weather(
+        engine, setup.config, list(batch.sites), batch.first_day, job.nights[-1], replay=True
+    )
+    results = [
+        detail.summary
+        for night in job.nights
+        for detail in assess(setup, weather.through(night), batch.sites, night, detail=False)
+    ]
+    with engine.begin() as connection:
+        save_risks(connection, run, results)
+    return sum(len(result.risks) for result in results)

@@ -1,0 +1,1 @@
+"""The nightly run on simulated weather."""

@@ -1,0 +1,41 @@
+"""Writes the demo's input as a user would keep it, then runs the night on it."""
+
+import shutil
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import numpy as np
+
+from forecaster.pipeline import Outcome, run_night
+from forecaster.settings.setup import Setup, load_setup
+from forecaster.sources.files.plain import write_plain_csv
+from forecaster.store.folder import DataFolder
+from forecaster.store.runs import RunKind
+from forecaster.weather.simulation import simulate
+
+NOW = datetime(2026, 6, 10, 8, tzinfo=UTC)
+FIRST_DAY = date(2026, 3, 20)
+DAYS = 92
+SEED = 1
+
+_INPUT = Path(__file__).with_name("input")
+
+
+def run_demo(data_dir: Path) -> tuple[Setup, DataFolder, Outcome]:
+    inputs = data_dir / "simulated-input"
+    shutil.copytree(_INPUT, inputs, copy_function=shutil.copyfile, dirs_exist_ok=True)
+    setup = load_setup(inputs / "forecaster.toml")
+    # A database named in the environment is a real one.
+    setup = replace(setup, config=setup.config.model_copy(update={"database_url": None}))
+
+    latitudes, longitudes = np.array([(s.latitude, s.longitude) for s in setup.sites]).T
+    weather = simulate(latitudes, longitudes, FIRST_DAY, DAYS, SEED)
+    observed = weather.through(NOW)
+    for row, site in enumerate(setup.sites):
+        with (inputs / site.station.removeprefix("file:")).open("w") as file:
+            file.write("Simulated weather\n")
+            write_plain_csv(observed.select([row]), file)
+
+    folder = DataFolder.of(setup.config, data_dir)
+    return setup, folder, run_night(setup, folder, RunKind.DEMO, NOW)
