@@ -1,43 +1,51 @@
-"""`risk.geojson`: one feature for each public site, with flat properties for GIS tools."""
+"""`risk.geojson` and `risk.csv`: every public site's result, written a site at a time."""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
 from typing import Any
 
-from forecaster.risk.results import FHB, Risk, SiteRisk
-from forecaster.settings.setup import Setup
-from forecaster.store.runs import Run
+from forecaster.publish.edition import Edition
+from forecaster.publish.encoding import to_json
+from forecaster.publish.properties import properties
+from forecaster.publish.spreadsheet import safe_cell
+from forecaster.risk.results import SiteRisk
 
-VERSION = 1
-
-
-def feed(setup: Setup, run: Run, results: Sequence[SiteRisk]) -> dict[str, Any]:
-    return {
-        "type": "FeatureCollection",
-        "version": VERSION,
-        "run": run.id,
-        "as_of": run.as_of,
-        "simulated": setup.config.simulated,
-        "features": [_feature(result) for result in results if result.site.public],
-    }
+GEOJSON = "risk.geojson"
+CSV = "risk.csv"
 
 
-def _feature(result: SiteRisk) -> dict[str, Any]:
-    site = result.site
-    properties = {"name": site.name, "region": site.region, "station": result.station.name}
-    for risk in result.risks:
-        properties |= {f"{risk.disease}_{key}": value for key, value in _flat(risk).items()}
-    return {
-        "type": "Feature",
-        "id": site.id,
-        "geometry": {"type": "Point", "coordinates": [site.longitude, site.latitude]},
-        "properties": properties,
-    }
+def write_feed(
+    folder: Path, edition: Edition, header: Mapping[str, Any], public: Sequence[SiteRisk]
+) -> None:
+    # Excel reads accents rightly only after a byte order mark.
+    with (
+        (folder / GEOJSON).open("wb") as geojson,
+        (folder / CSV).open("w", encoding="utf-8-sig", newline="") as table,
+    ):
+        rows = csv.writer(table)
+        empty = to_json({"type": "FeatureCollection", **header, "features": []})
+        geojson.write(empty.removesuffix(b"]}"))
+        for number, result in enumerate(public):
+            site, flat = result.site, properties(edition, result)
+            feature = {
+                "type": "Feature",
+                "id": site.id,
+                "geometry": {"type": "Point", "coordinates": [site.longitude, site.latitude]},
+                "properties": flat,
+            }
+            geojson.write((b",\n" if number else b"\n") + to_json(feature))
+            if not number:
+                rows.writerow([*flat, "latitude", "longitude", "as_of"])
+            values = (*flat.values(), site.latitude, site.longitude, edition.run.as_of)
+            rows.writerow([_cell(value) for value in values])
+        geojson.write(b"\n]}\n")
 
 
-def _flat(risk: Risk) -> dict[str, Any]:
-    return {
-        "level": risk.level.label,
-        "probability" if risk.disease == FHB else "index": risk.value,
-        "reason": risk.reason,
-        "notes": " ".join(risk.notes),
-    }
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return safe_cell(value)
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return f"{value:%Y-%m-%dT%H:%M:%SZ}" if isinstance(value, datetime) else value

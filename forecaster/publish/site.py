@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import orjson
 from sqlalchemy import Engine
 
 from forecaster.atomic import replace_file
-from forecaster.publish.feed import feed
+from forecaster.publish.edition import Edition
+from forecaster.publish.feed import write_feed
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup
 from forecaster.store.runs import Run
@@ -35,5 +35,7 @@ class SiteWriter:
             replace_file(self._path / name, content, durable=False)
 
     def publish(self, results: Sequence[SiteRisk]) -> None:
-        content = orjson.dumps(feed(self._setup, self._run, results))
-        replace_file(self._path / "risk.geojson", content)
+        edition = Edition(self._setup, self._run)
+        public = [result for result in results if result.site.public]
+        self._path.mkdir(parents=True, exist_ok=True)
+        write_feed(self._path, edition, edition.header(public, ()), public)

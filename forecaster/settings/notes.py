@@ -1,0 +1,73 @@
+"""The notes file: what specialists say beside the model, for a region and for some days."""
+
+import datetime as dt
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from forecaster.settings.sites import Site
+from forecaster.tables import Column, Date, Text, read_table
+
+USUAL_LIFE = dt.timedelta(7)
+MAX_TEXT_LENGTH = 5_000
+
+_COLUMNS = (
+    Column("region", Text(), aliases=("regions",)),
+    Column("author", Text(), required=True, aliases=("by", "signed", "name")),
+    Column("date", Date(), required=True),
+    Column("expires", Date(), aliases=("until", "expiry")),
+    Column("text", Text(), required=True, aliases=("note", "message")),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    region: str
+    """As the sites file spells it; empty for every site."""
+    author: str
+    date: dt.date
+    expires: dt.date
+    """The last day on which it is shown."""
+    text: str
+
+    def applies_to(self, site: Site, today: dt.date) -> bool:
+        here = not self.region or self.region.casefold() == site.region.casefold()
+        return here and self.date <= today <= self.expires
+
+
+def read_notes(path: Path, sites: Sequence[Site] | None, problems: list[str]) -> list[Note]:
+    """The newest first. `sites` is None where they could not be read; regions then go unchecked."""
+    table = read_table(path, _COLUMNS)
+    problems += table.problems
+    known = {site.region.casefold(): site.region for site in sites or ()} | {"": ""}
+    notes = []
+    for row, region, author, written, expires, text in zip(
+        table.rows, *(table[column.name] for column in _COLUMNS), strict=True
+    ):
+        causes = []
+        regions = _split(region or "", known)
+        if sites is not None:
+            causes += [_unknown(name, known) for name in regions if name.casefold() not in known]
+        if written and expires and expires < written:
+            causes.append(f"it expires on {expires}, which is before its date, {written}")
+        if len(text or "") > MAX_TEXT_LENGTH:
+            causes.append(f"text: a note may have at most {MAX_TEXT_LENGTH:,} characters")
+        problems += [table.problem(row, cause) for cause in causes]
+        if not causes and author and written and text:
+            last_day = expires or min(written, dt.date.max - USUAL_LIFE) + USUAL_LIFE
+            spelt = dict.fromkeys(known.get(name.casefold(), name) for name in regions)
+            notes += [Note(name, author, written, last_day, text) for name in spelt]
+    return sorted(notes, key=lambda note: note.date, reverse=True)
+
+
+def _split(regions: str, known: dict[str, str]) -> list[str]:
+    if regions.casefold() in known:
+        return [regions]
+    return [name for name in map(str.strip, regions.split(";")) if name] or [regions]
+
+
+def _unknown(region: str, known: dict[str, str]) -> str:
+    close = difflib.get_close_matches(region.casefold(), known, n=1)
+    hint = f"did you mean {known[close[0]]}?" if close else "put ; between regions, or none for all"
+    return f"region: {region!r} is no site's region; {hint}"
