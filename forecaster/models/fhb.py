@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import orjson
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from forecaster.errors import InputError
 from forecaster.models.ensemble import Fields
@@ -45,6 +45,7 @@ class Provenance:
     software: str
 
 
+@with_config(ConfigDict(allow_inf_nan=False))
 @dataclass(frozen=True)
 class FhbModel:
     recipe: str
