@@ -17,8 +17,8 @@ from forecaster.store.weather import file_fingerprints, replace_hours, save_file
 log = logging.getLogger(__name__)
 
 
-def import_files(engine: Engine, setup: Setup) -> list[str]:
-    """Store every `file:` station whose files have changed, and return what failed.
+def import_files(engine: Engine, setup: Setup) -> dict[str, str]:
+    """Store every `file:` station whose files have changed, and return why any failed.
 
     Hours that the files no longer span stay stored, as a logger may keep only its last weeks.
     """
@@ -29,7 +29,7 @@ def import_files(engine: Engine, setup: Setup) -> list[str]:
     with engine.connect() as connection:
         imported = file_fingerprints(connection)
 
-    faults = []
+    faults = {}
     for station, site_zones in zones.items():
         options = setup.config.files.get(station.removeprefix("file:"), FileOptions())
         # Where its sites disagree, a file of local times must state its own zone.
@@ -43,7 +43,7 @@ def import_files(engine: Engine, setup: Setup) -> list[str]:
                 continue
             weather = read_weather(paths, options, zone)
         except (InputError, OSError) as error:
-            faults.append(f"{station}: {error}")
+            faults[station] = str(error)
             continue
         for warning in weather.warnings:
             log.warning("%s", warning)

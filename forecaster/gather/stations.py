@@ -5,8 +5,13 @@ from datetime import datetime
 
 from sqlalchemy import Engine
 
+from forecaster.gather import airports, grid
+from forecaster.gather.connection import Pull
+from forecaster.gather.search import Search
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import Site
+from forecaster.sources import iem, open_meteo
+from forecaster.sources.feed import Point
 from forecaster.weather.station import Station
 
 
@@ -14,14 +19,40 @@ def assign_stations(
     engine: Engine, setup: Setup, now: datetime, replay: bool
 ) -> dict[str, Station]:
     """Each site's station, by site id. Sites that share a key share one `Station`."""
+    named = {named_key(s): _place(s) for s in setup.sites if s.station.startswith(airports.PREFIX)}
+    places = list(dict.fromkeys(_place(site) for site in setup.sites if not site.station))
+    search = Search(Pull(engine, setup.config, now, replay))
+    chosen = search.run(places, named)
+
     stations: dict[str, Station] = {}
+    assigned = {}
     for site in setup.sites:
-        if site.station not in stations:
-            stations[site.station] = _file_station(site)
-    return {site.id: stations[site.station] for site in setup.sites}
+        key = named_key(site) or chosen.get(_place(site), "open-meteo")
+        if key == "open-meteo":
+            key = f"{grid.PREFIX}{grid.grid_point(site.latitude, site.longitude)}"
+        if key not in stations:
+            stations[key] = _station(key, site, search)
+        assigned[site.id] = stations[key]
+    return assigned
 
 
-def _file_station(site: Site) -> Station:
+def _place(site: Site) -> Point:
+    return Point(round(site.latitude, 3), round(site.longitude, 3))
+
+
+def named_key(site: Site) -> str:
+    """The station that a site names, with one spelling for each airport."""
+    if not site.station.startswith(airports.PREFIX):
+        return site.station
+    return airports.PREFIX + iem.canonical_id(site.station.removeprefix(airports.PREFIX))
+
+
+def _station(key: str, site: Site, search: Search) -> Station:
+    if key.startswith(airports.PREFIX):
+        return search.airport(key)
+    if key.startswith(grid.PREFIX):
+        point = grid.grid_point(site.latitude, site.longitude)
+        return Station(key, "Open-Meteo grid", point.latitude, point.longitude, open_meteo.CREDIT)
     # A file's name may say whose farm it is, so the public sees only a short code for it.
-    code = hashlib.sha256(site.station.encode()).hexdigest()[:6]
-    return Station(site.station, site.station_name or f"Local station {code}")
+    code = hashlib.sha256(key.encode()).hexdigest()[:6]
+    return Station(key, site.station_name or f"Local station {code}")

@@ -9,6 +9,23 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "feed_faults",
+        sa.Column("station", sa.Text(), nullable=False),
+        sa.Column("feed", sa.Text(), nullable=False),
+        sa.Column("message", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.Column("seen", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("station", "feed", name=op.f("pk_feed_faults")),
+    )
+    op.create_table(
+        "feed_usage",
+        sa.Column("feed", sa.Text(), nullable=False),
+        sa.Column("last_reply", sa.Double(), nullable=False),
+        sa.Column("refused_until", sa.Double(), nullable=False),
+        sa.Column("spent", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("feed", name=op.f("pk_feed_usage")),
+    )
+    op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
@@ -23,18 +40,57 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )
     op.create_table(
-        "weather_days",
+        "station_choices",
+        sa.Column("place", sa.Text(), nullable=False),
+        sa.Column("home", sa.Text(), nullable=False),
+        sa.Column("serving", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("place", name=op.f("pk_station_choices")),
+    )
+    op.create_table(
+        "station_links",
         sa.Column("station", sa.Text(), nullable=False),
-        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("point", sa.Text(), nullable=False),
+        sa.Column("neighbours", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("station", name=op.f("pk_station_links")),
+    )
+    op.create_table(
+        "station_lists",
+        sa.Column("network", sa.Text(), nullable=False),
+        sa.Column("fetched", sa.DateTime(), nullable=False),
+        sa.Column("stations", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("network", name=op.f("pk_station_lists")),
+    )
+    op.create_table(
+        "weather_blocks",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("block", sa.Integer(), nullable=False),
         sa.Column("hours", sa.LargeBinary(), nullable=False),
-        sa.PrimaryKeyConstraint("station", "day", name=op.f("pk_weather_days")),
-        sqlite_with_rowid=False,
+        sa.PrimaryKeyConstraint("source", "block", name=op.f("pk_weather_blocks")),
     )
     op.create_table(
         "weather_files",
         sa.Column("station", sa.Text(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("station", name=op.f("pk_weather_files")),
+    )
+    op.create_table(
+        "weather_forecasts",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("issued", sa.DateTime(), nullable=False),
+        sa.Column("first_day", sa.Date(), nullable=False),
+        sa.Column("hours", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("source", name=op.f("pk_weather_forecasts")),
+    )
+    op.create_table(
+        "weather_sources",
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("settled", sa.JSON(), nullable=False),
+        sa.Column("last_hour", sa.DateTime(), nullable=True),
+        sa.Column("refreshed", sa.DateTime(), nullable=True),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("cell", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("source", name=op.f("pk_weather_sources")),
     )
     op.create_table(
         "risks",

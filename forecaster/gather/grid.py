@@ -1,0 +1,201 @@
+"""Pulling Open-Meteo's past weather and forecast, within its quota."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from forecaster.gather.connection import Pull
+from forecaster.sources import open_meteo
+from forecaster.sources.feed import FeedError, Forecast, Point
+from forecaster.sources.quota import DAY, MINUTE
+from forecaster.store.feeds import load_sources, save_sources, save_usage
+from forecaster.store.weather import add_hours, load_hours, save_forecasts
+from forecaster.weather.coverage import MIN_COVERAGE
+from forecaster.weather.record import HourlyRecord, start_of, utc_day_of
+
+if TYPE_CHECKING:
+    from forecaster.sources.http import Client
+
+PREFIX = "open-meteo:"
+# Shares of the daily quota: spent freely; then spread over the day; and left by history that
+# serves only to check sensors.
+FREE_SHARE, REFRESH_SHARE, RESERVED_SHARE = 0.1, 0.4, 0.5
+# Under a day, so that a nightly run always refreshes.
+LONGEST_INTERVAL = timedelta(hours=20)
+_EMPTY = "the reply held no values"
+
+
+def grid_point(latitude: float, longitude: float) -> Point:
+    """Rounded to about a kilometre: finer than any grid, and shared by adjoining fields."""
+    return Point(round(latitude, 2) + 0.0, round(longitude, 2) + 0.0)
+
+
+@dataclass(frozen=True)
+class GridNeed:
+    point: Point
+    first_day: date | None
+    """None where only the forecast is wanted, with the weeks that show its bias."""
+    stations: Sequence[str]
+
+    @property
+    def key(self) -> str:
+        return f"{PREFIX}{self.point}"
+
+
+@dataclass(frozen=True)
+class _Span:
+    need: GridNeed
+    first: date
+    last: date
+
+
+def pull_grid(pull: Pull, needs: Sequence[GridNeed]) -> list[str]:
+    failed: dict[str, str] = {}
+    if needs:
+        with pull.client(open_meteo.NAME, pull.config.feeds.open_meteo) as client:
+            grid = _GridPull(pull, client, failed)
+            if not pull.replay:
+                grid.refresh(needs)
+            grid.complete_history(needs)
+    return pull.report(open_meteo.NAME, failed)
+
+
+class _GridPull:
+    def __init__(self, pull: Pull, client: "Client", failed: dict[str, str]) -> None:
+        self._pull, self._client, self._failed = pull, client, failed
+        self._feed = pull.config.feeds.open_meteo
+        with pull.engine.connect() as connection:
+            self._sources = load_sources(connection)
+        # The service counts calendar days, and its 00:00 is the last hour of our day before.
+        self._today = pull.now.astimezone(UTC).date()
+        self._forecast_days = pull.config.weather.forecast_days
+        self._recent = self._today - timedelta(open_meteo.DAYS_IN_A_CALL - self._forecast_days)
+
+    def refresh(self, needs: Sequence[GridNeed]) -> None:
+        """The last weeks and the forecast, which together cost one call a place."""
+        quota, now = self._client.quota, self._pull.now
+        allowed = quota.limit(DAY)
+        interval = min(timedelta(len(needs) / (REFRESH_SHARE * allowed)), LONGEST_INTERVAL)
+        if quota.left(DAY) - len(needs) >= (1 - FREE_SHARE) * allowed:
+            interval = timedelta(0)
+
+        def age(need: GridNeed) -> timedelta:
+            refreshed = self._sources[need.key].refreshed
+            return abs(now - refreshed) if refreshed else timedelta.max
+
+        due = sorted((need for need in needs if age(need) >= interval), key=age, reverse=True)
+        for batch in self._batches([self._recent_span(need) for need in due], cost=1.0):
+            first = min(span.first for span in batch)
+            points = [span.need.point for span in batch]
+            try:
+                records = open_meteo.fetch_recent(
+                    self._client,
+                    self._feed.address(archive=False),
+                    points,
+                    (self._today - first).days,
+                    self._forecast_days,
+                )
+            except FeedError as error:
+                self._fail(batch, str(error))
+            else:
+                self._store(batch, records, with_forecast=True)
+
+    def _recent_span(self, need: GridNeed) -> _Span:
+        span = self._sources[need.key].unsettled(self._recent, self._today)
+        return _Span(need, span[0] if span else self._today, self._today)
+
+    def complete_history(self, needs: Sequence[GridNeed]) -> None:
+        """Older weather from the archive: first for the stations that cannot do without it."""
+        last = utc_day_of(self._pull.now) if self._pull.replay else self._recent - timedelta(1)
+        spans = [
+            _Span(need, *span)
+            for need in needs
+            if need.first_day and (span := self._sources[need.key].unsettled(need.first_day, last))
+        ]
+        urgent = [self._is_urgent(span) for span in spans]
+        for wanted in (True, False):
+            chosen = [span for span, flag in zip(spans, urgent, strict=True) if flag == wanted]
+            chosen.sort(key=lambda span: (span.last, span.first))
+            # Starts within the same week share requests.
+            for _, alike in groupby(chosen, lambda s: (s.last, (s.last - s.first).days // 7)):
+                self._fetch_history(list(alike), urgent=wanted)
+
+    def _is_urgent(self, span: _Span) -> bool:
+        """Whether a station lacks much of some day; one on the grid itself lacks all."""
+        if not self._client.quota.calls or span.need.key in span.need.stations:
+            return True
+        days = (span.last - span.first).days + 1
+        with self._pull.engine.connect() as connection:
+            stored = load_hours(connection, span.need.stations, span.first, days)
+        return bool((stored.complete.reshape(-1, 24).mean(axis=1) < MIN_COVERAGE).any())
+
+    def _fetch_history(self, spans: Sequence[_Span], urgent: bool) -> None:
+        quota = self._client.quota
+        first = spans[0].first
+        last = min(spans[0].last + timedelta(1), self._today)
+        if self._pull.replay:
+            last = min(last, datetime.now(UTC).date())
+        cost = open_meteo.cost_of((last - first).days + 1)
+        for batch in self._batches(spans, cost):
+            needed = cost * len(batch)
+            spare = quota.left(DAY) - needed >= RESERVED_SHARE * quota.limit(DAY)
+            if first > last or not (urgent or (spare and quota.left_today() >= needed)):
+                return
+            points = [span.need.point for span in batch]
+            url = self._feed.address(archive=True)
+            try:
+                records = open_meteo.fetch_archive(self._client, url, points, first, last)
+            except FeedError as error:
+                self._fail(batch, str(error))
+            else:
+                self._store(batch, records, with_forecast=False)
+
+    def _batches(self, spans: Sequence[_Span], cost: float) -> Iterator[Sequence[_Span]]:
+        """Each as large as the quota still allows."""
+        quota, done = self._client.quota, 0
+        while done < len(spans):
+            calls = min(open_meteo.MAX_CALLS_IN_A_REQUEST, quota.limit(MINUTE))
+            if quota.left_today() >= cost:
+                calls = min(calls, quota.left_today())
+            size = max(int(calls // cost), 1)
+            yield spans[done : done + size]
+            done += size
+
+    def _fail(self, spans: Sequence[_Span], cause: str) -> None:
+        for span in spans:
+            self._failed.update(dict.fromkeys(span.need.stations, cause))
+
+    def _store(
+        self, spans: Sequence[_Span], records: Sequence[HourlyRecord | None], with_forecast: bool
+    ) -> None:
+        now, today = self._pull.now, utc_day_of(self._pull.now)
+        past, forecasts = {}, {}
+        for span, record in zip(spans, records, strict=True):
+            if record is None or not record.complete.any():
+                self._fail([span], _EMPTY)
+                continue
+            key, source = span.need.key, self._sources[span.need.key]
+            until = min(now, start_of(span.last + timedelta(1)))
+            past[key] = record.window(span.first, (span.last - span.first).days + 1).through(until)
+            if len(hours := np.flatnonzero(past[key].complete[0])):
+                last_day = past[key].end_of_hour(int(hours[-1])).date()
+                revisable = today - timedelta(open_meteo.REVISED_DAYS)
+                source = source.settle(span.first, min(last_day, revisable) - timedelta(1))
+            if with_forecast:
+                source = replace(source, refreshed=now)
+                ahead = record.window(today, self._forecast_days + 1)
+                if ahead.complete[0, ahead.hours_through(now) :].any():
+                    forecasts[key] = Forecast(ahead, now)
+                elif self._pull.config.weather.forecast == "open-meteo":
+                    self._fail([span], "the reply held no forecast")
+            self._sources[key] = source
+        with self._pull.engine.begin() as connection:
+            add_hours(connection, past)
+            save_forecasts(connection, forecasts)
+            save_sources(connection, [self._sources[key] for key in past])
+            # Saved with each batch, so that a run that is killed has still counted its calls.
+            save_usage(connection, open_meteo.NAME, self._client.quota.usage)

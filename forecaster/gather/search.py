@@ -1,0 +1,197 @@
+"""Finding the nearest working airport station, and keeping to it from night to night."""
+
+import logging
+from collections.abc import Collection, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+
+import numpy as np
+
+from forecaster.gather.airports import PREFIX, SEARCH, fetch_airports
+from forecaster.gather.connection import Pull
+from forecaster.gather.nearby import within
+from forecaster.sources import iem
+from forecaster.sources.feed import FeedError, Point
+from forecaster.sources.iem_networks import networks_near
+from forecaster.store.feeds import (
+    Choice,
+    StationList,
+    load_choices,
+    load_sources,
+    load_station_lists,
+    save_choices,
+    save_station_list,
+)
+from forecaster.store.weather import load_hours
+from forecaster.weather.checks import check
+from forecaster.weather.record import utc_day_of
+from forecaster.weather.station import Station
+
+log = logging.getLogger(__name__)
+
+LIST_KEPT_FOR = timedelta(days=30)
+MAX_CANDIDATES = 6
+# A station works if it has good readings in this share of the last three days' hours, which
+# one that reports every third hour still does.
+JUDGED_HOURS, WORKING_SHARE = 72, 0.25
+# The checks need this much to tell a stuck sensor.
+_CHECKED_DAYS = 10
+_STATIONS_AT_ONCE = 1000
+
+
+class Search:
+    def __init__(self, pull: Pull) -> None:
+        self._pull = pull
+        self._km = pull.config.weather.max_station_km
+        with pull.engine.connect() as connection:
+            self._lists = load_station_lists(connection)
+            self._sources = load_sources(connection)
+            self._choices = load_choices(connection)
+        self._listed = self._index()
+        self._failed: dict[str, str] = {}
+        self._works: dict[str, bool | None] = {}
+        """None for a station that IEM could not be asked about."""
+
+    def run(self, places: Sequence[Point], named: Mapping[str, Point]) -> dict[Point, str]:
+        """The station for each place that has one. `named` stations are only looked up."""
+        chosen, choices = self._choose(places)
+        self._look_up(named)
+        if not self._pull.replay:
+            changed = [new for new in choices if new != self._choices.get(new.place)]
+            with self._pull.engine.begin() as connection:
+                save_choices(connection, changed)
+        self._pull.report(SEARCH, self._failed)
+        return chosen
+
+    def airport(self, key: str) -> Station:
+        code = key.removeprefix(PREFIX)
+        if listed := self._listed.get(key):
+            name = listed.name.title() if listed.name.isupper() else listed.name
+            point = listed.point
+            return Station(key, f"{name} ({code})", point.latitude, point.longitude, iem.CREDIT)
+        source = self._sources[key]
+        return Station(key, code, source.latitude, source.longitude, iem.CREDIT)
+
+    def _choose(self, places: Sequence[Point]) -> tuple[dict[Point, str], list[Choice]]:
+        """A place keeps its first station. While that is silent, it keeps one stand-in."""
+        before = {p: c for p in places if (c := self._choices.get(str(p))) and self._near(p, c)}
+        self._judge({key for c in before.values() for key in (c.home, c.serving)})
+        chosen = {}
+        for place, choice in before.items():
+            if self._works[choice.home]:
+                chosen[place] = choice.home
+            elif self._works[choice.serving] is not False:
+                chosen[place] = choice.serving
+
+        candidates = self._candidates([place for place in places if place not in chosen])
+        self._judge({keys[0] for keys in candidates.values() if keys})
+        unlucky = [keys for keys in candidates.values() if keys and self._works[keys[0]] is False]
+        self._judge({key for keys in unlucky for key in keys})
+        for place, keys in candidates.items():
+            if key := next((key for key in keys if self._works[key] is not False), None):
+                chosen[place] = key
+
+        # What was chosen without a full list, or without an answer, is only for tonight.
+        choices = [
+            Choice(str(place), before[place].home if place in before else key, key)
+            for place, key in chosen.items()
+            if self._works[key] and (place in before or not self._failed)
+        ]
+        return chosen, choices
+
+    def _near(self, place: Point, choice: Choice) -> bool:
+        """The limit may have been lowered since the choice was made."""
+        listed = (self._listed.get(key) for key in {choice.home, choice.serving})
+        return all(station and place.km_to(station.point) <= self._km for station in listed)
+
+    def _candidates(self, places: Sequence[Point]) -> dict[Point, list[str]]:
+        if not places or not self._km:
+            return {}
+        networks = self._networks(places)
+        self._failed |= self._fetch_lists(set().union(*networks))
+        today = self._pull.now.date()
+        pool = [
+            (network, station)
+            for network, listed in sorted(self._lists.items())
+            for station in listed.stations
+            if station.is_open(today)
+        ]
+        near = within(places, [station.point for _, station in pool], self._km)
+        return {
+            place: [PREFIX + pool[n][1].id for n in found if pool[n][0] in own][:MAX_CANDIDATES]
+            for place, own, found in zip(places, networks, near, strict=True)
+        }
+
+    def _look_up(self, named: Mapping[str, Point]) -> None:
+        """The name and position of stations that are new. They work without either."""
+        new = {key: place for key, place in named.items() if key not in self._sources}
+        if unlisted := [place for key, place in new.items() if key not in self._listed]:
+            failed = self._fetch_lists(set().union(*self._networks(unlisted)))
+            for network, cause in failed.items():
+                log.info("IEM's list %s could not be fetched: %s", network, cause)
+        self._probe([key for key in new if key not in self._listed])
+
+    def _networks(self, places: Sequence[Point]) -> list[set[str]]:
+        latitudes, longitudes = np.array([(p.latitude, p.longitude) for p in places]).T
+        return networks_near(latitudes, longitudes, self._km)
+
+    def _fetch_lists(self, networks: Collection[str]) -> dict[str, str]:
+        """Returns why each list that is lacking could not be had. An old one still serves."""
+        pull, feed = self._pull, self._pull.config.feeds.iem
+        now = datetime.now(UTC) if pull.replay else pull.now
+        old = {n: listed for n, listed in self._lists.items() if n in networks}
+        due = [n for n in networks if n not in old or now - old[n].fetched > LIST_KEPT_FOR]
+        if not due or self._failed:
+            return {}
+        failed = {}
+        # A client of their own, so that lists that fail do not stop the observations.
+        with pull.client(iem.NAME, feed.model_copy(update={"timeout": feed.timeout / 2})) as client:
+            for network in sorted(due):
+                try:
+                    stations = iem.fetch_network(client, feed.url, network)
+                except FeedError as error:
+                    if network not in old:
+                        failed[network] = str(error)
+                    continue
+                # An empty list may be a passing fault: it replaces none, and is soon asked again.
+                fetched = now if stations else now - LIST_KEPT_FOR + timedelta(hours=20)
+                kept = old[network].stations if network in old else []
+                self._lists[network] = StationList(fetched, stations or kept)
+                with pull.engine.begin() as connection:
+                    save_station_list(connection, network, self._lists[network])
+        self._listed = self._index()
+        return failed
+
+    def _index(self) -> dict[str, iem.ListedStation]:
+        return {PREFIX + s.id: s for listed in self._lists.values() for s in listed.stations}
+
+    def _judge(self, keys: Collection[str]) -> None:
+        """Find out which stations work, asking IEM only about those in doubt."""
+        new = sorted(key for key in keys if key not in self._works)
+        self._judge_stored(new)
+        doubtful = [key for key in new if not self._works[key]]
+        unanswered = self._probe(doubtful)
+        self._judge_stored(doubtful)
+        self._works.update(dict.fromkeys(unanswered))
+
+    def _judge_stored(self, keys: Sequence[str]) -> None:
+        now = self._pull.now
+        first_day = utc_day_of(now) - timedelta(_CHECKED_DAYS - 1)
+        for start in range(0, len(keys), _STATIONS_AT_ONCE):
+            group = keys[start : start + _STATIONS_AT_ONCE]
+            with self._pull.engine.connect() as connection:
+                stored = load_hours(connection, group, first_day, _CHECKED_DAYS).through(now)
+            end = stored.hours_through(now)
+            good = check(stored).record.complete[:, end - JUDGED_HOURS : end]
+            self._works.update(zip(group, (good.mean(1) >= WORKING_SHARE).tolist(), strict=True))
+
+    def _probe(self, keys: Sequence[str]) -> Collection[str]:
+        """Fetch the stations' last days. Returns those for which that failed."""
+        pull = self._pull
+        if not keys or iem.NAME in self._failed:
+            return keys
+        first_days = dict.fromkeys(keys, utc_day_of(pull.now) - timedelta(iem.REVISED_DAYS + 1))
+        with pull.client(iem.NAME, pull.config.feeds.iem) as client:
+            failed = fetch_airports(pull, client, self._sources, first_days, troubled=set())
+            if client.down:
+                self._failed[iem.NAME] = client.down
+        return failed

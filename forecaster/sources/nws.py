@@ -1,0 +1,90 @@
+"""The US National Weather Service's grid forecast. Its observations lose rain, and are not used."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import orjson
+
+from forecaster.arrays import Floats
+from forecaster.sources.feed import FeedError, Forecast, Point
+from forecaster.weather.record import HourlyRecord, start_of, utc_day_of
+
+if TYPE_CHECKING:
+    from forecaster.sources.http import Client
+
+NAME = "NWS"
+CREDIT = "Forecast by the US National Weather Service"
+
+_LAYERS = {
+    "temperature": "temp_c",
+    "dewpoint": "dew_point_c",
+    "relativeHumidity": "rh_pct",
+    "quantitativePrecipitation": "rain_mm",
+}
+# Each unit's offset and factor to C, % or mm.
+_UNITS = {"degC": (0, 1), "degF": (-32, 5 / 9), "percent": (0, 1), "mm": (0, 1), "m": (0, 1000)}
+_DAYS_BEFORE_ISSUE, _DAYS = 1, 11
+
+
+def find_cell(client: "Client", url: str, point: Point) -> str | None:
+    """The path of the grid cell that holds a point; None where the NWS does not forecast."""
+    try:
+        return client.get(f"{url}/points/{point}", {}, parse_point)
+    except FeedError as error:
+        if error.status == 404:
+            return None
+        raise
+
+
+def fetch_forecast(client: "Client", url: str, cell: str) -> Forecast:
+    return client.get(url + cell, {}, parse_grid)
+
+
+def parse_point(body: bytes) -> str | None:
+    """Only the link's path is kept, so that every request goes to the configured address."""
+    link = orjson.loads(body)["properties"]["forecastGridData"]
+    if link is None:
+        return None
+    if not (cell := re.search(r"/gridpoints/\w+/\d+,\d+$", link, re.ASCII)):
+        raise ValueError("it names no grid cell")
+    return cell[0]
+
+
+def parse_grid(body: bytes) -> Forecast:
+    layers = orjson.loads(body)["properties"]
+    issued = datetime.fromisoformat(layers["updateTime"]).astimezone(UTC)
+    first_day = utc_day_of(issued) - timedelta(_DAYS_BEFORE_ISSUE)
+    values = {
+        name: _hourly(layers.get(layer) or {}, start_of(first_day), is_total=name == "rain_mm")
+        for layer, name in _LAYERS.items()
+    }
+    record = HourlyRecord.from_arrays(first_day, **values)
+    if not record.complete.any():
+        raise ValueError("it holds no temperature and humidity")
+    return Forecast(record, issued)
+
+
+def _hourly(layer: dict[str, Any], start: datetime, is_total: bool) -> Floats:
+    """A state is repeated from its interval's start; a total is shared among its hours."""
+    hours = np.full(_DAYS * 24, np.nan)
+    for entry in layer.get("values", ()):
+        if entry["value"] is None:
+            continue
+        offset, factor = _UNITS[layer["uom"].partition(":")[2]]
+        value = (entry["value"] + offset) * factor
+        stamp, duration = entry["validTime"].split("/")
+        length = _hours_in(duration)
+        first = int((datetime.fromisoformat(stamp) - start).total_seconds() // 3600)
+        # Column 0 ends at 01:00: rain from 00:00 falls in it, and the state at 01:00 is its own.
+        first -= not is_total
+        hours[max(first, 0) : max(first + length, 0)] = value / length if is_total else value
+    return hours
+
+
+def _hours_in(duration: str) -> int:
+    parts = re.fullmatch(r"P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:\d+M)?(?:\d+S)?)?", duration)
+    if not parts:
+        raise ValueError(f"{duration!r} is not a duration")
+    return max(int(parts[1] or 0) * 24 + int(parts[2] or 0), 1)

@@ -1,0 +1,142 @@
+"""Filling a station's gaps from another source, corrected for how the two usually differ."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.weather.checks import DECIMALS, PLAUSIBLE
+from forecaster.weather.coverage import MIN_COVERAGE
+from forecaster.weather.humidity import (
+    dew_point_from_relative_humidity,
+    relative_humidity_from_dew_point,
+)
+from forecaster.weather.record import HourlyRecord, Origin
+
+BIAS_DAYS = 21
+MIN_SHARED_HOURS = 48
+PATCHY_HOURS = 72
+
+# Each hour of the day shares its bias with the two on either side, which steadies the estimate
+# and covers a station that reports only every third hour.
+_APART = np.abs((np.arange(24) - np.arange(24)[:, None] + 12) % 24 - 12)
+_SHARING = np.maximum(3.0 - _APART, 0.0)
+_LOWEST_RH_PCT = 2.0
+
+
+def as_donor(modelled: HourlyRecord) -> HourlyRecord:
+    """A model's weather without its absurd values. It has no sensors to be checked."""
+    values = {}
+    for name in ("temp_c", "rh_pct", "dew_point_c", "rain_mm"):
+        low, high = PLAUSIBLE[name]
+        raw = getattr(modelled, name)
+        absurd = (raw < low) | (raw > high)
+        values[name] = np.where(absurd, np.nan, raw) if absurd.any() else raw
+    temp, rh, dew, rain = values.values()
+    lacking = np.isnan(rh) & np.isfinite(dew)
+    rh = np.minimum(rh, 100.0)
+    rh[lacking] = relative_humidity_from_dew_point(temp[lacking], dew[lacking]).clip(max=100)
+    return replace(modelled, temp_c=temp, rh_pct=rh, dew_point_c=dew, rain_mm=rain)
+
+
+def hours_to_fill(record: HourlyRecord) -> Bools:
+    """The hours of an interpolated record that need another source.
+
+    Short gaps stay interpolated, unless there are so many that no window would be covered.
+    """
+    interpolated = record.origin == Origin.INTERPOLATED.value
+    wanted = ~record.complete
+    allowed = (1 - MIN_COVERAGE) * PATCHY_HOURS
+    rows = np.flatnonzero(interpolated.sum(axis=1) > allowed)
+    count = interpolated[rows].cumsum(axis=1, dtype=np.int32)
+    count[:, PATCHY_HOURS:] = count[:, PATCHY_HOURS:] - count[:, :-PATCHY_HOURS]
+    wanted[rows] |= interpolated[rows] & (count > allowed)
+    return wanted
+
+
+def fill(
+    record: HourlyRecord, rows: Ints, donor: HourlyRecord, wanted: Bools, origin: Origin
+) -> Bools:
+    """Give the `wanted` hours the donor's temperature and humidity, in place. Returns those given.
+
+    `donor` and `wanted` have one row for each of the record's `rows`, and its span. The donor's
+    mean error at each hour of the day is removed, which corrects its level and its daily range.
+    """
+    given = wanted & np.isfinite(donor.temp_c) & np.isfinite(donor.rh_pct)
+    busy = np.flatnonzero(given.any(axis=1))
+    if not len(busy):
+        return given
+    station, hour = np.nonzero(given[busy])
+    here, there = (rows[busy][station], hour), (busy[station], hour)
+
+    shared = record.origin[rows[busy]] == Origin.OBSERVED.value
+    shared &= np.isfinite(record.rh_pct[rows[busy]] + record.temp_c[rows[busy]])
+    shared &= np.isfinite(donor.rh_pct[busy] + donor.temp_c[busy])
+    bias = _Bias(shared, station, hour)
+    own, other = (rows[busy], bias.columns), (busy, bias.columns)
+    temp = donor.temp_c[there] + bias.of(record.temp_c[own] - donor.temp_c[other])
+    dryness = _dryness(donor.rh_pct[there])
+    dryness += bias.of(_dryness(record.rh_pct[own]) - _dryness(donor.rh_pct[other]))
+    rh = np.clip(101 - np.maximum(dryness, 1) ** 2, _LOWEST_RH_PCT, 100)
+    dew = dew_point_from_relative_humidity(temp, rh)
+
+    # Whatever the station did measure in such an hour is kept.
+    measured = record.origin[here] == Origin.OBSERVED.value
+    temp = np.where(measured & np.isfinite(record.temp_c[here]), record.temp_c[here], temp)
+    temp = temp.round(DECIMALS)
+    dew = np.minimum(dew, temp).round(DECIMALS)
+    record.temp_c[here], record.dew_point_c[here] = temp, dew
+    record.rh_pct[here] = relative_humidity_from_dew_point(temp, dew).round(DECIMALS)
+    record.origin[here] = origin
+    return given
+
+
+def fill_rain(record: HourlyRecord, rows: Ints, donor: HourlyRecord, wanted: Bools) -> Bools:
+    """Give unknown rain the donor's amount, in place. Showers are too local to be corrected."""
+    given = wanted & np.isnan(record.rain_mm[rows]) & np.isfinite(donor.rain_mm)
+    station, hour = np.nonzero(given)
+    record.rain_mm[rows[station], hour] = donor.rain_mm[station, hour]
+    return given
+
+
+def _dryness(rh_pct: Floats) -> Floats:
+    """A scale that stretches near saturation, so that a correction keeps foggy hours foggy."""
+    return np.sqrt(101 - rh_pct)
+
+
+class _Bias:
+    """Means of station minus donor, for some hours, over the shared hours just before each."""
+
+    def __init__(self, shared: Bools, station: Ints, hour: Ints) -> None:
+        by_day = shared.reshape(len(shared), -1, 24)
+        days = np.arange(by_day.shape[1])
+        has_shared = by_day.any(axis=2)
+        # A long gap keeps the bias from before it. A gap at the start borrows from after it.
+        latest = np.maximum.accumulate(np.where(has_shared, days, 0), axis=1)
+        earliest = np.minimum(has_shared.argmax(axis=1) + BIAS_DAYS - 1, days[-1])
+        end = np.maximum(latest[station, hour // 24], earliest[station]) + 1
+        windows, self._window = np.unique(station * (len(days) + 1) + end, return_inverse=True)
+        self._station, end = np.divmod(windows, len(days) + 1)
+        skipped = max(int(end.min()) - BIAS_DAYS, 0)
+        self._start, self._end = np.maximum(end - BIAS_DAYS, 0) - skipped, end - skipped
+        self.columns = slice(skipped * 24, int(end.max()) * 24)
+        self._shared = shared[:, self.columns]
+        self._hour = hour % 24
+        self._counts = self._totals(self._shared)
+
+    def of(self, difference: Floats) -> Floats:
+        totals = self._totals(np.where(self._shared, difference, 0.0))
+        weights = self._counts @ _SHARING
+        level = totals.sum(axis=1) / np.maximum(self._counts.sum(axis=1), 1)
+        by_hour = np.where(weights > 0, totals @ _SHARING / np.maximum(weights, 1), level[:, None])
+        by_hour[self._counts.sum(axis=1) < MIN_SHARED_HOURS] = 0.0
+        # Rounded, since running sums differ in their last bits with the day that they start on.
+        bias: Floats = by_hour[self._window, self._hour].round(6)
+        return bias
+
+    def _totals(self, values: Floats | Bools) -> Floats:
+        by_day = values.reshape(len(values), -1, 24)
+        running = np.zeros((len(values), by_day.shape[1] + 1, 24))
+        np.cumsum(by_day, axis=1, out=running[:, 1:])
+        totals: Floats = running[self._station, self._end] - running[self._station, self._start]
+        return totals

@@ -1,0 +1,53 @@
+"""The real hourly series in the reference data, as checked records."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from forecaster.sources.files import FileOptions, read_weather
+from forecaster.weather.checks import check
+from forecaster.weather.humidity import dew_point_from_relative_humidity
+from forecaster.weather.record import HourlyRecord
+
+
+def airports(data):
+    """17 airports, January 2019 to June 2020, by their ICAO codes."""
+    folder = data / "weather" / "isd_lite"
+    listed = pd.read_csv(folder / "stations.csv")
+    return {
+        code: check(
+            read_weather(sorted(folder.glob(f"{name}-*")), FileOptions(), None).record
+        ).record
+        for name, code in zip(listed.station, listed.icao, strict=True)
+    }
+
+
+def long_series(data):
+    """Fort Wayne and Lansing, 2012 to 2021, and Champaign, 1995 to 2023."""
+    series = {}
+    for name, pattern in (("Fort Wayne", "*FORT-WAYNE*"), ("Lansing", "*LANSING*")):
+        table = pd.read_csv(next((data / "weather" / "lcd").glob(pattern)), dtype=str)
+        celsius = (table.iloc[:, 1:3].apply(pd.to_numeric, errors="coerce") - 32) / 1.8
+        times = pd.to_datetime(table.DATE).dt.ceil("h") + pd.Timedelta(hours=5)
+        series[name] = _record(times, dew_point_c=celsius.iloc[:, 0], temp_c=celsius.iloc[:, 1])
+    table = pd.read_csv(next((data / "weather" / "other").glob("champaign*")))
+    hours = pd.to_timedelta((table.doy - 1) * 24 + table.hour + 6, "h")
+    times = pd.to_datetime(table.year.astype(int), format="%Y") + hours
+    # Its rain is a daily total spread over the day, which says nothing about any hour.
+    series["Champaign"] = _record(times, temp_c=table.temp, rh_pct=table.rh * 100)
+    return series
+
+
+def _record(times, **values):
+    hourly = pd.DataFrame(values).groupby(times).last()
+    columns = {name: hourly[name].to_numpy(np.float64) for name in hourly}
+    return check(HourlyRecord.from_hours(hourly.index.to_numpy(), **columns)).record
+
+
+def with_drift(record, points, onset_day, ramp_days=1):
+    """The record from a sensor whose RH gains `points` over `ramp_days`, and keeps them."""
+    progress = np.clip((np.arange(record.hours) / 24 - onset_day) / ramp_days, 0, 1)
+    rh = np.clip(record.rh_pct + points * progress, 2, 100)
+    dew = dew_point_from_relative_humidity(record.temp_c, rh)
+    return replace(record, rh_pct=rh, dew_point_c=dew)
