@@ -33,7 +33,7 @@ def long_series(data):
         series[name] = _record(times, dew_point_c=celsius.iloc[:, 0], temp_c=celsius.iloc[:, 1])
     table = pd.read_csv(next((data / "weather" / "other").glob("champaign*")))
     hours = pd.to_timedelta((table.doy - 1) * 24 + table.hour + 6, "h")
-    times = pd.to_datetime(table.year.astype(int), format="%Y") + hours
+    times = pd.to_datetime(table.year.astype(int).astype(str), format="%Y") + hours
     # Its rain is a daily total spread over the day, which says nothing about any hour.
     series["Champaign"] = _record(times, temp_c=table.temp, rh_pct=table.rh * 100)
     return series
