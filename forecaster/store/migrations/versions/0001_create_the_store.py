@@ -9,6 +9,14 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "alerts",
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("told", sa.LargeBinary(), nullable=False),
+        sa.Column("telling", sa.LargeBinary(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("person", name=op.f("pk_alerts")),
+    )
+    op.create_table(
         "feed_faults",
         sa.Column("station", sa.Text(), nullable=False),
         sa.Column("feed", sa.Text(), nullable=False),
@@ -25,6 +33,24 @@ def upgrade() -> None:
         sa.Column("spent", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("feed", name=op.f("pk_feed_usage")),
     )
+    op.create_table(
+        "outbox",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("html", sa.Text(), nullable=False),
+        sa.Column("csv", sa.Text(), nullable=False),
+        sa.Column("queued_at", sa.DateTime(), nullable=False),
+        sa.Column("stale_at", sa.DateTime(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("closed_at", sa.DateTime(), nullable=True),
+        sa.Column("last_error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_outbox")),
+    )
+    with op.batch_alter_table("outbox", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_outbox_state"), ["state"], unique=False)
+
     op.create_table(
         "runs",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -59,6 +85,14 @@ def upgrade() -> None:
         sa.Column("fetched", sa.DateTime(), nullable=False),
         sa.Column("stations", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("network", name=op.f("pk_station_lists")),
+    )
+    op.create_table(
+        "troubles",
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("sentence", sa.Text(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("kind", "key", name=op.f("pk_troubles")),
     )
     op.create_table(
         "weather_blocks",

@@ -1,0 +1,49 @@
+"""Which risks each person follows, and from which level."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from forecaster.levels import Level
+from forecaster.publish.alerts.rules import Watch
+from forecaster.risk.results import SiteRisk
+from forecaster.settings.subscribers import Subscriber, places_of
+
+
+@dataclass(frozen=True, slots=True)
+class Person:
+    rows: Sequence[Subscriber]
+    follows: dict[Watch, Level]
+    """Where two of her rows cover a site, the lower level counts."""
+
+    @property
+    def address(self) -> str:
+        return self.rows[0].email
+
+    @property
+    def key(self) -> str:
+        return self.address.casefold()
+
+
+def audience(subscribers: Sequence[Subscriber], results: Sequence[SiteRisk]) -> Iterator[Person]:
+    if not subscribers:
+        return
+    public: list[Watch] = []
+    by_place: dict[str, list[Watch]] = defaultdict(list)
+    for result in results:
+        watches = [Watch.of(result, risk) for risk in result.risks]
+        watches = [watch for watch in watches if watch.open]
+        if result.site.public:
+            public += watches
+        for place in places_of(result.site):
+            by_place[place] += watches
+
+    people: dict[str, list[Subscriber]] = defaultdict(list)
+    for row in subscribers:
+        people[row.email.casefold()].append(row)
+    for rows in people.values():
+        follows: dict[Watch, Level] = {}
+        for row in sorted(rows, key=lambda row: row.level, reverse=True):
+            for group in [by_place[place] for place in sorted(row.places)] or [public]:
+                follows.update(dict.fromkeys(group, row.level))
+        yield Person(rows, follows)

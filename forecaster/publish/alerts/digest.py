@@ -1,0 +1,227 @@
+"""One person's news as a message, in text and HTML."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, time, timedelta
+from functools import cache
+from typing import TYPE_CHECKING
+
+from forecaster.levels import Level
+from forecaster.publish.alerts import wording
+from forecaster.publish.alerts.audience import Person
+from forecaster.publish.alerts.labels import labels
+from forecaster.publish.alerts.rules import Item, Watch
+from forecaster.publish.alerts.subject import subject
+from forecaster.publish.links import site_link
+from forecaster.publish.mail.text import new_message_id, one_line
+from forecaster.publish.spreadsheet import safe_cell
+from forecaster.risk.results import FHB, FHB_NAME
+from forecaster.settings.setup import Setup
+from forecaster.store.outbox import Message
+from forecaster.store.runs import Run
+from forecaster.words import day_and_month, full_date
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+FRESH_FOR = timedelta(hours=24)
+# These keep the HTML under 100 kB, where Gmail cuts a message off.
+MOST_CARDS = 12
+MOST_LINES = 60
+MOST_UNCHANGED = 15
+MOST_NOTES = 6
+MOST_ATTACHED = 25_000
+_NAME_LENGTH = 100
+_MOST_PLACES = 8
+# A site that was at risk and has gone dark matters more than one that is low.
+_RANKS = {Level.HIGH: 0, Level.MODERATE: 1, Level.NO_DATA: 2, Level.LOW: 3}
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """A risk at a glance."""
+
+    name: str
+    region: str
+    disease: str
+    level: str
+    outlook: bool
+    action: str
+    link: str
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    """A risk in full."""
+
+    line: Line
+    change: str
+    action: str
+    advice: str
+    facts: Sequence[tuple[str, str]]
+
+
+@dataclass(frozen=True, slots=True)
+class SignedNote:
+    signature: str
+    paragraphs: Sequence[str]
+
+
+class DigestWriter:
+    """Writes a run's digests. Many people follow one site, so its words are worked out once."""
+
+    def __init__(self, setup: Setup, run: Run) -> None:
+        self._setup = setup
+        self._run = run
+        self._diseases = {FHB: FHB_NAME} | {
+            pathogen.key: pathogen.name[0].upper() + pathogen.name[1:]
+            for pathogen in setup.pathogens
+        }
+        self._line = cache(self._make_line)
+        self._card = cache(self._make_card)
+        self._row = cache(self._make_row)
+        self._urgency = cache(_urgency)
+
+    def write(self, person: Person, items: Sequence[Item], unchanged: Sequence[Watch]) -> Message:
+        config, now = self._setup.config, self._run.as_of
+        items = sorted(items, key=lambda item: self._urgency(item.watch))
+        unchanged = sorted(unchanged, key=self._urgency)
+        shown = items[: MOST_CARDS + MOST_LINES]
+        tags, warnings = labels(config, self._run.kind)
+        headline = subject(items, self._diseases)
+        local = now.astimezone(self._setup.zone)
+        context = {
+            "title": one_line(config.title),
+            "headline": headline,
+            "as_of": f"{local:%A} {full_date(local.date())}, {local:%H:%M %Z}",
+            "warnings": warnings,
+            "notes": self._notes(items),
+            "cards": [self._card(item) for item in shown[:MOST_CARDS]],
+            "lines": [self._line(item.watch) for item in shown[MOST_CARDS:]],
+            "overflow": _overflow(len(items), len(shown)),
+            "unchanged": [self._line(watch) for watch in unchanged[:MOST_UNCHANGED]],
+            "more_unchanged": max(0, len(unchanged) - MOST_UNCHANGED),
+            "site_url": config.site_url,
+            "following": _following(person),
+            "operator": config.operator,
+        }
+        return Message(
+            new_message_id(),
+            person.address,
+            now,
+            _stale_at(now, [item.watch for item in items] + unchanged[:MOST_UNCHANGED]),
+            tags + headline,
+            _templates().get_template("digest.txt").render(context),
+            _templates().get_template("digest.html").render(context),
+            self._table(items) if len(items) > len(shown) else "",
+        )
+
+    def _make_line(self, watch: Watch) -> Line:
+        site, risk, url = watch.result.site, watch.risk, self._setup.config.site_url
+        return Line(
+            one_line(site.name or site.id, _NAME_LENGTH),
+            one_line(site.region, _NAME_LENGTH),
+            self._diseases[risk.disease],
+            wording.level_word(risk.level),
+            wording.is_outlook(watch),
+            wording.brief_action(watch),
+            site_link(url, site.id, risk.disease) if url and site.public else "",
+        )
+
+    def _make_card(self, item: Item) -> Card:
+        watch, risk = item.watch, item.watch.risk
+        us_units = self._setup.config.units == "us"
+        facts = {
+            "Risk": wording.figure(risk),
+            "Basis" if risk.fhb and risk.value is not None else "Why": risk.reason,
+            "Raised by": wording.drivers(risk.fhb, us_units, raising=True),
+            "Lowered by": wording.drivers(risk.fhb, us_units, raising=False),
+            "Outlook": wording.outlook(watch),
+            "Weather": wording.weather(watch),
+            "Note": " ".join(risk.notes),
+        }
+        return Card(
+            self._line(watch),
+            wording.change(item),
+            wording.action(watch),
+            wording.advice(watch),
+            [(label, one_line(text)) for label, text in facts.items() if text],
+        )
+
+    def _notes(self, items: Sequence[Item]) -> list[SignedNote]:
+        if not self._setup.notes:
+            return []
+        results = (item.watch.result for item in items)
+        regions = {(result.site.region, result.today): result for result in results}.values()
+        notes = {
+            (note.author, note.date, note.text): note
+            for note in self._setup.notes
+            if any(note.applies_to(result.site, result.today) for result in regions)
+        }
+        return [
+            SignedNote(
+                one_line(", ".join(filter(None, [n.author, day_and_month(n.date), n.region]))),
+                [line for part in n.text.splitlines() if (line := one_line(part))],
+            )
+            for n in list(notes.values())[:MOST_NOTES]
+        ]
+
+    def _table(self, items: Sequence[Item]) -> str:
+        header = "site,name,region,disease,level,change,action\r\n"
+        return header + "".join(self._row(i.watch, i.news) for i in items[:MOST_ATTACHED])
+
+    def _make_row(self, watch: Watch, news: str) -> str:
+        site, risk = watch.result.site, watch.risk
+        level = wording.level_word(risk.level) + " (outlook)" * wording.is_outlook(watch)
+        cells = [site.id, site.name, site.region, self._diseases[risk.disease], level, news]
+        row = io.StringIO()
+        csv.writer(row).writerow([*map(safe_cell, cells), wording.brief_action(watch)])
+        return row.getvalue()
+
+
+def _urgency(watch: Watch) -> tuple[int, bool, int, float, int]:
+    """By level; then wheat with a date, the soonest first; then by how far past its cut-point."""
+    risk = watch.risk
+    excess = risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0
+    return _RANKS[risk.level], not watch.flowering, watch.flowering, -excess, watch.result.site.row
+
+
+def _stale_at(now: datetime, watches: Sequence[Watch]) -> datetime:
+    """A digest never arrives after a spray window that it speaks of has closed."""
+    windows = {(wording.last_spray_day(watch), watch.result.site.zone) for watch in watches}
+    ends = [datetime.combine(day + timedelta(1), time(), zone) for day, zone in windows if day]
+    return min([now + FRESH_FOR, *ends])
+
+
+def _overflow(total: int, shown: int) -> str:
+    if total == shown:
+        return ""
+    attached = f"the {MOST_ATTACHED:,} most urgent" if total > MOST_ATTACHED else f"all {total:,}"
+    return f"And {total - shown:,} more. The attached table lists {attached}."
+
+
+def _following(person: Person) -> str:
+    parts = []
+    for row in person.rows[:_MOST_PLACES]:
+        places = len(row.places)
+        where = wording.counted(places, "place") if places else "every public site"
+        parts.append(f"{where} from {row.level.label} risk")
+    return wording.listed(list(dict.fromkeys(parts)))
+
+
+@cache
+def _templates() -> "Environment":
+    # Imported only now: most nights have nothing to send.
+    import jinja2
+
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=jinja2.select_autoescape(),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )

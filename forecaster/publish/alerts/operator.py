@@ -1,0 +1,230 @@
+"""One email to the operator when something goes wrong, and one when it is mended."""
+
+import logging
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection
+
+from forecaster.errors import ServiceError
+from forecaster.publish.alerts.labels import labels
+from forecaster.publish.mail.delivery import NOT_ACCEPTED, deliver_directly
+from forecaster.publish.mail.text import new_message_id, one_line
+from forecaster.risk.dates import last_season_notes
+from forecaster.risk.results import SiteRisk
+from forecaster.settings.config import Config
+from forecaster.settings.setup import Setup
+from forecaster.store.alerts import add_troubles, keep_troubles, told_troubles
+from forecaster.store.folder import DataFolder
+from forecaster.store.outbox import Message, enqueue
+from forecaster.store.runs import Run, RunKind
+from forecaster.weather.station import is_silent
+
+log = logging.getLogger(__name__)
+
+FRESH_FOR = timedelta(3)
+MOST_LISTED = 50
+_MOST_SITES_NAMED = 3
+_LONGEST_SENTENCE = 2000
+_MARKER = "operator-told-of-failure"
+
+# What goes wrong, what is said once it is mended (if anything), and what follows from it.
+_KINDS = {
+    "run": (
+        "The run failed or had faults",
+        "The run has recovered",
+        "The map and alerts may be out of date or incomplete. `forecaster status` shows more.",
+    ),
+    "store": (
+        "The run failed, and its database cannot be used",
+        "The database has recovered",
+        "The map is not being updated, and no alerts go out.",
+    ),
+    "settings": (
+        "The settings have problems",
+        "The settings are valid again",
+        "The service carries on with the last valid files. `forecaster check` lists each problem.",
+    ),
+    "station": (
+        "Weather station silent",
+        "Weather station recovered",
+        "Its sites use other weather where there is some, and otherwise show no data.",
+    ),
+    "dates": (
+        "Some sites have last season's dates",
+        "",
+        "Put this season's dates in the sites file.",
+    ),
+    "address": (
+        "A subscriber cannot be reached",
+        "",
+        "Check the address in the subscribers file. Each run tries again with what still holds.",
+    ),
+}
+
+Troubles = Mapping[str, Mapping[str, str]]
+"""Sentences by kind and key."""
+
+
+def tell_operator(
+    connection: Connection, config: Config, now: datetime, kind: str, troubles: Mapping[str, str]
+) -> None:
+    """`troubles` is all that is now wrong of this kind, as plain sentences under lasting keys."""
+    _tell(connection, config, now, {kind: troubles}, RunKind.LIVE)
+
+
+def tell_operator_of_run(
+    connection: Connection,
+    setup: Setup,
+    run: Run,
+    results: Sequence[SiteRisk],
+    faults: Sequence[str],
+) -> None:
+    """At most one email of what is newly wrong, and one of what is mended."""
+    if not setup.config.operator:
+        return
+    by_source: dict[str, list[str]] = defaultdict(list)
+    # A refusal shows only on nights with mail for that address, so it stands while she subscribes.
+    subscribed = {subscriber.email for subscriber in setup.subscribers}
+    refused = told_troubles(connection, "address")
+    refused = {address: text for address, text in refused.items() if address in subscribed}
+    for fault in faults:
+        # What a fault says changes from night to night; what it starts with is what failed.
+        source = re.split(", for |: ", fault, maxsplit=1)[0]
+        if not source.startswith(NOT_ACCEPTED):
+            by_source[source].append(fault)
+        elif (address := source.removeprefix(NOT_ACCEPTED)) in subscribed:
+            refused[address] = fault
+    told = told_troubles(connection, "station")
+    troubles = {
+        "run": {source: " ".join(lines) for source, lines in by_source.items()},
+        "station": {
+            key: sentence
+            for key, sentence in _silent_stations(results, run.as_of).items()
+            if key in told or not any(_explains(fault, key) for fault in faults)
+        },
+        "address": refused,
+        "dates": {
+            f"{result.site.id}:{note}": f"{result.site.id}: {note}"
+            for result in results
+            for note in last_season_notes(result.site, result.today)
+        },
+    }
+    _tell(connection, setup.config, run.as_of, troubles, run.kind)
+
+
+def tell_operator_without_store(
+    config: Config, folder: DataFolder, now: datetime, cause: str | None
+) -> None:
+    """For a failure of the database itself. Call it with no `cause` whenever the database works.
+
+    It mails at once, past the outbox, and never raises: if the mail fails, the next call tries.
+    """
+    # An empty file, since even a full disk can usually take one.
+    marker = folder.path / _MARKER
+    if not config.operator or marker.exists() == (cause is not None):
+        return
+    sentences = {"store": {"": cause or "The database could not be used."}}
+    try:
+        deliver_directly(
+            _message(config, now, sentences, cause is None, RunKind.LIVE), config, folder
+        )
+    except (ServiceError, OSError) as error:
+        log.warning("The operator could not be told: %s", error)
+        return
+    with suppress(OSError):
+        if cause is None:
+            marker.unlink()
+        else:
+            marker.touch()
+
+
+def _explains(fault: str, station: str) -> bool:
+    """A feed's fault names the first few stations that it struck, and counts the others."""
+    match = re.match(r".*?, for (.*?)( and \d+ more)?: ", fault)
+    if match is None:
+        return False
+    same_source = match[1].partition(":")[0] == station.partition(":")[0]
+    return f", {station}, " in f", {match[1]}, " or bool(match[2] and same_source)
+
+
+def _silent_stations(results: Sequence[SiteRisk], now: datetime) -> dict[str, str]:
+    served: dict[str, list[SiteRisk]] = defaultdict(list)
+    for result in results:
+        if is_silent(result.last_observed, now):
+            served[result.station.key].append(result)
+    sentences = {}
+    for key, sites in served.items():
+        last = sites[0].last_observed
+        since = f"since {last:%Y-%m-%d %H:%M} UTC" if last else "in recent weeks"
+        names = ", ".join(result.site.id for result in sites[:_MOST_SITES_NAMED])
+        if len(sites) > _MOST_SITES_NAMED:
+            names += f" and {len(sites) - _MOST_SITES_NAMED:,} more"
+        sentences[key] = f"{key} has given no usable weather {since}. It serves {names}."
+    return sentences
+
+
+def _tell(
+    connection: Connection, config: Config, now: datetime, troubles: Troubles, run_kind: RunKind
+) -> None:
+    if not config.operator:
+        return
+    new, cleared = {}, {}
+    for kind, current in troubles.items():
+        told = told_troubles(connection, kind)
+        if added := {key: text for key, text in current.items() if key not in told}:
+            new[kind] = added
+        gone = {key: text for key, text in told.items() if key not in current}
+        # One failure giving way to another is no recovery.
+        if gone and _KINDS[kind][1] and not (kind in ("run", "settings") and added):
+            cleared[kind] = gone
+        keep_troubles(connection, kind, current)
+    if cleared:
+        lasting = sum(len(troubles[kind]) for kind in cleared)
+        enqueue(connection, [_message(config, now, cleared, True, run_kind, lasting)])
+    if new:
+        message = _message(config, now, new, False, run_kind)
+        enqueue(connection, [message])
+        for kind, added in new.items():
+            add_troubles(connection, kind, added, message.id)
+
+
+def _message(
+    config: Config,
+    now: datetime,
+    troubles: Troubles,
+    mended: bool,
+    run_kind: RunKind,
+    lasting: int = 0,
+) -> Message:
+    tags, paragraphs = labels(config, run_kind)
+    headings = []
+    for kind, sentences in troubles.items():
+        wrong, well, consequence = _KINDS[kind]
+        heading = well if mended else wrong
+        if kind == "station" and len(sentences) > 1:
+            heading = heading.replace("Weather station", f"{len(sentences):,} weather stations")
+        elif mended and lasting and kind != "station":
+            heading = f"Some {kind} problems are mended"
+        headings.append(heading)
+        listed = [
+            one_line(text, _LONGEST_SENTENCE) for text in list(sentences.values())[:MOST_LISTED]
+        ]
+        if len(sentences) > MOST_LISTED:
+            listed.append(f"And {len(sentences) - MOST_LISTED:,} more.")
+        paragraphs.append(f"{heading}. This no longer holds:" if mended else f"{heading}:")
+        paragraphs.append("\n".join(f"- {text}" for text in listed))
+        if not mended:
+            paragraphs.append(consequence)
+    if lasting:
+        paragraphs.append(f"Problems that remain: {lasting:,}. `forecaster status` shows more.")
+    elif not mended:
+        paragraphs.append("This is not repeated while it lasts.")
+    paragraphs.append(f"--\n{one_line(config.title)}, {now:%Y-%m-%d %H:%M} UTC\n")
+    story = "; ".join([headings[0], *(text[0].lower() + text[1:] for text in headings[1:])])
+    subject = f"{tags}{story} ({one_line(config.title, 60)})"
+    text = "\n\n".join(paragraphs)
+    return Message(new_message_id(), config.operator or "", now, now + FRESH_FOR, subject, text)

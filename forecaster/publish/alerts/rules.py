@@ -1,0 +1,129 @@
+"""When a risk is news to a person.
+
+Wheat with a flowering date has one decision a year, so a level is told once for that flowering.
+Other risks come in spells, and a level is told once for each spell.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from forecaster.levels import Level
+from forecaster.risk.results import Risk, SiteRisk
+from forecaster.store.alerts import News, Told
+
+QUIET_DAYS = 10
+"""A spell is over once the site has been below its level for this long."""
+EARLY_DAYS = 3
+"""A warning this long before flowering is followed up when the wheat flowers."""
+MOVED_DAYS = 3
+"""A flowering date this far from every date that was told is news."""
+CLEARLY_LOW = 0.75
+"""A warning is taken back only under this share of the moderate cut-point."""
+# Long enough that a flowering date which slips later is still known as the same flowering.
+_REMEMBERED_AFTER_FLOWERING = 30
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Watch:
+    """One disease at one site tonight. Days are date ordinals, as in `Told`."""
+
+    key: str
+    result: SiteRisk
+    risk: Risk
+    today: int
+    flowering: int
+    """0 without a date of the site's own."""
+    horizon: int
+    open: bool
+    """In season, and not too late to act on."""
+
+    @classmethod
+    def of(cls, result: SiteRisk, risk: Risk) -> "Watch":
+        flowering, horizon, is_open = 0, 0, risk.level is not Level.OFF_SEASON
+        if facts := risk.fhb:
+            flowering = facts.flowering.toordinal() if facts.flowering else 0
+            horizon = facts.horizon or 0
+            too_late = facts.last_spray_day is not None and facts.last_spray_day < result.today
+            is_open = is_open and not too_late and not facts.retrospective
+        key = f"{risk.disease}:{result.site.id}"
+        return cls(key, result, risk, result.today.toordinal(), flowering, horizon, is_open)
+
+
+class Item(NamedTuple):
+    """One entry of a digest."""
+
+    watch: Watch
+    news: News
+    before: Told | None
+    """What she last heard of it."""
+
+
+def carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
+    """The history, with each spell that lasts tonight made longer."""
+    level, today = watch.risk.level, watch.today
+    until = today + QUIET_DAYS
+    return tuple(
+        Told(told.day, until, *told[2:])
+        if told.day <= today <= told.until < until
+        and (level == told.level or level > told.level > Level.NO_DATA)
+        else told
+        for told in history
+    )
+
+
+def decide(watch: Watch, threshold: Level, history: tuple[Told, ...]) -> Item | None:
+    """`history` may hold later days, since a replay can step backwards."""
+    if not watch.open:
+        return None
+    level = watch.risk.level
+    standing = [told for told in history if told.day <= watch.today <= told.until]
+    levels = [told for told in standing if told.news != News.NO_DATA]
+    if level is Level.NO_DATA:
+        at_risk = levels and levels[-1].level > Level.LOW
+        unsaid = len(levels) == len(standing)
+        return Item(watch, News.NO_DATA, levels[-1]) if at_risk and unsaid else None
+    if watch.flowering:
+        return _decide_for_flowering(watch, threshold, [told for told in levels if told.flowering])
+    highest = max(levels, key=lambda told: told.level, default=None)
+    if level < threshold or (highest and level <= highest.level):
+        return None
+    return Item(watch, News.ROSE if highest else News.REACHED, highest)
+
+
+def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> Item | None:
+    level = watch.risk.level
+    if not said:
+        return Item(watch, News.REACHED, None) if level >= threshold else None
+    last = said[-1]
+    follow_up = last.flowering - last.day >= EARLY_DAYS and watch.today >= watch.flowering
+    if follow_up and last.level > Level.LOW and _is_clearly_low(watch, last):
+        return Item(watch, News.EASED, last)
+    if level < threshold:
+        return None
+    if level > last.level:
+        return Item(watch, News.ROSE, last)
+    if level is Level.LOW:
+        return None
+    if all(abs(watch.flowering - told.flowering) >= MOVED_DAYS for told in said):
+        return Item(watch, News.MOVED, last)
+    return Item(watch, News.CONFIRMED, last) if follow_up else None
+
+
+def _is_clearly_low(watch: Watch, warning: Told) -> bool:
+    """For the site's own date, and not merely because a shorter forecast changed the horizon."""
+    risk = watch.risk
+    if risk.value is None or risk.cut_points is None or risk.fhb is None or risk.fhb.outlook:
+        return False
+    return watch.horizon >= warning.horizon and risk.value < CLEARLY_LOW * risk.cut_points.moderate
+
+
+def remember(item: Item, threshold: Level) -> tuple[Told, ...]:
+    watch, level = item.watch, item.watch.risk.level
+    if watch.flowering and item.news is not News.NO_DATA:
+        until = watch.flowering + _REMEMBERED_AFTER_FLOWERING
+        return (Told(watch.today, until, item.news, level, watch.flowering, watch.horizon),)
+    # A spell of high is also one of moderate, which may outlast it and is then no news.
+    return tuple(
+        Told(watch.today, watch.today + QUIET_DAYS, item.news, each, 0, 0)
+        for each in range(min(threshold, level), level + 1)
+    )

@@ -1,0 +1,104 @@
+"""Taking each waiting message to the mail server, or to a file."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from sqlalchemy import Engine
+
+from forecaster.errors import ServiceError
+from forecaster.publish.mail.mime import as_bytes, write_eml
+from forecaster.settings.config import Config
+from forecaster.settings.mail import MailSettings
+from forecaster.store import outbox
+from forecaster.store.folder import DataFolder
+from forecaster.store.outbox import Message, State
+
+log = logging.getLogger(__name__)
+
+NOT_ACCEPTED = "The mail server did not accept the message to "
+
+
+@dataclass(frozen=True, slots=True)
+class Delivery:
+    sent: int = 0
+    written: int = 0
+    faults: list[str] = field(default_factory=list)
+
+
+def deliver(
+    engine: Engine, config: Config, folder: DataFolder, now: datetime, live: bool
+) -> Delivery:
+    """The caller holds the folder's lock. Only a `live` run with `[mail]` mails anybody."""
+    with engine.begin() as connection:
+        if dropped := outbox.drop_stale(connection, now):
+            log.warning("Messages dropped as stale: %d. What still holds is told again.", dropped)
+        outbox.forget_delivered(connection, now)
+        ids = outbox.waiting_ids(connection)
+    if ids and live and config.mail:
+        return _send(engine, config, config.mail, ids, now)
+    return _write(engine, config, folder, ids, now)
+
+
+def deliver_directly(message: Message, config: Config, folder: DataFolder) -> None:
+    """Once, and past the outbox. Raises `ServiceError` or `OSError` if it did not go."""
+    if config.mail is None:
+        write_eml(message, config, folder.mail)
+        return
+    from forecaster.publish.mail.smtp import MailServer, NotAcceptedError
+
+    with closing(MailServer(config.mail)) as server:
+        try:
+            server.send(message.recipient, as_bytes(message, config))
+        except NotAcceptedError as error:
+            raise ServiceError(_not_accepted(message, error)) from None
+
+
+def _write(
+    engine: Engine, config: Config, folder: DataFolder, ids: Sequence[str], now: datetime
+) -> Delivery:
+    for written, message_id in enumerate(ids):
+        with engine.begin() as connection:
+            try:
+                write_eml(outbox.load_message(connection, message_id), config, folder.mail)
+            except OSError as error:
+                fault = f"Mail could not be written to {folder.mail}: {error.strerror}."
+                return Delivery(written=written, faults=[fault])
+            outbox.close(connection, [message_id], State.WRITTEN, now)
+    return Delivery(written=len(ids))
+
+
+def _send(
+    engine: Engine, config: Config, settings: MailSettings, ids: Sequence[str], now: datetime
+) -> Delivery:
+    from forecaster.publish.mail.smtp import MailServer, NotAcceptedError
+
+    sent, faults = 0, []
+    with closing(MailServer(settings)) as server:
+        for message_id in ids:
+            with engine.connect() as connection:
+                message = outbox.load_message(connection, message_id)
+            state, cause = State.SENT, ""
+            try:
+                server.send(message.recipient, as_bytes(message, config))
+                sent += 1
+            except NotAcceptedError as error:
+                state, cause = State.REFUSED if error.for_good else State.WAITING, str(error)
+                faults.append(_not_accepted(message, error))
+            except ServiceError as error:
+                faults.append(f"{error} Mail waits, and is tried again.")
+                with engine.begin() as connection:
+                    outbox.put_off(connection, message_id, str(error))
+                break
+            with engine.begin() as connection:
+                if state is State.WAITING:
+                    outbox.put_off(connection, message_id, cause)
+                else:
+                    outbox.close(connection, [message_id], state, now, cause)
+    return Delivery(sent=sent, faults=faults)
+
+
+def _not_accepted(message: Message, error: Exception) -> str:
+    return f"{NOT_ACCEPTED}{message.recipient}: {error}"

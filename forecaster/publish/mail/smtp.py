@@ -1,0 +1,163 @@
+"""One conversation with the mail server."""
+
+import ipaddress
+import os
+import smtplib
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from forecaster.errors import ServiceError
+from forecaster.publish.mail.text import one_line
+from forecaster.settings.mail import PASSWORD_VARIABLE, USER_VARIABLE, MailSettings
+
+_CLOSING, _LOGIN_NEEDED = 421, 530
+
+
+class NotAcceptedError(Exception):
+    """The server declined one message, and may take others."""
+
+    def __init__(self, cause: str, for_good: bool) -> None:
+        super().__init__(cause)
+        self.for_good = for_good
+
+
+class MailServer:
+    """Connects when first needed. A `ServiceError` means that no message can be sent for now."""
+
+    def __init__(self, settings: MailSettings) -> None:
+        self._settings = settings
+        self._user = os.environ.get(USER_VARIABLE, "")
+        self._password = os.environ.get(PASSWORD_VARIABLE, "")
+        self._smtp: smtplib.SMTP | None = None
+
+    def send(self, recipient: str, content: bytes) -> None:
+        # Servers hang up after so many messages or errors, so a used connection gets a second try.
+        if self._smtp is not None:
+            with suppress(ServiceError):
+                return self._send(recipient, content)
+        return self._send(recipient, content)
+
+    def close(self) -> None:
+        if smtp := self._smtp:
+            with suppress(OSError), self._time_limit():
+                smtp.quit()
+        self._hang_up()
+
+    def _send(self, recipient: str, content: bytes) -> None:
+        connected = False
+        try:
+            with self._time_limit():
+                smtp = self._smtp or self._connect()
+            connected = True
+            with self._time_limit():
+                smtp.sendmail(self._settings.sender, [recipient], content)
+        except (OSError, ValueError) as error:
+            code, cause = self._explain(error)
+            declined = isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError)
+            if declined and code not in (_CLOSING, _LOGIN_NEEDED):
+                raise NotAcceptedError(cause, for_good=code >= 500) from None
+            self._hang_up()
+            if connected and isinstance(error, smtplib.SMTPServerDisconnected):
+                cause = "it hung up"
+            raise self._failure(cause) from None
+
+    def _connect(self) -> smtplib.SMTP:
+        settings = self._settings
+        if bool(self._user) != bool(self._password):
+            raise self._failure(f"a login needs both {USER_VARIABLE} and {PASSWORD_VARIABLE}")
+        if self._user and settings.security == "none" and not _is_this_machine(settings.host):
+            raise self._failure('a login is never sent unencrypted; remove security = "none"')
+        # Naming this end spares smtplib a DNS look-up that no timeout covers.
+        name, timeout = settings.sender.rpartition("@")[2], settings.timeout_seconds
+        if settings.security == "tls":
+            smtp: smtplib.SMTP = smtplib.SMTP_SSL(
+                local_hostname=name, timeout=timeout, context=self._trust()
+            )
+        else:
+            smtp = smtplib.SMTP(local_hostname=name, timeout=timeout)
+        # Connecting apart from the constructor lets the time limit reach the socket. smtplib then
+        # leaves unset the name against which it checks the certificate.
+        smtp._host = settings.host  # type: ignore[attr-defined]
+        self._smtp = smtp
+        code, greeting = smtp.connect(settings.host, settings.server_port)
+        if code != 220:
+            raise smtplib.SMTPConnectError(code, greeting)
+        if settings.security == "starttls":
+            smtp.starttls(context=self._trust())
+        if self._user:
+            smtp.login(self._user, self._password)
+        return smtp
+
+    def _trust(self) -> ssl.SSLContext:
+        try:
+            return ssl.create_default_context(cafile=self._settings.ca_file)
+        except OSError:
+            self._hang_up()
+            raise self._failure("mail.ca_file is not a readable PEM certificate") from None
+
+    @contextmanager
+    def _time_limit(self) -> Iterator[None]:
+        """A socket's own timeout never ends a server that keeps sending a little."""
+        late = threading.Event()
+
+        def cut_off() -> None:
+            late.set()
+            if (smtp := self._smtp) and (connection := smtp.sock):
+                with suppress(OSError):
+                    socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+        timer = threading.Timer(self._settings.timeout_seconds, cut_off)
+        timer.start()
+        try:
+            yield
+        except OSError as error:
+            if late.is_set() or isinstance(error.__context__, TimeoutError):
+                raise TimeoutError from None
+            raise
+        finally:
+            timer.cancel()
+
+    def _hang_up(self) -> None:
+        if self._smtp:
+            self._smtp.close()
+        self._smtp = None
+
+    def _explain(self, error: Exception) -> tuple[int, str]:
+        """The server's reply code, or 0, and the cause in words."""
+        match error:
+            case smtplib.SMTPAuthenticationError():
+                return 0, f"it refused the login in {USER_VARIABLE} and {PASSWORD_VARIABLE}"
+            case smtplib.SMTPRecipientsRefused():
+                ((code, reply),) = error.recipients.values()
+            case smtplib.SMTPResponseException():
+                code, reply = error.smtp_code, error.smtp_error  # type: ignore[assignment]
+            case ssl.SSLCertVerificationError():
+                return 0, (
+                    f"its certificate is not trusted ({error.verify_message}); "
+                    "a private authority goes in mail.ca_file"
+                )
+            case TimeoutError():
+                return 0, f"no answer within {self._settings.timeout_seconds:g} seconds"
+            case UnicodeError():
+                return 0, "the login may hold only ASCII characters"
+            case _:
+                return 0, getattr(error, "strerror", None) or str(error)
+        text = reply.decode(errors="replace") if isinstance(reply, bytes) else reply
+        for secret in filter(None, (self._password, self._user)):
+            text = text.replace(secret, "***")
+        hint = f"; set {USER_VARIABLE} and {PASSWORD_VARIABLE}" if code == _LOGIN_NEEDED else ""
+        return code, f"{code} {one_line(text, 200)}{hint}"
+
+    def _failure(self, cause: str) -> ServiceError:
+        where = f"{self._settings.host}, port {self._settings.server_port}"
+        return ServiceError(f"The mail server ({where}) failed: {cause.rstrip('.')}.")
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"

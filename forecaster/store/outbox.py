@@ -1,0 +1,102 @@
+"""The outbox: every message, from when it is queued until some weeks after it has gone."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, fields
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import Column, Connection, Table, Text, delete, func, select, update
+
+from forecaster.store.schema import UtcTime, metadata, upsert
+
+KEPT_FOR = timedelta(60)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    # The Message-ID, before its @.
+    Column("id", Text, primary_key=True),
+    Column("recipient", Text, nullable=False),
+    Column("subject", Text, nullable=False),
+    # The three parts are emptied once the message no longer waits.
+    Column("text", Text, nullable=False),
+    Column("html", Text, nullable=False),
+    Column("csv", Text, nullable=False),
+    Column("queued_at", UtcTime, nullable=False),
+    Column("stale_at", UtcTime, nullable=False),
+    Column("state", Text, nullable=False, index=True),
+    Column("closed_at", UtcTime),
+    Column("last_error", Text),
+)
+
+
+class State(StrEnum):
+    WAITING = "waiting"
+    SENT = "sent"
+    WRITTEN = "written"
+    REFUSED = "refused"
+    DROPPED = "dropped"
+    """It went stale, or a later run had something else to say."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    id: str
+    recipient: str
+    queued_at: datetime
+    stale_at: datetime
+    subject: str
+    text: str
+    html: str = ""
+    csv: str = ""
+    """An attached table."""
+
+
+_FIELDS = [field.name for field in fields(Message)]
+_WAITING = outbox.c.state == State.WAITING
+_EMPTIED = {"text": "", "html": "", "csv": ""}
+
+
+def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
+    """A message with the id of an earlier one takes its place."""
+    waiting = {"state": State.WAITING, "closed_at": None}
+    rows = [{name: getattr(message, name) for name in _FIELDS} | waiting for message in messages]
+    upsert(connection, outbox, rows)
+
+
+def waiting_ids(connection: Connection) -> list[str]:
+    """The oldest first."""
+    query = select(outbox.c.id).where(_WAITING).order_by(outbox.c.queued_at, outbox.c.id)
+    return list(connection.scalars(query))
+
+
+def count_waiting(connection: Connection) -> int:
+    return connection.execute(select(func.count()).where(_WAITING)).scalar_one()
+
+
+def load_message(connection: Connection, message_id: str) -> Message:
+    query = select(*(outbox.c[name] for name in _FIELDS)).where(outbox.c.id == message_id)
+    return Message(*connection.execute(query).one())
+
+
+def close(
+    connection: Connection, ids: Collection[str], state: State, now: datetime, error: str = ""
+) -> None:
+    closed = update(outbox).values(state=state, closed_at=now, last_error=error or None, **_EMPTIED)
+    for message_id in ids:
+        connection.execute(closed.where(outbox.c.id == message_id))
+
+
+def put_off(connection: Connection, message_id: str, error: str) -> None:
+    connection.execute(update(outbox).values(last_error=error).where(outbox.c.id == message_id))
+
+
+def drop_stale(connection: Connection, now: datetime) -> int:
+    dropped = update(outbox).values(state=State.DROPPED, closed_at=now, **_EMPTIED)
+    return connection.execute(dropped.where(_WAITING, outbox.c.stale_at <= now)).rowcount
+
+
+def forget_delivered(connection: Connection, now: datetime) -> None:
+    """The others stay: a message that is no longer here counts as delivered."""
+    delivered = outbox.c.state.in_([State.SENT, State.WRITTEN])
+    connection.execute(delete(outbox).where(delivered, outbox.c.closed_at < now - KEPT_FOR))
