@@ -40,6 +40,23 @@ def log_logistic_cdf(time: ArrayLike, slope: ArrayLike, t50: ArrayLike) -> Float
     return fraction
 
 
+def weibull_survival(time: ArrayLike, shape: ArrayLike, scale: ArrayLike) -> Floats:
+    """1 - F, which keeps its precision where F rounds to 1."""
+    with np.errstate(over="ignore"):
+        rest: Floats = np.exp(-np.power(np.divide(time, scale), shape))
+    return rest
+
+
+def gompertz_survival(time: ArrayLike, rate: ArrayLike, inflection: ArrayLike) -> Floats:
+    with np.errstate(over="ignore"):
+        rest: Floats = -np.expm1(-np.exp(np.multiply(rate, np.subtract(inflection, time))))
+    return rest
+
+
+def log_logistic_survival(time: ArrayLike, slope: ArrayLike, t50: ArrayLike) -> Floats:
+    return log_logistic_cdf(time, np.negative(slope), t50)
+
+
 def count_log_likelihood(counts: ArrayLike, probabilities: ArrayLike) -> Floats:
     """The sum of count * log(probability) over the last axis: a multinomial less its constant."""
     total: Floats = np.sum(np.multiply(counts, np.log(np.maximum(probabilities, _LEAST))), axis=-1)

@@ -95,10 +95,10 @@ def _first_walkers(
     widths = np.geomspace(1, 0.001, count)[:, None] * spread
     candidates: Floats = start + widths * random.standard_normal((count, len(start)))
     density = log_density(candidates)
-    plausible = candidates[density > density.max() - 2 * len(start)]
-    if len(plausible) < _WALKERS:
-        raise ValueError("the start is not near the mode of the posterior")
-    walkers: Floats = plausible[:_WALKERS]
+    least = min(density.max() - 2 * len(start), np.sort(density)[-_WALKERS])
+    if not np.isfinite(least):
+        raise ValueError("the posterior is zero nearly everywhere around the start")
+    walkers: Floats = candidates[density >= least][:_WALKERS]
     return walkers
 
 

@@ -58,10 +58,12 @@ class Counts:
     def observed_curve(self) -> tuple[Floats, Floats]:
         """Times, and the share that had responded by each, by Kaplan and Meier's method."""
         times = np.unique([*self.start, *self.end, self.last_time])
-        events = np.bincount(times.searchsorted(self.end), self.responded, len(times))
+        # Where dishes were looked at on different days, events are spread over their intervals.
+        passed = np.clip((times[:, None] - self.start) / (self.end - self.start), 0, 1)
+        events = np.diff(passed @ self.responded, prepend=0)
         still_watched = (self.unseen_at >= times[:, None]) @ self.unseen
         at_risk = events[::-1].cumsum()[::-1] + still_watched
-        return times, 1 - np.cumprod(1 - events / np.maximum(at_risk, 1))
+        return times, 1 - np.cumprod(1 - events / np.maximum(at_risk, 1e-9))
 
     def rough_half_time(self) -> float:
         """When half of those that responded had done so, were each at its interval's middle."""

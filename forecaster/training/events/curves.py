@@ -10,7 +10,7 @@ from enum import StrEnum
 import numpy as np
 
 from forecaster.arrays import Floats
-from forecaster.models.survival import gompertz_cdf, log_logistic_cdf, weibull_cdf
+from forecaster.models import survival
 
 _EXTREME_VALUE_QUARTILES = math.log(math.log(4) / math.log(4 / 3))
 _LOGISTIC_QUARTILES = math.log(9)
@@ -34,14 +34,23 @@ class Curve(StrEnum):
 
     def fraction(self, times: Floats, t50: Floats, spread: Floats) -> Floats:
         """F at each of `times`, on a new last axis."""
-        first, second = (value[..., None] for value in self.parameters(t50, spread).values())
+        cdf, _ = _FUNCTIONS[self]
         # What a Gompertz curve puts before time 0 is counted in the first interval.
-        fraction: Floats = _FUNCTIONS[self](times, first, second) * np.sign(times)
+        fraction: Floats = cdf(times, *self._columns(t50, spread)) * np.sign(times)
         return fraction
+
+    def remaining(self, times: Floats, t50: Floats, spread: Floats) -> Floats:
+        """1 - F, precise far into the tail."""
+        _, rest = _FUNCTIONS[self]
+        return np.where(times > 0, rest(times, *self._columns(t50, spread)), 1)
+
+    def _columns(self, t50: Floats, spread: Floats) -> tuple[Floats, Floats]:
+        first, second = self.parameters(t50, spread).values()
+        return first[..., None], second[..., None]
 
 
 _FUNCTIONS = {
-    Curve.GOMPERTZ: gompertz_cdf,
-    Curve.LOG_LOGISTIC: log_logistic_cdf,
-    Curve.WEIBULL: weibull_cdf,
+    Curve.GOMPERTZ: (survival.gompertz_cdf, survival.gompertz_survival),
+    Curve.LOG_LOGISTIC: (survival.log_logistic_cdf, survival.log_logistic_survival),
+    Curve.WEIBULL: (survival.weibull_cdf, survival.weibull_survival),
 }

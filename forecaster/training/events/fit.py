@@ -83,7 +83,7 @@ class GroupFit:
             )
         counts, draws = self.counts, self.draws
         if not counts.events:
-            yield "nothing responded, so its timing comes from the prior, and alpha depends on that"
+            yield "nothing responded, so t50 is the prior's, and alpha assumes a long enough wait"
             return
         if len(counts.responded) < _PARAMETERS_PER_GROUP:
             yield "the events fall in under three intervals, so the prior sets the steepness"
@@ -122,8 +122,10 @@ class EventFit:
     curves: Mapping[Curve, CurveScore]
     """The best first."""
 
-    def probability_earlier(self, group: str, than: str) -> float:
-        """That `group` has the lower t50."""
+    def probability_earlier(self, group: str, than: str) -> float | None:
+        """That `group` has the lower t50. None if nothing responded in one of the two."""
+        if not (self.groups[group].counts.events and self.groups[than].counts.events):
+            return None
         return float(np.mean(self.groups[group].draws.t50 < self.groups[than].draws.t50))
 
     def probability_higher_yield(self, group: str, than: str, by_percent: float = 5) -> float:

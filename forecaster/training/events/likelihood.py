@@ -19,6 +19,7 @@ SPREAD_LIMITS = 1e-5, 100.0
 # How far t50 is followed on either side of the counts, as the log of a ratio.
 LOG_T50_REACH = 9.0
 
+_NEARLY_ALL = 0.999
 _NEWTON_STEPS = 4
 _DIFFERENCES = 1e-5 * np.array([[0, 1, -1, 0, 0], [0, 0, 0, 1, -1]])
 
@@ -80,9 +81,13 @@ class Likelihood:
     def parts(self, t50: Floats, spread: Floats) -> tuple[Floats, AlphaLikelihood]:
         """The log-likelihood of the timing, and the rest as a function of alpha."""
         counts, fraction = self.counts, self.curve.fraction(self._times, t50, spread)
-        timing = count_log_likelihood(
-            counts.responded, fraction[..., self._end] - fraction[..., self._start]
-        )
+        within = fraction[..., self._end] - fraction[..., self._start]
+        # A straggler's chance is the difference of two numbers that both round to 1.
+        late = fraction[..., self._start] > _NEARLY_ALL
+        if late.any():
+            remaining = self.curve.remaining(self._times, t50, spread)
+            within = np.where(late, remaining[..., self._start] - remaining[..., self._end], within)
+        timing = count_log_likelihood(counts.responded, within)
         rest = AlphaLikelihood(
             counts.responded.sum(), counts.unseen, fraction[..., self._unseen_at]
         )

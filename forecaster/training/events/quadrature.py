@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import betaln
 
 from forecaster.arrays import Floats
+from forecaster.models.survival import count_log_likelihood
 from forecaster.training.events.likelihood import (
     LOG_T50_REACH,
     SPREAD_LIMITS,
@@ -30,6 +31,8 @@ _SEARCH_NODES = 16
 _SEARCH_ROUNDS = 12
 # A range ends where the log density has fallen this far.
 _NEGLIGIBLE = 12.0
+# An empty group's curve is one under which this many responders would all have been seen.
+_SEEN_IN_TIME = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,5 +184,9 @@ class _Integrand:
         t50 = _t50(self._centre, spread, offset)
         timing, rest = self._likelihood.parts(t50, spread)
         prior = self._priors.log_density(t50, spread, self._duration)
+        if not rest.events and rest.unseen.size:
+            # Nothing responded. "All will, later" would fit as well as "none will" and put alpha
+            # near a half, so the experiment is taken to have been long enough to see a response.
+            prior = prior + count_log_likelihood(_SEEN_IN_TIME, rest.fractions[..., -1:])
         jacobian = np.log(_stride(spread) * np.cosh(offset))
         return timing + prior + jacobian, rest.with_prior(*self._priors.alpha)

@@ -18,7 +18,7 @@ class Questions:
     control: str | None = None
     gain_percent: float = 5.0
 
-    def answers(self, fit: EventFit) -> Iterator[tuple[str, str, float, float]]:
+    def answers(self, fit: EventFit) -> Iterator[tuple[str, str, float | None, float]]:
         for group, than in permutations(fit.groups, 2):
             if self.control in (None, than):
                 higher = fit.probability_higher_yield(group, than, self.gain_percent)
@@ -98,8 +98,10 @@ def _comparisons(fit: EventFit, questions: Questions) -> str:
     return _table(rows)
 
 
-def _chance(probability: float) -> str:
+def _chance(probability: float | None) -> str:
     """Draws cannot show that anything is certain."""
+    if probability is None:
+        return "unknown"
     if probability < 0.001:
         return "<0.001"
     return ">0.999" if probability > 0.999 else f"{probability:.3f}"
