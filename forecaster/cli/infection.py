@@ -6,7 +6,7 @@ import logging
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from datetime import timedelta, tzinfo
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,12 +20,11 @@ from forecaster.cli.weather_input import (
     Units,
     WeatherFiles,
     load_checked,
+    parse_timezone,
 )
 from forecaster.errors import InputError
 
 if TYPE_CHECKING:
-    from zoneinfo import ZoneInfo
-
     from forecaster.models.pathogen import Pathogen
     from forecaster.weather.record import HourlyRecord
     from forecaster.weather.wetness import WetnessRule
@@ -104,12 +103,10 @@ def wetness(
         log.info("That is the default.")
 
 
-def _zone(timezone: str | None) -> "ZoneInfo":
-    from forecaster.sources.files import FileOptions
-
-    if not (zone := FileOptions(timezone=timezone).zone):
+def _zone(timezone: str | None) -> tzinfo:
+    if not timezone:
         raise InputError("days run from local noon: give --timezone, such as America/Chicago")
-    return zone
+    return parse_timezone(timezone)
 
 
 def _rule(options: list[str] | None) -> "WetnessRule":
@@ -147,7 +144,7 @@ def _say_how_wetness_is_judged(record: "HourlyRecord", rule: "WetnessRule") -> N
 
 
 def _print_days(
-    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: "ZoneInfo"
+    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: tzinfo
 ) -> None:
     from forecaster.levels import Level
     from forecaster.models.infection import infection_days
@@ -178,7 +175,7 @@ def _print_days(
 
 
 def _print_spells(
-    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: "ZoneInfo"
+    record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: tzinfo
 ) -> None:
     from forecaster.models.infection import wet_spells
     from forecaster.weather.record import start_of

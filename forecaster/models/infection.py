@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timedelta, tzinfo
 from itertools import pairwise
 from statistics import NormalDist
-from zoneinfo import ZoneInfo
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -104,7 +103,7 @@ def infection_days(
     record: HourlyRecord,
     pathogen: Pathogen,
     rule: WetnessRule,
-    zones: Sequence[ZoneInfo],
+    zones: Sequence[tzinfo],
     first_date: date,
     days: int,
     now: datetime,

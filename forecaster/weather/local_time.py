@@ -1,8 +1,7 @@
 """Local noon-to-noon days, which keep a night's dew whole and bear the morning's date."""
 
 from collections.abc import Sequence
-from datetime import date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import date, datetime, time, timedelta, tzinfo
 
 import numpy as np
 
@@ -12,18 +11,18 @@ from forecaster.weather.record import HOUR, start_of
 NOON = time(12)
 
 
-def day_in_progress(now: datetime, zone: ZoneInfo) -> date:
+def day_in_progress(now: datetime, zone: tzinfo) -> date:
     """The noon-to-noon day that holds `now`. Noon ends a day; it does not start one."""
     local = now.astimezone(zone)
     return local.date() + timedelta(local.time() > NOON)
 
 
-def utc_offset_hours(zones: Sequence[ZoneInfo], day: date) -> Ints:
+def utc_offset_hours(zones: Sequence[tzinfo], day: date) -> Ints:
     """How far each zone is ahead of UTC at its noon on `day`. Part of an hour is rounded up."""
     return 12 - hours_to_noon(zones, day, 1, since=day)[:, 0]
 
 
-def hours_to_noon(zones: Sequence[ZoneInfo], first_date: date, days: int, since: date) -> Ints:
+def hours_to_noon(zones: Sequence[tzinfo], first_date: date, days: int, since: date) -> Ints:
     """Whole hours from the start of the UTC day `since` to each local noon, as (zone, day).
 
     In a record that starts on `since`, that is the first column of the next noon-to-noon day.

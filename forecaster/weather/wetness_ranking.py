@@ -1,7 +1,7 @@
 """Which estimate of leaf wetness comes closest to a station's own sensor."""
 
 from dataclasses import dataclass
-from zoneinfo import ZoneInfo
+from datetime import tzinfo
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class RuleSkill:
     days: int
 
 
-def rank_wetness_rules(record: HourlyRecord, zone: ZoneInfo) -> list[RuleSkill]:
+def rank_wetness_rules(record: HourlyRecord, zone: tzinfo) -> list[RuleSkill]:
     """Every candidate rule on one station's checked record, the best kappa first."""
     if record.stations != 1:
         raise ValueError("rules are ranked for one station at a time")

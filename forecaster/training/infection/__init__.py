@@ -1,0 +1,1 @@
+"""Fitting infection models to experiments."""
