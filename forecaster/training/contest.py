@@ -1,0 +1,180 @@
+"""A new model beside the shipped one and the baseline, on the same trials, in unseen years."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from forecaster.arrays import Bools, Floats, Ints
+from forecaster.models.baseline import BASELINE_PREDICTOR, baseline_probability
+from forecaster.models.fhb import FhbModel, Horizon
+from forecaster.training import skill
+from forecaster.training.assembly import Fit
+from forecaster.training.held_out import HeldOut, fingerprints
+from forecaster.training.trials import Trials
+
+NEW, SHIPPED, BASELINE = "new model", "shipped model", "baseline"
+RECALIBRATED = "recalibrated"
+
+# Differences smaller than these are not worth a word.
+_SAME_AUC, _SAME_BRIER = 0.003, 0.001
+_FEWEST_YEARS_TO_BE_SURE = 5
+"""Resampling fewer years than this gives intervals that are far too narrow."""
+
+Measure = Callable[[Bools, Floats], float]
+
+
+class Standing(StrEnum):
+    WORSE = "worse"
+    MIXED = "mixed"
+    SAME = "the same"
+    BETTER = "better"
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """With a 95% interval from resampling years."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Skill:
+    trials: int
+    auc: Estimate
+    brier: Estimate
+
+
+@dataclass(frozen=True)
+class Match:
+    """The new model's figures less a rival's, on the trials that both can score."""
+
+    difference: Skill
+    standing: Standing
+    clear: bool
+    """Whether an interval that supports the standing leaves out zero."""
+
+
+@dataclass(frozen=True)
+class Contest:
+    horizon: Horizon
+    probability: dict[str, Floats]
+    """By contender. NaN where it has no fair word on a trial."""
+    skill: dict[str, Skill]
+    matches: dict[str, Match]
+    """By rival."""
+
+
+@dataclass(frozen=True)
+class Contests:
+    by_horizon: list[Contest]
+    notes: list[str]
+    """What a reader must know of how the shipped model was scored."""
+
+
+def hold_contests(fit: Fit, trials: Trials, shipped: FhbModel, record: HeldOut) -> Contests:
+    baseline = np.full(len(trials), np.nan)
+    if trials.has(BASELINE_PREDICTOR):
+        (humidity,) = trials.weather([BASELINE_PREDICTOR])
+        baseline = baseline_probability(humidity, trials.fields.resistance)
+    # A recalibrated model has seen all that the shipped one has, so the two meet as they are.
+    recalibrated = fit.model.recipe == RECALIBRATED
+    keys = fingerprints(trials)
+    seen = np.array([key in record.probability for key in keys])
+    contests = []
+    for horizon in fit.model.horizons:
+        column = max(sum(rival.days <= horizon.days for rival in shipped.horizons) - 1, 0)
+        theirs = _scored(shipped, shipped.horizons[column], trials)
+        if not recalibrated:
+            theirs[seen] = np.nan
+            if record.model == shipped.version:
+                theirs[seen] = [record.probability[keys[r]][column] for r in np.flatnonzero(seen)]
+        everyone = {NEW: fit.probability[horizon.days], SHIPPED: theirs, BASELINE: baseline}
+        contests.append(_contest(horizon, trials, everyone, by_auc=not recalibrated))
+    return Contests(contests, _notes(trials, seen, shipped, record, recalibrated))
+
+
+def _scored(model: FhbModel, horizon: Horizon, trials: Trials) -> Floats:
+    if trials.clock is not model.clock or not all(map(trials.has, horizon.predictors)):
+        return np.full(len(trials), np.nan)
+    return horizon.probability(trials.weather(horizon.predictors), trials.fields)
+
+
+def _contest(
+    horizon: Horizon, trials: Trials, everyone: dict[str, Floats], by_auc: bool
+) -> Contest:
+    new = everyone[NEW]
+    scorable = {name: np.where(np.isnan(new), np.nan, p) for name, p in everyone.items()}
+    present = {n: p for n, p in scorable.items() if len(set(trials.epidemic[~np.isnan(p)])) == 2}
+    matches = {
+        name: _match(trials, new, rival, by_auc or name == BASELINE)
+        for name, rival in present.items()
+        if name != NEW
+    }
+    return Contest(horizon, present, {n: _skill(trials, p) for n, p in present.items()}, matches)
+
+
+def _skill(trials: Trials, probability: Floats, less: Floats | None = None) -> Skill:
+    known = np.flatnonzero(~np.isnan(probability if less is None else probability + less))
+
+    def estimate(measure: Measure) -> Estimate:
+        def of(drawn: Ints) -> float:
+            rows = known[drawn]
+            own = measure(epidemic[rows], probability[rows])
+            return own if less is None else own - measure(epidemic[rows], less[rows])
+
+        return Estimate(of(np.arange(len(known))), *skill.interval_by_year(of, trials.years[known]))
+
+    epidemic = trials.epidemic
+    return Skill(len(known), estimate(skill.auc), estimate(skill.brier))
+
+
+def _match(trials: Trials, new: Floats, rival: Floats, by_auc: bool) -> Match:
+    """Recalibration cannot change the order of trials, so it is judged by the Brier score alone."""
+    difference = _skill(trials, new, less=rival)
+    auc, brier = difference.auc, difference.brier
+    gains = [Estimate(-brier.value, -brier.high, -brier.low)] * (abs(brier.value) > _SAME_BRIER)
+    gains += [auc] * (by_auc and abs(auc.value) > _SAME_AUC)
+    up, down = any(g.value > 0 for g in gains), any(g.value < 0 for g in gains)
+    if up == down:
+        return Match(difference, Standing.MIXED if up else Standing.SAME, False)
+    enough_years = len(set(trials.years[~np.isnan(rival)])) >= _FEWEST_YEARS_TO_BE_SURE
+    clear = enough_years and any(gain.low > 0 or gain.high < 0 for gain in gains)
+    return Match(difference, Standing.BETTER if up else Standing.WORSE, clear)
+
+
+def _notes(
+    trials: Trials, seen: Bools, shipped: FhbModel, record: HeldOut, recalibrated: bool
+) -> list[str]:
+    notes = []
+    if seen.any():
+        if recalibrated:
+            how = "Its figures and the new model's are therefore too good, by about as much."
+        elif record.model == shipped.version:
+            how = "On those it is judged by what its recipe predicted without their year."
+        else:
+            how = "They are left out of its figures: its held-out predictions are out of date."
+        count = "all" if seen.all() else seen.sum()
+        notes.append(f"The shipped model was trained on {count} of these trials. {how}")
+    if seen.all():
+        return notes
+    first, last = shipped.provenance.years
+    if trials.clock is not shipped.clock:
+        notes.append(
+            f"The shipped model cannot score new trials whose predictors are on the {trials.clock} "
+            f"clock: its own is {shipped.clock}."
+        )
+    elif absent := [n for h in shipped.horizons for n in h.predictors if not trials.has(n)]:
+        notes.append(
+            f"The shipped model needs predictors that the tables lack, such as {absent[0]}."
+        )
+    elif same_years := int((~seen & (trials.years >= first) & (trials.years <= last)).sum()):
+        notes.append(
+            f"{same_years} trials are new to the shipped model but from years that it learned from "
+            f"({first} to {last}). That favours it a little, and a lot if they are its own trials "
+            "under other place names."
+        )
+    return notes

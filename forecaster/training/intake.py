@@ -1,0 +1,109 @@
+"""From the files that `train` is given to one set of trials, and what can be learned from it."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from forecaster.errors import InputError
+from forecaster.training import skill
+from forecaster.training.held_out import fingerprints
+from forecaster.training.trials import Trials, read_trials
+
+log = logging.getLogger(__name__)
+
+MOST_TRIALS = 20_000
+_MOST_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Minimum:
+    trials: int
+    site_years: int
+    years: int
+    each_outcome: int
+    """Of epidemics, and of trials without one. Half of them must outlast the loss of any year."""
+
+    def shortfalls(self, trials: Trials) -> list[str]:
+        folds = skill.year_folds(trials.years)
+        outcomes = {
+            "epidemics (severity of 10% or more)": trials.epidemic,
+            "trials without an epidemic": ~trials.epidemic,
+        }
+        counts = [
+            ("trials", len(trials), self.trials),
+            ("site-years", len(set(trials.site_years)), self.site_years),
+            ("years", len(set(folds)), self.years),
+            *((what, int(rows.sum()), self.each_outcome) for what, rows in outcomes.items()),
+        ]
+        lacking = [
+            f"too few {what}: {n}, and {need} are needed" for what, n, need in counts if n < need
+        ]
+        if lacking:
+            return lacking
+        for what, rows in outcomes.items():
+            in_fullest = folds == np.bincount(folds[rows]).argmax()
+            if (left := int(rows[~in_fullest].sum())) < self.each_outcome // 2:
+                lacking.append(
+                    f"too few {what} outside {trials.years[in_fullest].max()}: {left}, and "
+                    f"{self.each_outcome // 2} are needed to test on that year unseen"
+                )
+        return lacking
+
+
+TO_FIT = Minimum(trials=100, site_years=30, years=5, each_outcome=20)
+TO_RECALIBRATE = Minimum(trials=20, site_years=6, years=3, each_outcome=5)
+
+
+def trials_in(path: Path) -> Trials:
+    """The one place where a path becomes trials."""
+    return read_trials(path)
+
+
+def gather_trials(paths: Sequence[Path]) -> Trials:
+    tables = [_with_weather(trials_in(path), path) for path in paths]
+    if (count := sum(map(len, tables))) > MOST_TRIALS:
+        raise InputError(f"there are {count:,} trials, and `train` takes up to {MOST_TRIALS:,}")
+    if len({table.clock for table in tables}) > 1:
+        clocks = ", ".join(f"{path}: {t.clock}" for path, t in zip(paths, tables, strict=True))
+        raise InputError(f"tables on different clocks cannot be joined ({clocks})")
+    _refuse_repeats(paths, tables)
+    joined = Trials.concatenate(tables)
+    if not joined.predictors:
+        raise InputError("the tables have no weather predictor in common")
+    for path, table in zip(paths, tables, strict=True):
+        if lost := len(table.predictors) - len(joined.predictors):
+            log.warning("%s: %d predictors are not used, as another table lacks them.", path, lost)
+    return joined
+
+
+def _with_weather(trials: Trials, path: Path) -> Trials:
+    """A trial with no weather at all teaches nothing, whatever is filled in for it."""
+    known = np.isfinite(list(trials.predictors.values())).reshape(-1, len(trials)).any(axis=0)
+    if not known.any():
+        raise InputError(f"{path}: it has no weather predictors, such as RH.A.PRE14.24H")
+    if not known.all():
+        log.warning(
+            "%s: left out, having no weather: id %s.", path, _some(trials.ids[~known].tolist())
+        )
+    return trials.subset(np.flatnonzero(known))
+
+
+def _refuse_repeats(paths: Sequence[Path], tables: Sequence[Trials]) -> None:
+    """Within a table, equal rows may be two cultivars of one class. Between tables they are not."""
+    earlier: dict[tuple[str, float], Path] = {}
+    for path, table in zip(paths, tables, strict=True):
+        keys = list(zip(fingerprints(table), table.severity.round(1).tolist(), strict=True))
+        if again := [row for row, key in enumerate(keys) if key in earlier]:
+            raise InputError(
+                f"{path}: some trials are also in {earlier[keys[again[0]]]}, and would count "
+                f"twice: id {_some(table.ids[again].tolist())}"
+            )
+        earlier |= dict.fromkeys(keys, path)
+
+
+def _some(ids: list[str]) -> str:
+    more = len(ids) - _MOST_NAMED
+    return ", ".join(ids[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

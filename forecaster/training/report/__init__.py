@@ -1,0 +1,1 @@
+"""What `forecaster train` tells its user: a summary, and a self-contained page."""

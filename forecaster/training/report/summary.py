@@ -1,0 +1,60 @@
+"""The result of `train` as plain text."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from forecaster.training.contest import BASELINE, NEW, SHIPPED, Contest, Standing
+from forecaster.training.report.wording import NO_FIGURE, config_line, figure, with_interval
+from forecaster.training.retraining import Retrained
+from forecaster.training.shah2014.study import Study
+from forecaster.training.verdict import reach
+
+
+def summary_of(result: Retrained, folder: Path, report: Path | None) -> str:
+    model, verdict = result.fit.model, result.verdict
+    header = ["weather through", "AUC (95% interval)", "baseline", "shipped"]
+    skill = [
+        [*header, "Brier", "baseline", "shipped"],
+        *map(_skill_row, result.contests.by_horizon),
+    ]
+    written = f"Wrote the {model.recipe} model {model.version} to {folder}"
+    use = "To use it all the same" if verdict.standing is Standing.WORSE else "To use it"
+    parts = [
+        *([_study_table(result.study)] if result.study else []),
+        "Leave-one-year-out skill:\n" + _aligned(skill),
+        "\n".join([verdict.headline, *verdict.reasons, *result.contests.notes]),
+        written + (f", with its report in {report}." if report else "."),
+        f"{use}, put this in the config:\n[fhb]\n{config_line(folder)}",
+    ]
+    return "\n\n".join(parts)
+
+
+def _skill_row(contest: Contest) -> list[str]:
+    own, rivals = contest.skill[NEW], [contest.skill.get(name) for name in (BASELINE, SHIPPED)]
+    return [
+        reach(contest.horizon.days) + " (retrospective)" * contest.horizon.retrospective,
+        with_interval(own.auc),
+        *(figure(rival.auc.value if rival else math.nan) for rival in rivals),
+        figure(own.brier.value),
+        *(figure(rival.brier.value if rival else math.nan) for rival in rivals),
+    ]
+
+
+def _study_table(study: Study) -> str:
+    split, years = study.random_split, study.unseen_years
+    rows = [["model", "full cv", "simplified cv", "random test set", "unseen years"]]
+    for name in split.models:
+        validated = [NO_FIGURE] * 2
+        if analysis := study.analyses.get(name):
+            validated = [figure(m.validation.auc) for m in (analysis.full, analysis.simplified)]
+        rows.append([name, *validated, *(figure(j.models[name].trees.auc) for j in (split, years))])
+    rows.append([BASELINE, NO_FIGURE, NO_FIGURE, *(figure(j.baseline.auc) for j in (split, years))])
+    return "AUC of the paper's models. Only the last column is skill in a new year:\n" + _aligned(
+        rows
+    )
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,74 @@
+"""The paper's measures and tests."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from forecaster.arrays import Bools, Floats
+from forecaster.training import skill
+from forecaster.training.shah2014.boosting import CrossValidation
+
+
+@dataclass(frozen=True)
+class Scores:
+    auc: float
+    sensitivity: float
+    specificity: float
+    kappa: float
+    misclassified: float
+
+
+@dataclass(frozen=True)
+class McNemar:
+    """Of the trials that only one of two models classes rightly."""
+
+    only_first: int
+    only_second: int
+    p: float
+
+
+@dataclass(frozen=True)
+class ZTest:
+    z: float
+    p: float
+
+
+def scores_of(epidemic: Bools, probability: Floats, warned: Bools) -> Scores:
+    right = float(np.mean(warned == epidemic))
+    by_chance = warned.mean() * epidemic.mean() + (1 - warned.mean()) * (1 - epidemic.mean())
+    return Scores(
+        skill.auc(epidemic, probability),
+        float(warned[epidemic].mean()),
+        float(1 - warned[~epidemic].mean()),
+        float((right - by_chance) / (1 - by_chance)),
+        1 - right,
+    )
+
+
+def mcnemar(epidemic: Bools, first: Bools, second: Bools) -> McNemar:
+    """The exact, two-sided test of two models' warnings."""
+    differ = first != second
+    wins, losses = (int((differ & (warned == epidemic)).sum()) for warned in (first, second))
+    return McNemar(wins, losses, stats.binomtest(wins, wins + losses).pvalue if differ.any() else 1)
+
+
+def z_test(full: CrossValidation, simplified: CrossValidation) -> ZTest:
+    """Negative where simplifying lost AUC.
+
+    As in the paper, the two AUCs are taken to be perfectly correlated, so the standard error of
+    their difference is the difference of their standard errors. That finds a change very readily.
+    """
+    error = max(abs(full.auc_error - simplified.auc_error), np.finfo(float).eps)
+    z = (simplified.auc - full.auc) / error
+    return ZTest(float(z), float(2 * stats.norm.sf(abs(z))))
+
+
+def deviance_weights(deviances: list[float]) -> Floats:
+    """exp(-d / 2), normalised, with d the mean cross-validated deviance per trial.
+
+    This is a reading of equation 2, which is illegible in the text at hand. With total deviances
+    nearly all the weight would fall on one window, which is no average.
+    """
+    weights = np.exp(-np.array(deviances) / 2)
+    return np.asarray(weights / weights.sum())
