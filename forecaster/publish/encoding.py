@@ -8,3 +8,8 @@ _OPTIONS = orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS | orjson.OPT_SERIALIZ
 def to_json(content: object) -> bytes:
     """NaN becomes null. Arrays must be contiguous."""
     return orjson.dumps(content, option=_OPTIONS)
+
+
+def as_script(path: str, json: bytes) -> bytes:
+    """The same as a script, the only data that a page opened straight from disk may load."""
+    return b"forecasterData(%b,%b);\n" % (to_json(path), json)

@@ -1,41 +1,106 @@
 """The folder `site/`, which any static web server can host."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlalchemy import Engine
 
-from forecaster.atomic import replace_file
+from forecaster.publish.detail import HISTORY_SHOWN, DetailFiles
 from forecaster.publish.edition import Edition
+from forecaster.publish.encoding import as_script, to_json
 from forecaster.publish.feed import write_feed
+from forecaster.publish.hourly import HourlyTables
+from forecaster.publish.links import detail_path, file_stem
+from forecaster.publish.overview import overview
+from forecaster.publish.schemas import schemas
+from forecaster.publish.shell import shell_files
+from forecaster.publish.staging import Staging
+from forecaster.publish.what_if import PackedGrids, WhatIfLayers
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup
+from forecaster.store.history import load_history
 from forecaster.store.runs import Run
 from forecaster.weather.station import StationWeather
 
-Pages = Mapping[str, bytes]
-"""Files of the site, by their path within it."""
+# Up to here each site's files have a twin that lets its page open straight from disk.
+MAX_SITES_FROM_DISK = 500
+_FOLDERS = ("assets", "schema", "weather", "sites", "map")
+
+
+@dataclass(frozen=True)
+class Pages:
+    """A batch's part of the site."""
+
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """By their path within it."""
+    grids: PackedGrids | None = None
+    credits: frozenset[str] = frozenset()
 
 
 def render_pages(
     engine: Engine, setup: Setup, run: Run, weather: StationWeather, details: Sequence[SiteDetail]
 ) -> Pages:
     """The files of one batch. This may run on another machine, so it writes nothing."""
-    return {}
+    public = [detail for detail in details if detail.summary.site.public]
+    if not public:
+        return Pages()
+    edition = Edition(setup, run)
+    ids, todays = [d.summary.site.id for d in public], {d.summary.today for d in public}
+    with engine.connect() as connection:
+        history = load_history(connection, ids, min(todays) - HISTORY_SHOWN, max(todays))
+    site_files = DetailFiles(edition, history)
+    hours = HourlyTables(weather.record, setup.config.wetness, run.as_of)
+
+    files = {}
+    weather_paths: dict[int, str] = {}
+    for site_id, detail in zip(ids, public, strict=True):
+        row = detail.station_row
+        if row not in weather_paths:
+            # Named for its first public site, since a station's own key is private.
+            weather_paths[row] = f"weather/{file_stem(site_id)}.json"
+            station = {"station": detail.summary.station.name, **hours.of_station(row)}
+            files[weather_paths[row]] = to_json(edition.stamp | station)
+        files[detail_path(site_id)] = to_json(site_files.of_site(detail, weather_paths[row]))
+    return Pages(files, PackedGrids.of(public), weather.credits)
 
 
 class SiteWriter:
+    """Readers see the old site until `publish` has every file of the new one."""
+
     def __init__(self, path: Path, setup: Setup, run: Run) -> None:
-        self._path = path
-        self._setup = setup
-        self._run = run
+        self._edition = Edition(setup, run)
+        self._staging = Staging(path, _FOLDERS)
+        self._opens_from_disk = sum(site.public for site in setup.sites) <= MAX_SITES_FROM_DISK
+        self._what_if = WhatIfLayers()
+        self._credits: set[str] = set()
 
     def add(self, pages: Pages) -> None:
-        for name, content in pages.items():
-            replace_file(self._path / name, content, durable=False)
+        with self._staging.undone_on_failure():
+            for name, content in pages.files.items():
+                self._staging.write(name, content)
+                if self._opens_from_disk:
+                    self._write_script(name.removesuffix(".json"), content)
+        if pages.grids:
+            self._what_if.add(pages.grids)
+        self._credits |= pages.credits
 
     def publish(self, results: Sequence[SiteRisk]) -> None:
-        edition = Edition(self._setup, self._run)
+        edition, staging = self._edition, self._staging
         public = [result for result in results if result.site.public]
-        self._path.mkdir(parents=True, exist_ok=True)
-        write_feed(self._path, edition, edition.header(public, ()), public)
+        header = edition.header(public, self._credits)
+        with staging.undone_on_failure():
+            write_feed(staging.path, edition, header, public)
+            self._write_script(
+                "overview", to_json(overview(edition, header, public, self._what_if))
+            )
+            for day, layer in self._what_if.layers():
+                self._write_script(f"map/{day}", to_json(edition.stamp | layer))
+            for name, schema in schemas(edition.setup.pathogens).items():
+                staging.write(f"schema/{name}.json", to_json(schema))
+            for name, content in shell_files(edition):
+                staging.write(name, content)
+            staging.publish()
+
+    def _write_script(self, stem: str, json: bytes) -> None:
+        self._staging.write(f"{stem}.js", as_script(f"{stem}.js", json))

@@ -1,0 +1,49 @@
+"""The parts of the site that hold no result: the page, its script and styles, and the outlines."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from jinja2 import Environment
+from xstatic.pkg import leaflet
+
+from forecaster.publish.edition import Edition
+from forecaster.publish.encoding import as_script
+
+_STATIC = Path(__file__).with_name("static")
+_LEAFLET = Path(leaflet.BASE_DIR)
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./([\w-]+\.js)";\n', re.MULTILINE)
+_EXPORT = re.compile(r"^export ", re.MULTILINE)
+_SOURCE_MAP = re.compile(rb"//# sourceMappingURL=.*")
+
+
+def shell_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
+    styles = [_LEAFLET / "leaflet.css", *sorted((_STATIC / "css").glob("*.css"))]
+    assets = {
+        "assets/leaflet.js": _SOURCE_MAP.sub(b"", (_LEAFLET / "leaflet.js").read_bytes()),
+        "assets/app.js": _joined_modules().encode(),
+        "assets/app.css": b"\n".join(path.read_bytes() for path in styles),
+        "assets/icon.svg": (_STATIC / "icon.svg").read_bytes(),
+    }
+    for path in sorted((_STATIC / "outlines").glob("*.json")):
+        name = f"assets/{path.stem}.js"
+        assets[name] = as_script(name, path.read_bytes())
+    yield from assets.items()
+
+    page = Environment(autoescape=True).from_string((_STATIC / "index.html").read_text("utf-8"))
+    release = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
+    html = page.render(edition=edition, title=edition.setup.config.title, release=release)
+    yield "index.html", html.encode()
+
+
+def _joined_modules() -> str:
+    """Browsers refuse modules in a page opened from disk, so they become one plain script.
+
+    Their top-level names must therefore differ.
+    """
+    sources = {path.name: path.read_text("utf-8") for path in sorted(_STATIC.glob("js/*.js"))}
+    order = TopologicalSorter({name: _IMPORT.findall(text) for name, text in sources.items()})
+    bodies = (_EXPORT.sub("", _IMPORT.sub("", sources[name])) for name in order.static_order())
+    return '(() => {\n"use strict";\n' + "\n".join(bodies) + "})();\n"

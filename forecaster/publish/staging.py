@@ -1,0 +1,63 @@
+"""Changing the folder `site/` only once all of its new files are whole."""
+
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class Staging:
+    """New files wait in a hidden folder, inside the site so that they are on the same disk."""
+
+    def __init__(self, site: Path, folders: Collection[str]) -> None:
+        """`folders` are the run's alone: whatever it does not write in them is removed."""
+        self._site = site
+        self._folders = folders
+        self.path = site / ".staging"
+        shutil.rmtree(self.path, ignore_errors=True)
+        for folder in folders:
+            (self.path / folder).mkdir(parents=True)
+
+    def write(self, name: str, content: bytes) -> None:
+        (self.path / name).write_bytes(content)
+
+    @contextmanager
+    def undone_on_failure(self) -> Iterator[None]:
+        """A full disk gets its space back."""
+        try:
+            yield
+        except OSError as error:
+            shutil.rmtree(self.path, ignore_errors=True)
+            raise OSError(error.errno, error.strerror, str(self._site)) from error
+
+    def publish(self) -> None:
+        """Folder by folder in their order, then the top: no file comes before those it names."""
+        leftovers = []
+        for folder in self._folders:
+            target = self._site / folder
+            target.mkdir(exist_ok=True)
+            old = set(_files_in(target))
+            leftovers += [target / name for name in old - _move(self.path / folder, target)]
+        for name in _files_in(self.path):
+            _outlast_power_cut(self.path / name)
+        _move(self.path, self._site)
+        for path in leftovers:
+            path.unlink()
+        shutil.rmtree(self.path)
+
+
+def _files_in(folder: Path) -> list[str]:
+    return [entry.name for entry in os.scandir(folder) if entry.is_file()]
+
+
+def _move(source: Path, target: Path) -> set[str]:
+    names = _files_in(source)
+    for name in names:
+        (source / name).replace(target / name)
+    return set(names)
+
+
+def _outlast_power_cut(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())

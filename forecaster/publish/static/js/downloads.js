@@ -1,0 +1,63 @@
+// A site's numbers as CSV. No cell holds text that a user wrote.
+import { html } from "./dom.js";
+import { converted } from "./numbers.js";
+
+function downloadButton(label, name, detail, columns, items) {
+  const onclick = () => {
+    const header = [...Object.keys(columns), "simulated", "replay"];
+    const rows = items.map((item) => [
+      ...Object.values(columns).map((cell) => cell(item)),
+      detail.simulated,
+      detail.replay,
+    ]);
+    const text = [header, ...rows].map((cells) => `${cells.join(",")}\r\n`).join("");
+    const href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
+    html("a", { href, download: name }).click();
+    URL.revokeObjectURL(href);
+  };
+  return html("button", { type: "button", onclick }, label);
+}
+
+export function weatherDownload(site, detail, hours, units) {
+  const columns = {
+    time: ({ end }) => `${new Date(end).toISOString().slice(0, 16)}Z`,
+    [units.temp.column]: ({ temp }) => converted(temp, units.temp),
+    rh_pct: ({ humidity }) => humidity,
+    [units.rain.column]: ({ rain }) => converted(rain, units.rain),
+    leaves_wet: ({ wet }) => wet,
+    origin: ({ origin }) => origin,
+  };
+  return downloadButton(
+    "Download weather (CSV)",
+    `${site.stem}-weather.csv`,
+    detail,
+    columns,
+    hours,
+  );
+}
+
+export function riskDownload(overview, site, detail, days, { disease, cultivar }) {
+  const wheat = disease.key === "fhb";
+  const resistance = overview.cultivars[cultivar]?.code ?? detail.properties.fhb_resistance;
+  const columns = {
+    [wheat ? "flowering" : "date"]: ({ day }) => day,
+    level: ({ level }) => level.key,
+    [disease.measure]: ({ value }) => value,
+    interval_low: ({ low }) => low,
+    interval_high: ({ high }) => high,
+    ...(wheat
+      ? {
+          resistance: () => resistance,
+          baseline_probability: (d) => d.baseline,
+          forecast_share: (d) => d.forecastShare,
+        }
+      : { wet_hours: (d) => d.wetHours, fraction: (d) => d.fraction, forecast: (d) => d.forecast }),
+  };
+  return downloadButton(
+    "Download risk (CSV)",
+    `${site.stem}-${disease.key}.csv`,
+    detail,
+    columns,
+    days,
+  );
+}

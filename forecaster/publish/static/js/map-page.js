@@ -1,0 +1,162 @@
+// The front page: the choices, the map, the notes and the table.
+import { riskControls } from "./controls.js";
+import { weekDay } from "./days.js";
+import { html, setChildren } from "./dom.js";
+import { LEVELS, glyph, levelNamed } from "./levels.js";
+import { noteCard, notesFor } from "./notes.js";
+import { capitalised, counted, wholeNumber } from "./numbers.js";
+import { riskMap } from "./risk-map.js";
+import { adjust, currentView } from "./route.js";
+import { siteTable } from "./site-table.js";
+import { busiestDisease, choiceOf, risksUnder, searchable } from "./sites.js";
+
+const NOTES_UNFOLDED = 1;
+const TYPING_PAUSE_MS = 150;
+
+function subtitle(overview, { disease, date, cultivar }) {
+  if (disease.key !== "fhb") {
+    return `Infection index of the last ${disease.index_days} days in ${disease.crop}, from 0 to ${disease.index_days}.`;
+  }
+  if (!date) return "Chance of an epidemic in each site’s wheat.";
+  const kind = cultivar === null ? "each site’s own" : `a ${overview.cultivars[cultivar].name}`;
+  return `Chance of an epidemic if wheat flowers on ${weekDay(date)}, with ${kind} cultivar.`;
+}
+
+/** The legend, which also counts the sites and picks out one level. */
+function levelFilter() {
+  const items = LEVELS.toReversed().map((level) => {
+    const count = html("strong");
+    const onclick = () => adjust({ level: currentView().level === level.key ? "" : level.key });
+    const attributes = { type: "button", class: level.key, onclick };
+    const button = html(
+      "button",
+      attributes,
+      html("span", {}, glyph(level), count),
+      " ",
+      level.word,
+    );
+    return { level, count, button };
+  });
+  const group = {
+    class: "legend",
+    role: "group",
+    "aria-label": "Sites by level; press one to see only those",
+  };
+  return {
+    element: html(
+      "div",
+      group,
+      items.map(({ button }) => button),
+    ),
+    show(risks, chosen) {
+      for (const { level, count, button } of items) {
+        count.textContent = wholeNumber(risks.filter((risk) => risk.level === level).length);
+        button.setAttribute("aria-pressed", level === chosen);
+      }
+    },
+  };
+}
+
+function foldedNotes(notes) {
+  const rest = notes.slice(NOTES_UNFOLDED);
+  const regions = [...new Set(rest.map((note) => note.region || "every region"))].join(", ");
+  const summary = html("summary", {}, `${counted(rest.length, "more note")}: ${regions}`);
+  return [
+    notes.slice(0, NOTES_UNFOLDED).map(noteCard),
+    rest.length > 0 && html("details", {}, summary, rest.map(noteCard)),
+  ];
+}
+
+function searchBox() {
+  let timer;
+  const input = html("input", {
+    type: "search",
+    "aria-label": "Search by site or region",
+    placeholder: "Search by site or region",
+    oninput() {
+      clearTimeout(timer);
+      timer = setTimeout(
+        () => input.isConnected && adjust({ q: input.value, at: "" }),
+        TYPING_PAUSE_MS,
+      );
+    },
+  });
+  return input;
+}
+
+/** A region's exact name finds that region alone: "ND" is also in "Cleveland". */
+function matching(risks, query) {
+  const wanted = searchable(query).trim();
+  if (!wanted) return risks;
+  const regions = [...new Set(risks.map(({ site }) => site.region))];
+  const named = new Set(regions.filter((region) => searchable(region) === wanted));
+  const terms = wanted.split(/\s+/);
+  return risks.filter(({ site }) =>
+    named.size ? named.has(site.region) : terms.every((term) => site.words.includes(term)),
+  );
+}
+
+export function mapPage(overview, sites) {
+  const diseases = overview.diseases.filter(({ key }) =>
+    overview.risks[key].level.some((code) => code !== null),
+  );
+  const usualDisease = busiestDisease(
+    overview,
+    sites.map(({ row }) => row),
+  );
+  const today = sites[0]?.today;
+  const own = { date: "Each site’s own", cultivar: "Each site’s own" };
+  const controls = riskControls(overview, {
+    id: "map",
+    diseases,
+    dates: overview.dates,
+    today,
+    usualDate: today,
+    own,
+  });
+  const [title, explanation] = [html("h1", { tabindex: -1 }), html("p", { "aria-live": "polite" })];
+  const [legend, table, search] = [levelFilter(), siteTable(overview, diseases), searchBox()];
+  const notes = html("div", { class: "notes" });
+  const label = "Map of the sites. Arrow keys move it. The table lists the same sites.";
+  const canvas = html("div", { class: "map", role: "group", "aria-label": label });
+  let map, framedFor;
+
+  return {
+    element: html(
+      "div",
+      { class: "map-page" },
+      html(
+        "div",
+        { class: "toolbar" },
+        html("div", { class: "heading" }, title, explanation),
+        controls.element,
+      ),
+      html("div", { class: "map-pane" }, canvas, legend.element),
+      html("div", { class: "list-pane" }, notes, search, table.element),
+    ),
+    async show(view, isCurrent) {
+      const choice = choiceOf(overview, view, usualDisease);
+      controls.show(choice);
+      const risks = await risksUnder(overview, sites, choice);
+      if (!isCurrent()) return;
+      const [query, level] = [view.q ?? "", levelNamed(view.level)];
+      const found = matching(risks, query);
+      const shown = level ? found.filter((risk) => risk.level === level) : found;
+      const foundSites = found.map(({ site }) => site);
+
+      title.textContent = capitalised(choice.disease.name);
+      explanation.textContent = subtitle(overview, choice);
+      if (document.activeElement !== search) search.value = query;
+      legend.show(found, level);
+      setChildren(notes, foldedNotes(notesFor(overview, query ? foundSites : sites)));
+      table.show(shown, choice.disease, view.sort);
+
+      map ??= riskMap(canvas, overview, sites);
+      const frame = `${choice.disease.key} ${query}`;
+      if (!map.lookAt(view.at) && frame !== framedFor && found.length) map.fit(foundSites);
+      framedFor = frame;
+      map.show(shown, choice.disease);
+      await map.ready;
+    },
+  };
+}

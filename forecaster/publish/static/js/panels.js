@@ -1,0 +1,220 @@
+// The chart's panels. Each has a title, a height, and `draw(x)`, where x places a moment.
+import { DAY_MS, HOUR_MS, noonOf } from "./days.js";
+import { svg } from "./dom.js";
+import { stretches } from "./hours.js";
+import { HIGH, LOW, MODERATE, levelNamed, levelShape } from "./levels.js";
+import { amountOf, converted } from "./numbers.js";
+
+const through = (points) => `M${points.map((point) => point.map((n) => n.toFixed(1))).join("L")}`;
+
+function axis(x, y, values, label = String) {
+  return values.map((value) => [
+    svg("line", { class: "rule", x1: x.left, x2: x.right, y1: y(value), y2: y(value) }),
+    svg("text", { class: "tick", x: x.left - 6, y: y(value) + 4 }, label(value)),
+  ]);
+}
+
+function hourSpan(x, { items }, height, style) {
+  const left = x(items[0].end - HOUR_MS);
+  return svg("rect", { class: style, x: left, width: x(items.at(-1).end) - left, height });
+}
+
+/** Shades the hours that are not observed. An unknown value is hatched, never drawn as zero. */
+function shading(x, hours, name, height) {
+  return stretches(hours, (hour) => (hour[name] === null ? "missing" : hour.kind))
+    .filter(({ key }) => key !== "observed")
+    .map((stretch) => hourSpan(x, stretch, height, `shade ${stretch.key}`));
+}
+
+function linePanel(title, hours, name, valueOf, [bottom, top]) {
+  const height = 72;
+  const y = (value) => height * (1 - (value - bottom) / (top - bottom));
+  const line = (x, { key, items, start }) => {
+    const joined =
+      (hours[start - 1]?.[name] ?? null) === null ? items : [hours[start - 1], ...items];
+    const points = joined.map((hour) => [x(hour.end), y(valueOf(hour))]);
+    return svg("path", { class: `trace ${name} ${key}`, d: `${through(points)}h0` });
+  };
+  const known = stretches(hours, (hour) => hour[name] !== null && hour.kind).filter(
+    ({ key }) => key,
+  );
+  const ticks = known.length ? [bottom, (bottom + top) / 2, top] : [];
+  return {
+    title,
+    height,
+    draw: (x) => [shading(x, hours, name, height), axis(x, y, ticks), known.map((s) => line(x, s))],
+  };
+}
+
+function rainPanel(hours, unit) {
+  const height = 48;
+  const step = unit.symbol === "mm" ? 5 : 0.2;
+  const top =
+    step * Math.max(1, Math.ceil(Math.max(...hours.map(({ rain }) => unit.of(rain ?? 0))) / step));
+  const y = (value) => height * (1 - value / top);
+  const bar = (x, { end, rain, kind }) => {
+    const tall = Math.max(1.5, height - y(unit.of(rain)));
+    const width = Math.max(1.5, x(end) - x(end - HOUR_MS));
+    return svg("rect", {
+      class: `bar ${kind}`,
+      x: x(end) - width,
+      y: height - tall,
+      width,
+      height: tall,
+    });
+  };
+  return {
+    title: `Rain, ${unit.symbol} an hour`,
+    height,
+    draw: (x) => [
+      shading(x, hours, "rain", height),
+      axis(x, y, [0, top], (value) => String(Number(value.toFixed(1)))),
+      hours.filter(({ rain }) => rain > 0).map((hour) => bar(x, hour)),
+    ],
+  };
+}
+
+function wetPanel(hours) {
+  const height = 16;
+  const spells = stretches(hours, ({ wet, kind }) => wet === 1 && kind).filter(({ key }) => key);
+  return {
+    title: "Wet leaves",
+    height,
+    draw: (x) => [
+      svg("rect", { class: "track", x: x.left, width: x.right - x.left, height }),
+      shading(x, hours, "wet", height),
+      spells.map((spell) => hourSpan(x, spell, height, `spell ${spell.key}`)),
+    ],
+  };
+}
+
+export function weatherPanels(hours, units) {
+  const temp = (hour) => converted(hour.temp, units.temp);
+  const temps = hours.map(temp).filter((value) => value !== null);
+  const range = [
+    10 * Math.floor(Math.min(...temps) / 10),
+    10 * Math.floor(Math.max(...temps) / 10) + 10,
+  ];
+  const driest = Math.min(40, ...hours.map(({ humidity }) => humidity ?? 100));
+  return [
+    linePanel(`Temperature, ${units.temp.symbol}`, hours, "temp", temp, range),
+    linePanel("Relative humidity, %", hours, "humidity", (h) => h.humidity, [
+      20 * Math.floor(driest / 20),
+      100,
+    ]),
+    rainPanel(hours, units.rain),
+    wetPanel(hours),
+  ];
+}
+
+const markAt = (x, level, left, top) => {
+  const size = Math.min(0.75, (x(DAY_MS) - x(0)) / 20);
+  return levelShape(level, `translate(${left} ${top}) scale(${size})`);
+};
+
+export function riskPanel(disease, days, reading, zone) {
+  const height = 130;
+  const wheat = disease.key === "fhb";
+  const highest = Math.max(
+    ...[...days, reading].flatMap((d) => [d.high ?? 0, d.value ?? 0, d.scale?.high_from ?? 0]),
+  );
+  const step = wheat ? 0.2 : 2;
+  const top = Math.min(
+    disease.index_days ?? 1,
+    step * Math.max(1, Math.ceil((highest * 1.05) / step)),
+  );
+  const y = (value) => height * (1 - value / top);
+
+  const draw = (x) => {
+    const at = ({ day }) => x(noonOf(day, zone));
+    const half = (x(DAY_MS) - x(0)) / 2;
+    const shown = days.filter((day) => at(day) >= x.left && at(day) <= x.right);
+    const box = (items, from, to, style) => {
+      const [left, right] = [
+        Math.max(x.left, at(items[0]) - half),
+        Math.min(x.right, at(items.at(-1)) + half),
+      ];
+      return svg("rect", {
+        x: left,
+        width: right - left,
+        y: y(to),
+        height: y(from) - y(to),
+        ...style,
+      });
+    };
+    const zones = stretches(shown, (day) => day.value !== null && day.scale).map(
+      ({ key: scale, items }) => {
+        if (!scale) return box(items, 0, top, { class: "shade missing" });
+        const edges = [0, scale.moderate_from, scale.high_from, top];
+        return [LOW, MODERATE, HIGH].map(({ fill }, n) =>
+          box(items, edges[n], edges[n + 1], { fill, opacity: 0.13 }),
+        );
+      },
+    );
+    const curves = stretches(shown, (day) => day.value !== null)
+      .filter(({ key }) => key)
+      .map(({ items }) => {
+        const edge = (name) => items.map((day) => [at(day), y(day[name] ?? day.value)]);
+        const points = edge("value");
+        const links = items.slice(1).map(({ forecast }, n) =>
+          svg("path", {
+            class: `trace risk ${forecast ? "forecast" : ""}`,
+            d: through(points.slice(n, n + 2)),
+          }),
+        );
+        return [
+          svg("path", {
+            class: "interval",
+            d: through([...edge("low"), ...edge("high").reverse()]),
+          }),
+          links,
+        ];
+      });
+    const chosen = reading.value !== null &&
+      at(reading) >= x.left && [
+        svg("line", {
+          class: "whisker",
+          x1: at(reading),
+          x2: at(reading),
+          y1: y(reading.low),
+          y2: y(reading.high),
+        }),
+        svg("circle", { class: "chosen", cx: at(reading), cy: y(reading.value), r: 10 }),
+        levelShape(reading.level, `translate(${at(reading)} ${y(reading.value)}) scale(0.75)`),
+      ];
+    const start = shown.length ? at(shown[0]) - half : x.left;
+    const unscored =
+      wheat &&
+      start - x.left > 260 &&
+      svg(
+        "text",
+        { class: "tick", x: start - 10, y: height / 4 + 4 },
+        "Flowering dates are scored from a week back",
+      );
+    return [
+      unscored,
+      zones,
+      axis(x, y, [0, top / 2, top], (value) => amountOf(disease, value)),
+      curves,
+      shown.map((day) =>
+        markAt(x, day.level, at(day), day.value === null ? height / 2 : y(day.value)),
+      ),
+      chosen,
+    ];
+  };
+  return {
+    title: wheat ? "Chance of an epidemic, by flowering date" : "Infection index",
+    height,
+    draw,
+  };
+}
+
+export function historyPanel(history, zone) {
+  const height = 16;
+  const draw = (x) =>
+    history.day.map((day, n) => {
+      const left = Math.min(x(noonOf(day, zone)), x.right);
+      return left >= x.left && markAt(x, levelNamed(history.level[n]), left, height / 2);
+    });
+  return { title: "This site’s level on each day", height, draw };
+}

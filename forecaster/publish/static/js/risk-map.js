@@ -1,0 +1,103 @@
+// The map itself: where it looks, and what pointing at a site does.
+import { addBasemap } from "./basemap.js";
+import { html } from "./dom.js";
+import { badge } from "./levels.js";
+import { SiteMarkers } from "./markers.js";
+import { counted, riskValue } from "./numbers.js";
+import { linkWith, remember } from "./route.js";
+
+const REACH_PX = matchMedia("(pointer: coarse)").matches ? 20 : 12;
+const MOST_IN_POPUP = 5;
+const WHOLE_US = [
+  [25, -124],
+  [49, -67],
+];
+
+function boundsOf(sites) {
+  return sites.length ? L.latLngBounds(sites.map((s) => [s.latitude, s.longitude])) : WHOLE_US;
+}
+
+/** `element` must be in the page already, since Leaflet measures it. */
+export function riskMap(element, overview, sites) {
+  const map = L.map(element, {
+    attributionControl: false,
+    minZoom: 1,
+    maxZoom: overview.map.tiles ? 17 : 12,
+    maxBounds: [
+      [-80, -220],
+      [86, 220],
+    ],
+    trackResize: false,
+  });
+  const markers = new SiteMarkers();
+  const tip = L.tooltip({ direction: "top", offset: [0, -10], opacity: 1 });
+  let disease;
+  let moving = false;
+
+  // Only the reader's own moves go into the link.
+  const quietly = (move) => {
+    moving = true;
+    move();
+    moving = false;
+  };
+  const fit = (shown) =>
+    quietly(() =>
+      map.fitBounds(boundsOf(shown), { padding: [16, 16], maxZoom: 8, animate: false }),
+    );
+  const line = ({ site, level, value }, name = html("strong", {}, site.name)) =>
+    html(
+      "p",
+      { class: "pointed" },
+      name,
+      badge(level),
+      value !== null && riskValue(disease, value),
+    );
+  const linkTo = ({ site }) => linkWith({ site: site.id, disease: disease.key });
+
+  map.on("moveend", () => {
+    if (moving || !element.isConnected) return;
+    const { lat, lng } = map.getCenter();
+    remember({ at: `${lat.toFixed(4)}_${lng.toFixed(4)}_${map.getZoom()}` });
+  });
+  map.on("mousemove", ({ latlng }) => {
+    const [risk] = markers.near(latlng, REACH_PX);
+    element.classList.toggle("on-site", Boolean(risk));
+    if (risk)
+      tip.setLatLng([risk.site.latitude, risk.site.longitude]).setContent(line(risk)).addTo(map);
+    else tip.remove();
+  });
+  map.on("mouseout click zoomstart", () => tip.remove());
+  map.on("click", ({ latlng }) => {
+    const risks = markers.near(latlng, REACH_PX);
+    if (risks.length === 1) location.hash = linkTo(risks[0]);
+    if (risks.length < 2) return;
+    const lines = risks
+      .slice(0, MOST_IN_POPUP)
+      .map((risk) => line(risk, html("a", { href: linkTo(risk) }, risk.site.name)));
+    const more = risks.length - lines.length;
+    const rest = more > 0 && html("p", {}, `Zoom in for ${counted(more, "more site")}.`);
+    map.openPopup(html("div", {}, lines, rest), latlng, { closeButton: false });
+  });
+  new ResizeObserver(() => element.isConnected && quietly(() => map.invalidateSize())).observe(
+    element,
+  );
+
+  fit(sites);
+  markers.addTo(map);
+  return {
+    ready: addBasemap(map, overview.map),
+    fit,
+    /** Whether `at` named a place. */
+    lookAt(at = "") {
+      const [north, east, zoom] = at.split("_").map(Number);
+      const valid = [north, east, zoom].every(Number.isFinite);
+      if (valid) quietly(() => map.setView([north, east], zoom, { animate: false }));
+      return valid;
+    },
+    show(risks, shownDisease) {
+      disease = shownDisease;
+      map.closePopup();
+      markers.show(risks);
+    },
+  };
+}

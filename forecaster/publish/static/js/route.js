@@ -1,0 +1,22 @@
+// The whole view is in the address after #, so every view has a link on any static host.
+
+export function currentView() {
+  return Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+}
+
+/** A link to the current view with some keys changed; an empty value removes its key. */
+export function linkWith(changes) {
+  const kept = Object.entries({ ...currentView(), ...changes }).filter(([, value]) => value);
+  return `#${new URLSearchParams(kept)}`;
+}
+
+/** Changes the address alone. */
+export function remember(changes) {
+  history.replaceState(null, "", linkWith(changes));
+}
+
+/** Changes the view within a page, which adds no step to the browser's Back button. */
+export function adjust(changes) {
+  remember(changes);
+  dispatchEvent(new HashChangeEvent("hashchange"));
+}

@@ -1,0 +1,115 @@
+// One site's page.
+import { timeChart } from "./chart.js";
+import { riskControls, segmented } from "./controls.js";
+import { loadJson } from "./data.js";
+import { shortDay } from "./days.js";
+import { html, setChildren } from "./dom.js";
+import { riskDownload, weatherDownload } from "./downloads.js";
+import { hoursOf } from "./hours.js";
+import { noteCard, notesFor } from "./notes.js";
+import { UNITS } from "./numbers.js";
+import { fieldCard, numberTables, stationCard } from "./particulars.js";
+import { dailyRisks, readingOf } from "./reading.js";
+import { adjust, linkWith } from "./route.js";
+import { busiestDisease, choiceOf } from "./sites.js";
+import { reasonsCard, verdictCard } from "./verdict.js";
+
+function controlsFor(overview, site, detail, diseases) {
+  const [flat, grid] = [detail.properties, detail.flowering_grid];
+  const ownClass = overview.cultivars.find(({ code }) => code === flat.fhb_resistance);
+  return riskControls(overview, {
+    id: "site",
+    diseases,
+    dates: grid ? overview.dates : [],
+    today: site.today,
+    usualDate: flat.fhb_scored_for ?? site.today,
+    own: {
+      date: flat.fhb_flowering ? `Its own: ${shortDay(flat.fhb_flowering)}` : "None given",
+      cultivar: `Its own: ${ownClass?.code}`,
+    },
+  });
+}
+
+export async function sitePage(overview, site) {
+  const detail = await loadJson(`sites/${site.stem}.json`, overview.run);
+  const hours = hoursOf(await loadJson(detail.weather, overview.run));
+  const diseases = overview.diseases.filter(({ key }) => key in detail.explanations);
+  const usualDisease = busiestDisease(overview, [site.row]);
+
+  const controls = controlsFor(overview, site, detail, diseases);
+  const unitNames = [
+    ["metric", "°C, mm"],
+    ["us", "°F, in"],
+  ];
+  const unitSwitch = segmented("Units", "units", unitNames, (units) => adjust({ units }));
+  const chart = timeChart();
+  const back = html("a", { class: "back" }, "All sites");
+  const summary = html("div", { class: "columns summary", "aria-live": "polite" });
+  const [tables, downloads] = [html("div"), html("div", { class: "downloads" })];
+  const particulars = html("div", { class: "columns" });
+
+  return {
+    element: html(
+      "div",
+      { class: "site-page" },
+      html(
+        "div",
+        { class: "toolbar" },
+        html(
+          "div",
+          { class: "heading" },
+          back,
+          html("h1", { tabindex: -1 }, site.name),
+          html("p", {}, site.region),
+        ),
+        controls.element,
+      ),
+      summary,
+      notesFor(overview, [site]).map(noteCard),
+      html(
+        "section",
+        { class: "card" },
+        html("div", { class: "card-head" }, html("h2", {}, "Risk and weather"), unitSwitch.element),
+        chart.element,
+        tables,
+        downloads,
+      ),
+      particulars,
+    ),
+    show(view) {
+      const dates = detail.flowering_grid ? overview.dates : [];
+      const choice = choiceOf({ ...overview, diseases, dates }, view, usualDisease);
+      const { disease } = choice;
+      const system = Object.hasOwn(UNITS, view.units) ? view.units : overview.units;
+      const units = UNITS[system];
+      const days = dailyRisks(overview, detail, choice);
+      const reading = readingOf(detail, days, choice);
+
+      back.href = linkWith({ site: "" });
+      controls.show(choice);
+      unitSwitch.show(system);
+      setChildren(
+        summary,
+        verdictCard(overview, site, reading, choice),
+        reasonsCard(detail, reading, days, choice, system),
+      );
+      const [history, zone, now] = [
+        detail.history[disease.key],
+        detail.timezone,
+        Date.parse(detail.as_of),
+      ];
+      chart.show({ disease, days, reading, history, hours, units, zone, now });
+      setChildren(tables, numberTables(detail, disease, days, units));
+      setChildren(
+        downloads,
+        days.length > 0 && riskDownload(overview, site, detail, days, choice),
+        weatherDownload(site, detail, hours, units),
+      );
+      setChildren(
+        particulars,
+        fieldCard(overview, detail, disease),
+        stationCard(detail, hours, units),
+      );
+    },
+  };
+}

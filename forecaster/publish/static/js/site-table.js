@@ -1,0 +1,161 @@
+// The sortable list of sites. It is also the way to every site by keyboard or screen reader.
+import { shortDay } from "./days.js";
+import { html, setChildren } from "./dom.js";
+import { OFF_SEASON, badge } from "./levels.js";
+import { capitalised, counted, riskValue, wholeNumber } from "./numbers.js";
+import { adjust, linkWith } from "./route.js";
+import { daysToSpray, ownRisk, urgency } from "./sites.js";
+
+const ROWS_AT_A_TIME = 50;
+const ALPHABET = new Intl.Collator(undefined, { numeric: true });
+
+const aside = (text) => text && html("small", {}, text);
+
+function riskCell(disease, risk) {
+  if (!risk) return aside(`no ${disease.crop}`);
+  return [
+    badge(risk.level),
+    risk.value !== null && [" ", html("span", { class: "value" }, riskValue(disease, risk.value))],
+    aside(risk.outlookFor && `outlook for ${shortDay(risk.outlookFor)}`),
+  ];
+}
+
+function sprayCell(risk) {
+  const left = daysToSpray(risk);
+  if (left === null) return null;
+  if (left < 0) return aside("closed");
+  const until = `to ${shortDay(risk.lastSprayDay)}`;
+  if (!risk.flowering) return aside(`${until}, if in flower`);
+  if (risk.flowering > risk.site.today) return [`From ${shortDay(risk.flowering)}`, aside(until)];
+  return [left ? `${counted(left, "day")} left` : "Last day", aside(until)];
+}
+
+/** `rank` puts the column's natural first row lowest; null goes last either way. */
+function columnsFor(overview, disease, diseases) {
+  const byLevel = (risk) => risk && -(risk.level.code * 100 + (risk.value ?? 0));
+  const site = {
+    key: "name",
+    title: "Site",
+    rank: (risk) => risk.site.name,
+    cell: ({ site: { id, name, region } }) => [
+      html("a", { href: linkWith({ site: id, disease: disease.key }) }, name),
+      aside(region),
+    ],
+  };
+  const own = {
+    key: "risk",
+    title: "Risk",
+    rank: byLevel,
+    cell: (risk) => riskCell(disease, risk),
+  };
+  const flowering = {
+    key: "flowering",
+    title: "Flowering",
+    minor: true,
+    rank: (risk) => (risk.flowering ? Date.parse(risk.flowering) : null),
+    cell: (risk) =>
+      risk.flowering
+        ? [shortDay(risk.flowering), aside(risk.estimated && "estimated")]
+        : aside("no date"),
+  };
+  const spray = {
+    key: "spray",
+    title: "Spray window",
+    rank: (risk) => ((daysToSpray(risk) ?? -1) < 0 ? null : daysToSpray(risk)),
+    cell: sprayCell,
+  };
+  const inSeason = ({ key }) => overview.risks[key].level.some((code) => code > OFF_SEASON.code);
+  const others = diseases
+    .filter((other) => other !== disease && inSeason(other))
+    .map((other) => ({
+      key: `risk_${other.key}`,
+      title: capitalised(other.name),
+      minor: disease.key === "fhb",
+      rank: (risk) => byLevel(ownRisk(overview, other, risk.site)),
+      cell: (risk) => riskCell(other, ownRisk(overview, other, risk.site)),
+    }));
+  return [site, own, ...(disease.key === "fhb" ? [flowering, spray] : []), ...others];
+}
+
+function sortedBy(risks, rank, sign) {
+  const compare = (a, b) => (typeof a === "string" ? ALPHABET.compare(a, b) : a - b);
+  return risks
+    .map((risk) => [rank(risk), risk])
+    .sort(([a], [b]) =>
+      a === null || b === null ? (a === null) - (b === null) : sign * compare(a, b),
+    )
+    .map(([, risk]) => risk);
+}
+
+function heading(column, sort) {
+  const direction = { [column.key]: 1, [`-${column.key}`]: -1 }[sort];
+  const highestFirst = column.key.startsWith("risk");
+  // A third press brings back the most urgent first.
+  const next = { 1: `-${column.key}`, "-1": "" }[direction] ?? column.key;
+  const order = direction && (direction > 0 === highestFirst ? "descending" : "ascending");
+  return html(
+    "th",
+    { scope: "col", "aria-sort": order, class: column.minor ? "minor" : null },
+    html(
+      "button",
+      { type: "button", id: `sort-${column.key}`, onclick: () => adjust({ sort: next }) },
+      column.title,
+    ),
+  );
+}
+
+export function siteTable(overview, diseases) {
+  const [caption, head, body] = [html("caption"), html("thead"), html("tbody")];
+  const more = html("button", {
+    type: "button",
+    class: "more",
+    onclick: () => addRows()[0].querySelector("a").focus(),
+  });
+  let columns, ordered;
+
+  function addRows() {
+    const cell = (risk, column, n) =>
+      html(
+        n ? "td" : "th",
+        { scope: n ? null : "row", class: column.minor ? "minor" : null },
+        column.cell(risk),
+      );
+    const rows = ordered.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME).map((risk) =>
+      html(
+        "tr",
+        {},
+        columns.map((column, n) => cell(risk, column, n)),
+      ),
+    );
+    body.append(...rows);
+    more.hidden = body.rows.length === ordered.length;
+    more.textContent = `Show more (${wholeNumber(ordered.length - body.rows.length)} left)`;
+    return rows;
+  }
+
+  return {
+    element: html("div", { class: "site-table" }, html("table", {}, caption, head, body), more),
+    show(risks, disease, sort = "") {
+      columns = columnsFor(overview, disease, diseases);
+      const column = columns.find(({ key }) => key === sort.replace(/^-/, ""));
+      ordered = sortedBy(risks, urgency, -1);
+      if (column) ordered = sortedBy(ordered, column.rank, sort.startsWith("-") ? -1 : 1);
+      const order = column ? `by ${column.title.toLowerCase()}` : "the most urgent first";
+      const text = risks.length ? `${counted(risks.length, "site")}, ${order}` : "No site matches.";
+      setChildren(caption, text);
+
+      const focused = head.contains(document.activeElement) && document.activeElement.id;
+      setChildren(
+        head,
+        html(
+          "tr",
+          {},
+          columns.map((each) => heading(each, sort)),
+        ),
+      );
+      if (focused) document.getElementById(focused)?.focus();
+      body.replaceChildren();
+      addRows();
+    },
+  };
+}
