@@ -94,13 +94,20 @@ def last_known(slots: Ints, values: Floats, size: int) -> Floats:
     return np.take(np.append(values, np.nan), last)
 
 
-def intervals(seconds: Ints) -> Floats:
-    """The logging interval at each of these rising times, which a lost row does not lengthen."""
+def intervals(seconds: Ints, known: Bools) -> Floats:
+    """At each of these rising times, how often a variable with `known` values was being logged.
+
+    A lost row or value does not lengthen it.
+    """
     gaps = np.diff(seconds)
     if len(gaps) == 0 or (gaps == gaps[0]).all():
-        return np.full(len(seconds), gaps[0] if len(gaps) else HOUR_S, np.float64)
-    around = sliding_window_view(np.pad(gaps, (3, 2), "reflect"), 5)
-    return np.sort(around)[:, 2].astype(np.float64)
+        of_rows = np.full(len(seconds), gaps[0] if len(gaps) else HOUR_S)
+    else:
+        of_rows = np.sort(sliding_window_view(np.pad(gaps, (3, 2), "reflect"), 5))[:, 2]
+    # A logger may write a variable on only every fourth row.
+    own = np.diff(seconds[known])
+    shortest = np.partition(own, len(own) // 100)[len(own) // 100] if len(own) else 0
+    return np.maximum(of_rows, shortest).astype(np.float64)
 
 
 def _means(slots: Ints, values: Floats, size: int, plausible: tuple[float, float]) -> Floats:
@@ -114,5 +121,5 @@ def _means(slots: Ints, values: Floats, size: int, plausible: tuple[float, float
 def _totals(seconds: Ints, slots: Ints, amounts: Floats, size: int) -> Floats:
     known: Bools = amounts >= 0
     totals = np.bincount(slots[known], amounts[known], size)
-    watched = np.bincount(slots[known], intervals(seconds[known]), size)
+    watched = np.bincount(slots[known], intervals(seconds, known)[known], size)
     return np.where((totals > 0) | (watched >= MIN_DRY_SHARE * HOUR_S), totals, np.nan)

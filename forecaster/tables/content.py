@@ -12,7 +12,7 @@ from forecaster.errors import InputError
 
 MAX_MEGABYTES = 500
 MAX_WORKBOOK_MEGABYTES = 200
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
@@ -49,9 +49,8 @@ def is_zip(content: bytes) -> bool:
 def decode(path: Path, content: bytes) -> str:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: is an old or locked Excel workbook; save it as .xlsx or CSV")
-    match = from_bytes(
-        content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=64
-    ).best()
+    # No sample of the text is weighed, which would take a short file's UTF-8 for Windows-1252.
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=10, steps=1, chunk_size=1).best()
     if match is None:
         raise InputError(f"{path}: is not a table that can be read; save it as CSV UTF-8 or .xlsx")
     return str(match)

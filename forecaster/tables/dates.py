@@ -38,7 +38,7 @@ _MONTHS = {
     if spelling != "jui"
 }
 _FILLER = re.compile(r"st|nd|rd|th|of|de|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?")
-_PARTS = re.compile(r"[0-9]+|[^0-9 ]+")
+_NUMBER = re.compile("[0-9]+")
 _ISO = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _LONGEST = 40
 
@@ -53,11 +53,12 @@ def date_readings(text: str) -> dict[DateOrder, date]:
             return dict.fromkeys(DATE_ORDERS, date.fromisoformat(text))
     if len(text) > _LONGEST:
         return {}
-    parts = [p for p in _PARTS.findall(" ".join(words_of(text))) if not _FILLER.fullmatch(p)]
-    numbers = [part for part in parts if part.isascii() and part.isdigit()]
-    months = [str(_MONTHS[part]) for part in parts if part in _MONTHS]
-    if len(numbers) + len(months) < len(parts):
+    numbers = _NUMBER.findall(text)
+    letters = _NUMBER.sub(" ", text).strip(" /.-")
+    words = [word for word in words_of(letters) if not _FILLER.fullmatch(word)]
+    if any(word not in _MONTHS for word in words):
         return {}
+    months = [str(_MONTHS[word]) for word in words]
     match numbers, months:
         case [days], [] if len(days) == 5 and int(days) in EXCEL_DAYS:
             certain: date | None = EXCEL_EPOCH + timedelta(int(days))

@@ -26,6 +26,8 @@ class Habits:
 
     number_columns: Sequence[Collection[str]] = ()
     date_columns: Sequence[Collection[str]] = ()
+    semicolons: bool = False
+    """Spreadsheets put them between cells in countries where 1.200 is twelve hundred."""
 
     @cached_property
     def decimal_marks(self) -> set[str]:
@@ -93,7 +95,7 @@ class Number:
         elif habits.decimal_marks:
             marks = habits.decimal_marks
         else:
-            marks = {"."} if smaller == "." else set(allowed) or {smaller}
+            marks = {"."} if smaller == "." and not habits.semicolons else set(allowed) or {smaller}
         if len(marks) > 1:
             low, high = sorted(readings.values(), key=abs)
             raise ValueError(

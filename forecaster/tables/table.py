@@ -11,7 +11,7 @@ from forecaster.arrays import Floats
 from forecaster.errors import InputError
 from forecaster.tables.content import read_content
 from forecaster.tables.header import Column, Wanted
-from forecaster.tables.kinds import NO_VALUE, Date, Habits, Number, Text
+from forecaster.tables.kinds import NO_VALUE, Coordinate, Date, Habits, Number, Text
 from forecaster.tables.names import quoted
 from forecaster.tables.sheet import SPACES, load_sheet
 
@@ -90,8 +90,13 @@ def read_table(
     cells = {column.name: body.columns[positions[column.name]] for column in present}
     distinct = {name: set(texts) for name, texts in cells.items()}
     habits = Habits(
-        [distinct[column.name] for column in present if isinstance(column.kind, Number)],
+        [
+            distinct[column.name]
+            for column in present
+            if isinstance(column.kind, Number | Coordinate)
+        ],
         [distinct[column.name] for column in present if isinstance(column.kind, Date)],
+        semicolons=sheet.delimiter == ";",
     )
     values = {}
     for column in present:

@@ -28,19 +28,22 @@ def hourly_reports(reports: Readings, reset_minute: int | None = None) -> Readin
     until_reset = (reset - seconds // 60 * 60) % HOUR_S
     routine = until_reset == 0
     own_hour, rain_hour = hour_end(seconds // 60 * 60), hour_end(seconds // 60 * 60 + until_reset)
-    hours = np.union1d(own_hour, rain_hour)
+    hours, slots = np.unique(np.append(own_hour, rain_hour), return_inverse=True)
+    own_slots, rain_slots = np.split(slots, 2)
 
     # Temperature and humidity come from one report, or they might not agree.
     whole = ~np.isnan(values["temp_c"] + _humidity(values))
     order = np.lexsort((routine, whole))
-    slots = np.searchsorted(hours, own_hour)[order]
+    slots = own_slots[order]
     hourly = {
         n: last_known(slots, v[order], len(hours)) for n, v in values.items() if n != "rain_mm"
     }
+    if {"rh_pct", "dew_point_c"} <= hourly.keys() and not (hourly["rh_pct"] % 1 > 0).any():
+        # Airports measure the dew point. An RH rounded from it would turn 89.95 into 90.
+        hourly["rh_pct"][~np.isnan(hourly["dew_point_c"])] = np.nan
     if "rain_mm" in values:
-        slots = np.searchsorted(hours, rain_hour)
-        hourly["rain_mm"] = _rain(values["rain_mm"], slots, until_reset, len(hours))
-    reported = np.isin(hours, own_hour) | (hours < own_hour[-1])
+        hourly["rain_mm"] = _rain(values["rain_mm"], rain_slots, until_reset, len(hours))
+    reported = hours <= own_hour[-1]
     return Readings(hours[reported], {name: column[reported] for name, column in hourly.items()})
 
 
@@ -75,7 +78,7 @@ def _reset_minutes(seconds: Ints, values: Mapping[str, Floats], published: int |
         known = (published - 1) % 60
         in_force = (tally[:, known] > tally.max(axis=1) / 4) | (tally.max(axis=1) < 6)
         found = np.where(in_force, known + 1, found)
-    return found[stretch]
+    return found[stretch].astype(np.int64)
 
 
 def offsets_from_metars(local: Ints, stamps: Cells) -> Floats:

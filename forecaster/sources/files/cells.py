@@ -20,13 +20,14 @@ TRACE = -math.inf
 _MISSING_WORDS = NO_VALUE | {"m", "mm", "missing", "none", "nd", "---", "----", "*", "**", "***"}
 _NINES = np.array([999, 999.9, 999.99, 6999, 7999, 9999, 9999.9, 99999])
 _MISSING_NUMBERS = np.concatenate([_NINES, -_NINES, [-99, -99.9, -99.99]])
+_ABSURD = 1e6
 _MISSING_RAIN = np.array([99.9, 99.99])
 _WORDS = {
     Role.RAIN: dict.fromkeys(["t", "tr", "trace", "ts"], TRACE),
     Role.WET: dict.fromkeys(["wet", "yes", "y", "true"], 1.0)
     | dict.fromkeys(["dry", "no", "n", "false"], 0.0),
 }
-_WITH_UNIT = re.compile(r"([+-]?[0-9]*\.?[0-9]+)\s*([^0-9]{1,12})")
+_WITH_UNIT = re.compile(r"([+-]?[0-9]{0,5}\.?[0-9]{1,9})\s*([^0-9]{1,12})")
 # IEM's default spelling of a trace, in either unit.
 _TRACE_AMOUNT = 0.0001
 
@@ -79,21 +80,24 @@ class Numbers:
 def read_numbers(cells: Cells, role: Role) -> Numbers:
     """A weather column's values, with NaN for the markers of a missing one."""
     values: list[float] = []
-    unreadable = np.zeros(len(cells.texts), bool)
+    worded: dict[int, float | None] = {}
     units: set[str] = set()
-    for text in cells.texts:
+    floats = map(float, cells.texts)
+    while len(values) < len(cells.texts):
         try:
-            values.append(float(text))
-        except ValueError:
-            value = _from_words(text, role, units)
-            unreadable[len(values)] = value is None
-            values.append(math.nan if value is None else value)
+            values.extend(floats)
+        except ValueError:  # The rest are taken up on the next turn.
+            worded[len(values)] = _from_words(cells.texts[len(values)], role, units)
+            values.append(math.nan)
     distinct = np.array(values)
+    distinct[abs(distinct) > _ABSURD] = np.nan
+    distinct[list(worded)] = np.array(list(worded.values()), np.float64)
+    unreadable = np.zeros(len(distinct), bool)
+    unreadable[[code for code, value in worded.items() if value is None]] = True
     if role is Role.RAIN:
         distinct[distinct == _TRACE_AMOUNT] = TRACE
     markers = np.append(_MISSING_NUMBERS, _MISSING_RAIN) if role is Role.RAIN else _MISSING_NUMBERS
-    trace = (distinct == TRACE) & (role is Role.RAIN)
-    distinct[(distinct[:, None] == markers).any(axis=1) | ((abs(distinct) > 1e6) & ~trace)] = np.nan
+    distinct[(distinct[:, None] == markers).any(axis=1)] = np.nan
     return Numbers(distinct[cells.codes], unreadable[cells.codes], units)
 
 
@@ -112,14 +116,14 @@ def _from_words(text: str, role: Role, units: set[str]) -> float | None:
         return math.nan
     if text in _WORDS.get(role, ()):
         return _WORDS[role][text]
-    if not math.isnan(value := plain_number(text)):
+    if abs(value := plain_number(text)) < _ABSURD:
         return value
     if match := _WITH_UNIT.fullmatch(text.replace(",", ".")):
         if match[2] == "s":  # NOAA's mark on a suspect value.
             return math.nan
         if match[2] == "°":
             return float(match[1])
-        if unit := unit_named(role, match[2].replace("º", "")):
+        if unit := unit_named(role, match[2]):
             units.add(unit)
             return float(match[1])
     return None

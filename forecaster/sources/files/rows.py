@@ -13,7 +13,7 @@ from forecaster.sources.files.cells import Cells, CellsBuilder
 from forecaster.sources.files.columns import Source
 from forecaster.sources.files.layout import Layout
 from forecaster.sources.files.report import Report
-from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, recognise
+from forecaster.sources.files.vocabulary import Role, is_recognised
 from forecaster.tables.lines import cells_of, line_blocks
 from forecaster.tables.names import key_of
 from forecaster.tables.sheet import Sheet
@@ -106,11 +106,10 @@ def _clock_start(stamp: str) -> int:
 
 def _repeated_headers(sheet: Sheet, rows: Rows, report: Report) -> Bools:
     """Where files were pasted together. They must have the same columns, in the same units."""
-    repeated = np.zeros(len(rows), bool)
-    for role in rows.cells.keys() & VARIABLE_OF.keys():
-        names = [text for text in rows.cells[role].texts if text[:1].isalpha() and recognise(text)]
-        if names := [n for n in names if n.casefold() not in ("t", "wet")]:
-            repeated |= rows.cells[role].where(set(names).__contains__)
+    role = next(role for role in (Role.TIME, Role.DATE, Role.YEAR, Role.DAY) if role in rows.cells)
+    repeated = rows.cells[role].where(
+        lambda text: text[:1].isalpha() and (text in sheet.header or _is_name(text))
+    )
     if repeated.any():
         lines = sheet.text.split("\n")
         above = sheet.header_lines - len(sheet.preamble) - 2
@@ -120,3 +119,7 @@ def _repeated_headers(sheet: Sheet, rows: Rows, report: Report) -> Bools:
                 text = "starts a second table with other columns; save each in a file of its own"
                 raise report.error(text, number)
     return repeated
+
+
+def _is_name(text: str) -> bool:
+    return not text[-1].isdigit() and is_recognised(text)

@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from functools import lru_cache
 
 import numpy as np
@@ -39,6 +38,7 @@ _CLOCK = re.compile(
 _AFTERNOON = ("p", "pm", "odp", "nachm")
 _COMPACT = re.compile(r"((?:19|20)[0-9]{6})([0-9]{2})([0-9]{2})?([0-9]{2})?")
 _UNIX_SECONDS = (1e8, 4e9)
+_ORDER_IN_WORDS = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 _DAILY_IF_DAYS = 3
 # The dates that an order makes must follow one another this much more often than another's.
 _CLEAR_LEAD = 2
@@ -66,7 +66,8 @@ def read_stamps(rows: Rows, order: DateOrder | None, report: Report) -> Stamps:
     if dated:
         date_roles: tuple[Role, ...] = (dated[0],)
         days = _midnights(rows, dated[0], order, report)
-        offsets[rows.cells[dated[0]].where(_is_unix_time)] = 0
+        if not timed:
+            offsets[rows.cells[dated[0]].where(_is_unix_time)] = 0
     else:
         date_roles, days = _from_parts(rows, order, report)
 
@@ -155,48 +156,47 @@ def _month(text: str) -> float:
 def _midnights(rows: Rows, role: Role, order: DateOrder | None, report: Report) -> Floats:
     """The start of each row's day, or the whole time where one number gives it."""
     cells = rows.cells[role]
-    readings = {
-        text: date_readings(text.strip()) if math.isnan(_moment(text)) else {}
-        for text in cells.used()
-    }
-    if any(len(set(days.values())) > 1 or 0 < len(days) < 3 for days in readings.values()):
-        order = order or _settle_order(rows, role, readings, report)
-        words = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
-        report.tell("dates", words[order])
-
-    def seconds(text: str) -> float:
-        day = readings.get(text, {}).get(order or "ymd")
-        return (day - _EPOCH).days * DAY_S if day else _moment(text)
-
-    return cells.map(seconds)
+    by_order = np.array([_seconds_by_order(text) for text in cells.texts])
+    if (np.nan_to_num(by_order) != np.nan_to_num(by_order[:, :1])).any():
+        order = order or _settle_order(rows, role, by_order, report)
+        report.tell("dates", _ORDER_IN_WORDS[order])
+    return by_order[cells.codes, DATE_ORDERS.index(order or "ymd")]
 
 
-def _settle_order(
-    rows: Rows, role: Role, readings: Mapping[str, Mapping[DateOrder, date]], report: Report
-) -> DateOrder:
+@lru_cache(maxsize=1 << 12)  # The files of one night's run have the same dates.
+def _seconds_by_order(text: str) -> tuple[float, ...]:
+    if not math.isnan(moment := _moment(text)):
+        return (moment,) * len(DATE_ORDERS)
+    days = date_readings(text.strip())
+    return tuple([(days[o] - _EPOCH).days * DAY_S if o in days else math.nan for o in DATE_ORDERS])
+
+
+def _settle_order(rows: Rows, role: Role, by_order: Floats, report: Report) -> DateOrder:
     """The order in which the file's dates follow one another day by day, or that alone fits."""
-    days = {o: {each[o] for each in readings.values() if o in each} for o in DATE_ORDERS}
-    runs = {o: sum(day + timedelta(1) in days[o] for day in days[o]) for o in DATE_ORDERS}
-    best, second, _ = sorted(DATE_ORDERS, key=lambda o: (len(days[o]), runs[o]), reverse=True)
-    steadiest = max(DATE_ORDERS, key=runs.__getitem__)
-    if all(runs[steadiest] > _CLEAR_LEAD * runs[o] for o in DATE_ORDERS if o != steadiest):
-        return steadiest
-    if len(days[best]) > len(days[second]):
-        return best
-    if days[best] == days[second] and all(e.get(best) == e.get(second) for e in readings.values()):
-        return best
-    text, meanings = next((t, e) for t, e in readings.items() if e.get(best) != e.get(second))
-    choices = " or ".join(f"{in_words(day)} ({order})" for order, day in meanings.items())
+    cells = rows.cells[role]
+    used = by_order[np.flatnonzero(np.bincount(cells.codes))].T
+    days = [np.unique(seconds[~np.isnan(seconds)]) for seconds in used]
+    runs = [int((np.diff(distinct) == DAY_S).sum()) for distinct in days]
+    if max(runs) > _CLEAR_LEAD * sorted(runs)[-2]:
+        return DATE_ORDERS[runs.index(max(runs))]
+    best, *others = sorted(range(len(days)), key=lambda o: (len(days[o]), runs[o]), reverse=True)
+    rivals = [other for other in others if len(days[other]) == len(days[best])]
+    seconds = np.nan_to_num(by_order[cells.codes])
+    doubtful = np.flatnonzero((seconds[:, rivals] != seconds[:, [best]]).any(axis=1))
+    if len(doubtful) == 0:
+        return DATE_ORDERS[best]
+    text = cells.text(doubtful[0])
+    meanings = " or ".join(f"{in_words(day)} ({o})" for o, day in date_readings(text).items())
     raise report.error(
-        f"the date {quoted(text)} may be {choices}; say which with "
-        + how_to_state("date-order", best),
-        rows.numbers[rows.cells[role].where(text.__eq__)][0],
+        f"the date {quoted(text)} may be {meanings}; say which with "
+        + how_to_state("date-order", DATE_ORDERS[best]),
+        rows.numbers[doubtful[0]],
     )
 
 
 def _moment(text: str) -> float:
     """A time in one number: 201906011300, Unix time, or a spreadsheet's count of days."""
-    if "-" in text or math.isnan(number := plain_number(text)):
+    if "-" in text or "/" in text or math.isnan(number := plain_number(text)):
         return math.nan
     if (match := _COMPACT.fullmatch(text.strip())) and (day := date_readings(match[1])):
         clock = _clock(f"{match[2]}:{match[3] or '00'}:{match[4] or '00'}")[0]

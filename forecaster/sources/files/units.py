@@ -188,7 +188,7 @@ def _increments(seconds: Ints, totals: Floats) -> Floats:
     steps = np.diff(totals[rows])
     # After a reset, the counter shows what has fallen since. After a gap, nobody knows when.
     steps = np.where(steps < 0, totals[rows[1:]], steps)
-    timely = np.diff(seconds[rows]) <= np.maximum(HOUR_S, intervals(seconds[rows])[1:])
+    timely = np.diff(seconds[rows]) <= np.maximum(HOUR_S, intervals(seconds, totals >= 0)[rows[1:]])
     amounts = np.full(len(totals), np.nan)
     amounts[rows[1:]] = np.where(timely, steps, np.nan)
     return amounts
@@ -196,8 +196,7 @@ def _increments(seconds: Ints, totals: Floats) -> Floats:
 
 def _wetness(columns: Columns) -> Floats | None:
     raw, known = columns.values[Role.WET], columns.known(Role.WET)
-    minutes = np.full(len(raw), np.nan)
-    minutes[np.isfinite(raw)] = intervals(columns.seconds[np.isfinite(raw)]) / 60
+    minutes = intervals(columns.seconds, np.isfinite(raw)) / 60
     unit = columns.stated(Role.WET)
     if unit is None:
         if len(known) == 0 or (known > 1).sum() <= (known == 1).sum() // 4:

@@ -103,7 +103,7 @@ _TEMPERATURE_UNITS = {
 UNITS = {
     Role.TEMP: _TEMPERATURE_UNITS,
     Role.DEW_POINT: _TEMPERATURE_UNITS,
-    Role.RH: {"%": "pct percent perc pctrh", "fraction": "fraction frac"},
+    Role.RH: {"%": "pct percent perc rhpct", "fraction": "fraction frac"},
     Role.RAIN: {
         "mm": "mm millimeters millimetres mmh mmhr",
         "in": "in inch inches",
@@ -121,6 +121,8 @@ UNITS = {
 _SERIAL_NUMBERS = re.compile(r"\((?:LGR|SEN) S/N.*|#\d+")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
+_UNIT_AFTER_IN = re.compile(r" in( +(mm|inches|minutes|pct|deg\w*|celsius|fahrenheit|[CF])\b)")
+_DEGREE_SIGN = re.compile("Â?[°º]")  # With what a wrong encoding leaves before it.
 _DEGREES = re.compile("^deg(rees?)?")
 _LONGEST_NAME = 200
 
@@ -135,7 +137,7 @@ class Label:
 
 def unit_named(role: Role, text: str) -> str | None:
     """Our name for a unit of `role`, such as F for `Deg F`."""
-    key = _DEGREES.sub("", key_of(text.replace("%", "pct")))
+    key = _DEGREES.sub("", key_of(_without_symbols(text)))
     return next((u for u, names in UNITS.get(role, {}).items() if key in names.split()), None)
 
 
@@ -146,7 +148,7 @@ def recognise(name: str) -> Label | None:
         return None
     if code := _CODES.get(key_of(name)):
         return Label(*code)
-    name = _SERIAL_NUMBERS.sub("", name).replace("%", " pct ").replace("º", " ")
+    name = _UNIT_AFTER_IN.sub(r"\1", _without_symbols(name))
     for spelling in (name, _CAMEL_CASE.sub(" ", name)):
         if label := _clock_label(spelling) or _weather_label(spelling):
             return label
@@ -161,9 +163,14 @@ def stated_unit(role: Role, name: str) -> str | None:
     """The unit at the end of any name, for a column that the user picked."""
     if (label := recognise(name)) and label.role is role:
         return label.unit
-    words = words_of(_CAMEL_CASE.sub(" ", _SERIAL_NUMBERS.sub("", name).replace("%", " pct ")))
+    words = words_of(_CAMEL_CASE.sub(" ", _without_symbols(name)))
     words = tuple(word for word in words if not _FILLER.fullmatch(word))
     return unit_named(role, words[-1]) if len(words) > 1 else None
+
+
+def _without_symbols(name: str) -> str:
+    name = _DEGREE_SIGN.sub(" ", _SERIAL_NUMBERS.sub("", name))
+    return name.replace("%", "") + " pct" * ("%" in name)
 
 
 def _clock_label(name: str) -> Label | None:
