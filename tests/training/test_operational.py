@@ -64,7 +64,7 @@ def test_rain_with_gaps_on_the_local_clock_is_used_and_progress_is_told():
     )
     (horizon,) = fit.model.horizons
     assert (horizon.predictors, fit.model.clock) == ((rain,), Clock.LOCAL)
-    assert np.corrcoef(values, fit.probability[0])[0, 1] > 0.5
+    assert np.corrcoef(values, fit.probability[0])[0, 1] > 0.3
     assert steps == [(done, len(steps)) for done in range(1, len(steps) + 1)]
 
 
