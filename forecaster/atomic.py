@@ -1,20 +1,33 @@
 """Writing a file so that a reader, or a crash, never leaves half of it."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
-def replace_file(path: Path, content: bytes, durable: bool = True) -> None:
+@contextmanager
+def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """If the write fails, the old file stays. `durable` also makes it outlast a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.partial")
     try:
         with partial.open("wb") as file:
-            file.write(content)
+            yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
         partial.replace(path)
-    except OSError as error:
+    except BaseException as error:
         partial.unlink(missing_ok=True)
-        raise OSError(error.errno, error.strerror, str(path)) from error
+        if isinstance(error, OSError):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+
+
+def replace_file(path: Path, content: bytes, durable: bool = True, private: bool = False) -> None:
+    with replacing(path, durable) as file:
+        if private:
+            Path(file.name).chmod(0o600)
+        file.write(content)

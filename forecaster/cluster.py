@@ -37,7 +37,8 @@ def _on_cluster(
     # Each job brings its own sites, and no worker needs anyone's address.
     shared = replace(setup, sites=(), subscribers=())
     try:
-        client: Any = distributed.Client(setup.config.cluster, timeout=WAIT_FOR_CLUSTER_S)
+        connect: Any = distributed.Client
+        client = connect(setup.config.cluster, timeout=WAIT_FOR_CLUSTER_S)
         with client:
             client.wait_for_workers(1, timeout=WAIT_FOR_CLUSTER_S)
             # Only a few jobs are out at once, so that finished ones do not pile up in memory.

@@ -3,13 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from sqlalchemy import Engine
 
+from forecaster.attended import attended
+from forecaster.cluster import map_batches
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
 from forecaster.plan import Batch, Plan
+from forecaster.publish.alerts import queue_alerts
+from forecaster.publish.alerts.operator import tell_operator_of_run
+from forecaster.publish.mail import Delivery, deliver
 from forecaster.publish.site import Pages, SiteWriter, render_pages
 from forecaster.risk.assess import assess
 from forecaster.risk.results import SiteRisk
@@ -23,24 +29,24 @@ from forecaster.store.runs import Run, RunKind, finish_run, start_run
 class Outcome:
     run: Run
     results: Sequence[SiteRisk]
+    alerts: Delivery
     faults: Sequence[str]
     """What failed without stopping the run."""
 
 
 def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) -> Outcome:
     """Every step can be repeated, so a run that dies is mended by running it again."""
-    replay = kind is not RunKind.LIVE
-    with folder.writing() as engine:
+    config, live = setup.config, kind is RunKind.LIVE
+    with attended(config, folder, now, live) as engine:
         with engine.begin() as connection:
             run = start_run(connection, kind, now)
 
-        plan = Plan.of(setup, assign_stations(engine, setup, now, replay), now)
-        faults = pull_weather(engine, setup, plan.first_days, now, replay)
+        plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
+        faults = pull_weather(engine, setup, plan.first_days, now, replay=not live)
 
         results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)
-        for batch in plan.batches():
-            scored, pages = score_batch(engine, setup, run, batch)
+        for scored, pages in map_batches(partial(_score, run), engine, setup, plan.batches()):
             with engine.begin() as connection:
                 save_risks(connection, run, scored)
             site.add(pages)
@@ -49,19 +55,23 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
         site.publish(results)
 
         with engine.begin() as connection:
+            queue_alerts(connection, setup, run, results)
+        alerts = deliver(engine, config, folder, now, live)
+        faults += alerts.faults
+
+        with engine.begin() as connection:
+            tell_operator_of_run(connection, setup, run, results, faults)
             finish_run(connection, run, results, faults)
-    return Outcome(run, results, faults)
+        if config.operator:
+            told = deliver(engine, config, folder, now, live)
+            faults = list(dict.fromkeys(faults + told.faults))
+    return Outcome(run, results, alerts, faults)
 
 
-def score_batch(
-    engine: Engine, setup: Setup, run: Run, batch: Batch
-) -> tuple[list[SiteRisk], Pages]:
+def _score(run: Run, engine: Engine, setup: Setup, batch: Batch) -> tuple[list[SiteRisk], Pages]:
     """From stored weather to each site's risk and its page. It only reads the store."""
-    replay = run.kind is not RunKind.LIVE
-    weather = load_weather(
-        engine, setup.config, list(batch.sites), batch.first_day, run.as_of, replay
-    )
+    stations, replay = list(batch.sites), run.kind is RunKind.REPLAY
+    weather = load_weather(engine, setup.config, stations, batch.first_day, run.as_of, replay)
     details = assess(setup, weather, batch.sites, run.as_of)
-    return [detail.summary for detail in details], render_pages(
-        engine, setup, run, weather, details
-    )
+    pages = render_pages(engine, setup, run, weather, details)
+    return [detail.summary for detail in details], pages

@@ -1,13 +1,17 @@
 import logging
 import os
 import sys
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import NullPool, create_engine
 
 from forecaster.cli.main import main
+from forecaster.settings.config import DATABASE_URL_VARIABLE
+from forecaster.store.database import parse_database_url
 from tests.office import Office
 
 # Tests run in parallel, and LightGBM's threads would only fight over the cores.
@@ -49,6 +53,38 @@ def cli(capsys, monkeypatch):
     return run
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", metavar="URL", help="Keep each office's store on this server.")
+
+
+@pytest.fixture(autouse=True)
+def _no_real_settings(monkeypatch):
+    """A developer's own database, keys and login must never reach a test."""
+    for name in [name for name in os.environ if name.startswith("FORECASTER_")]:
+        monkeypatch.delenv(name)
+
+
 @pytest.fixture
-def office(tmp_path, cli):
+def new_postgres_database(request):
+    """A function that makes an empty database, and gives its URL."""
+    if not (server := request.config.getoption("--postgres")):
+        pytest.skip("give a PostgreSQL server with --postgres")
+    url, names = parse_database_url(server), []
+    with create_engine(url, isolation_level="AUTOCOMMIT", poolclass=NullPool).connect() as admin:
+
+        def create():
+            names.append(f"test_{uuid.uuid4().hex}")
+            admin.exec_driver_sql(f"CREATE DATABASE {names[-1]}")
+            return url.set(database=names[-1]).render_as_string(hide_password=False)
+
+        yield create
+        for name in names:
+            admin.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture
+def office(tmp_path, cli, request, monkeypatch):
+    if request.config.getoption("--postgres"):
+        url = request.getfixturevalue("new_postgres_database")()
+        monkeypatch.setenv(DATABASE_URL_VARIABLE, url)
     return Office(tmp_path, cli)

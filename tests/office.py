@@ -2,13 +2,14 @@
 
 import csv
 import json
-import sqlite3
-from contextlib import closing
 from datetime import date
+from email import message_from_bytes, policy
 
 import numpy as np
 import pandas as pd
 
+from forecaster.settings.config import load_config
+from forecaster.store.folder import DataFolder
 from forecaster.weather.simulation import simulate
 
 FIRST_DAY = date(2019, 3, 20)
@@ -51,7 +52,7 @@ class Office:
             writer.writerows(rows)
 
     def write_sites(self, *sites):
-        """Each site is a dict; it lies in Illinois and uses weather.csv unless it says otherwise."""
+        """Each site is a dict. By default it lies in Illinois, and uses weather.csv."""
         usual = {"latitude": 41, "longitude": -88, "station": "file:weather.csv"}
         self.write_table("sites.csv", [usual | site for site in sites])
 
@@ -68,7 +69,17 @@ class Office:
         features = json.loads((self.data / "site" / "risk.geojson").read_bytes())["features"]
         return {feature["id"]: feature["properties"] for feature in features}
 
-    def query(self, sql, *parameters):
-        with closing(sqlite3.connect(self.data / "forecaster.db")) as connection:
-            connection.row_factory = sqlite3.Row
-            return [dict(row) for row in connection.execute(sql, parameters)]
+    def query(self, sql):
+        folder = DataFolder.of(load_config(self.config), self.data)
+        with folder.reading() as engine, engine.connect() as connection:
+            return [dict(row) for row in connection.exec_driver_sql(sql).mappings()]
+
+    def risks(self):
+        """Every stored risk, without the id of the run that wrote it."""
+        rows = self.query("SELECT * FROM risks ORDER BY site, day, disease, hindsight")
+        return [row | {"run_id": None, "day": str(row["day"])} for row in rows]
+
+    def mail(self):
+        """The messages written as files."""
+        files = sorted((self.data / "mail").glob("*.eml"))
+        return [message_from_bytes(file.read_bytes(), policy=policy.default) for file in files]

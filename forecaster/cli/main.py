@@ -5,7 +5,19 @@ import sys
 
 import typer
 
-from forecaster.cli import fit_events, fit_infection, infection, run, score, train, weather
+from forecaster.cli import (
+    configure,
+    fit_events,
+    fit_infection,
+    infection,
+    mail,
+    records,
+    run,
+    score,
+    serve,
+    train,
+    weather,
+)
 from forecaster.errors import InputError, ServiceError
 
 app = typer.Typer(
@@ -14,7 +26,19 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (run, weather, infection, score, train, fit_infection, fit_events):
+for module in (
+    run,
+    configure,
+    serve,
+    records,
+    mail,
+    weather,
+    infection,
+    score,
+    train,
+    fit_infection,
+    fit_events,
+):
     app.add_typer(module.commands)
 
 

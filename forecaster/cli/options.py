@@ -22,7 +22,26 @@ DataDir = Annotated[
     ),
 ]
 
+FirstDay = Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day.")]
+LastDay = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last day.")]
+Host = Annotated[
+    str | None, typer.Option(help="The address to listen on. Default: this machine only.")
+]
+Port = Annotated[int | None, typer.Option(min=0, max=65535, help="Default: 8000.")]
+
 _EARLIEST_YEAR = 1900
+
+
+def parse_day(text: str | None, option: str) -> date | None:
+    if text is None:
+        return None
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        day = date.min
+    if day.year < _EARLIEST_YEAR:
+        raise InputError(f"{option}: {text!r} is not a date such as 2019-06-07")
+    return day
 
 
 def parse_as_of(text: str) -> datetime:

@@ -1,12 +1,13 @@
 """`run` and `demo`."""
 
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, parse_as_of
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, Host, Port, parse_as_of
 
 commands = typer.Typer()
 
@@ -43,9 +44,17 @@ def run(
 @commands.command()
 def demo(
     data_dir: Annotated[Path, typer.Option(help="Where the demo's files go.")] = Path("var/demo"),
+    serve: Annotated[bool, typer.Option("--serve", help="Then stay up with the map.")] = False,
+    host: Host = None,
+    port: Port = None,
 ) -> None:
     """The whole nightly run on simulated weather, with no network or set-up."""
     from forecaster.cli.summary import report
     from forecaster.demo.run import run_demo
 
-    report(*run_demo(data_dir))
+    setup, folder, outcome = run_demo(data_dir)
+    report(setup, folder, outcome)
+    if serve:
+        from forecaster.service import server
+
+        server.serve(setup.config, folder, host, port, nullcontext())

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import typer
 from rich import box
@@ -46,6 +46,10 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         if levels:
             console.print(f"{name}: {', '.join(counts)}")
     console.print(f"Map and feed: {folder.site}", soft_wrap=True)
+    if outcome.alerts.written:
+        console.print(f"Alerts written to {folder.mail}: {outcome.alerts.written}", soft_wrap=True)
+    else:
+        console.print(f"Alerts sent: {outcome.alerts.sent}")
 
     _warn(
         f"{result.site.id}: {note}"
@@ -58,8 +62,12 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         for risk in result.risks
         if risk.level is Level.NO_DATA
     )
-    _warn(outcome.faults)
-    if outcome.faults:
+    warn_and_fail(outcome.faults)
+
+
+def warn_and_fail(faults: Sequence[str]) -> None:
+    _warn(faults)
+    if faults:
         raise typer.Exit(1)
 
 

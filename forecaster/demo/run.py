@@ -7,16 +7,21 @@ from pathlib import Path
 
 import numpy as np
 
+from forecaster.gather import grid
 from forecaster.pipeline import Outcome, run_night
+from forecaster.settings.feeds import WeatherSettings
 from forecaster.settings.setup import Setup, load_setup
+from forecaster.sources.feed import Forecast
 from forecaster.sources.files.plain import write_plain_csv
 from forecaster.store.folder import DataFolder
-from forecaster.store.runs import RunKind
+from forecaster.store.runs import RunKind, refuse_other_kinds
+from forecaster.store.weather import save_forecasts
 from forecaster.weather.simulation import simulate
 
 NOW = datetime(2026, 6, 10, 8, tzinfo=UTC)
 FIRST_DAY = date(2026, 3, 20)
 DAYS = 92
+FORECAST_DAYS = 9
 SEED = 1
 
 _INPUT = Path(__file__).with_name("input")
@@ -27,7 +32,9 @@ def run_demo(data_dir: Path) -> tuple[Setup, DataFolder, Outcome]:
     shutil.copytree(_INPUT, inputs, copy_function=shutil.copyfile, dirs_exist_ok=True)
     setup = load_setup(inputs / "forecaster.toml")
     # A database named in the environment is a real one.
-    setup = replace(setup, config=setup.config.model_copy(update={"database_url": None}))
+    changes = {"database_url": None, "weather": WeatherSettings(fallback="none")}
+    setup = replace(setup, config=setup.config.model_copy(update=changes))
+    folder = DataFolder.of(setup.config, data_dir)
 
     latitudes, longitudes = np.array([(s.latitude, s.longitude) for s in setup.sites]).T
     weather = simulate(latitudes, longitudes, FIRST_DAY, DAYS, SEED)
@@ -37,5 +44,15 @@ def run_demo(data_dir: Path) -> tuple[Setup, DataFolder, Outcome]:
             file.write("Simulated weather\n")
             write_plain_csv(observed.select([row]), file)
 
-    folder = DataFolder.of(setup.config, data_dir)
+    # No service is asked: the simulation's own future is stored as the forecast.
+    ahead = weather.window(NOW.date(), FORECAST_DAYS)
+    forecasts = {
+        f"{grid.PREFIX}{grid.grid_point(site.latitude, site.longitude)}": Forecast(
+            ahead.select([row]), NOW
+        )
+        for row, site in enumerate(setup.sites)
+    }
+    with folder.writing() as engine, engine.begin() as connection:
+        refuse_other_kinds(connection, RunKind.DEMO)
+        save_forecasts(connection, forecasts)
     return setup, folder, run_night(setup, folder, RunKind.DEMO, NOW)

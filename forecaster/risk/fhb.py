@@ -141,7 +141,7 @@ def _facts(setup: Setup, case: _Case) -> FhbFacts:
         case.field,
         case.flowering.basis,
         case.flowering.day,
-        flowering_range=estimate and (estimate.earliest, estimate.latest),
+        flowering_range=(estimate.earliest, estimate.latest) if estimate else None,
         last_spray_day=case.target + timedelta(setup.config.fhb.spray_days) if dated else None,
     )
 

@@ -53,10 +53,20 @@ class Config(Section):
     service: ServiceSettings = ServiceSettings()
 
 
-def read_config(path: Path, problems: list[str]) -> Config:
+def load_config(path: Path) -> Config:
+    """The config alone, for commands that need none of the files that it names."""
+    problems: list[str] = []
+    config = read_config(path, problems)
+    if problems:
+        raise InputError(*problems)
+    return config
+
+
+def read_config(path: Path, problems: list[str], folder: Path | None = None) -> Config:
     """The config without its faulty keys, each of which adds a line to `problems`.
 
-    Carrying on lets the files that the config names be checked in the same pass.
+    Carrying on lets the files that the config names be checked in the same pass. Its paths are
+    relative to `folder`, by default its own.
     """
     text, document = read_toml(path)
     if url := os.environ.get(DATABASE_URL_VARIABLE):
@@ -64,7 +74,7 @@ def read_config(path: Path, problems: list[str]) -> Config:
     first_pass = True
     while True:
         try:
-            return Config.model_validate(document, context={"folder": path.parent})
+            return Config.model_validate(document, context={"folder": folder or path.parent})
         except ValidationError as error:
             if first_pass:
                 problems += describe_errors(path, text, error, Config.model_json_schema())

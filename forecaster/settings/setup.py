@@ -54,7 +54,11 @@ class Setup:
 def load_setup(path: Path) -> Setup:
     """Raises one `InputError` that names every problem in the config and the files it names."""
     problems: list[str] = []
-    config = read_config(path, problems)
+    return build_setup(path, read_config(path, problems), problems)
+
+
+def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
+    """Reads the files that `config` names. `problems` are those already found in it."""
     pathogens = _load_pathogens(config, problems)
     model = sites = None
     subscribers: Sequence[Subscriber] = ()

@@ -33,7 +33,6 @@ def back_up(engine: Engine, path: Path) -> None:
 
 def restore(path: Path, engine: Engine, scratch_folder: Path) -> None:
     """Fill an empty database from a backup, which may be an earlier release's."""
-    _verify(path)
     with tempfile.TemporaryDirectory(dir=scratch_folder, prefix=".restore-") as scratch:
         # Opening migrates, and the backup itself must stay as it is.
         copy = Path(shutil.copyfile(path, Path(scratch, "backup.db")))
@@ -62,7 +61,7 @@ def _vacuum_into(database: Path, path: Path) -> None:
         raise ServiceError(f"The backup failed: {error}") from error
 
 
-def _verify(path: Path) -> None:
+def verify_backup(path: Path) -> None:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     try:

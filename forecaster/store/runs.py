@@ -38,6 +38,7 @@ runs = Table(
     Column("faults", JSON, nullable=False),
     Column("sites", Integer),
     Column("silent_sites", Integer),
+    Column("silent_stations", JSON),
     # The number of sites by disease and level.
     Column("levels", JSON),
 )
@@ -68,11 +69,12 @@ class LoggedRun(Run):
     faults: Sequence[str]
     sites: int | None
     silent_sites: int | None
+    silent_stations: Sequence[str] | None
     levels: Mapping[str, Mapping[str, int]] | None
 
 
-def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
-    """Log a run, unless the store belongs to another kind, whose risk and alerts it would spoil."""
+def refuse_other_kinds(connection: Connection, kind: RunKind) -> None:
+    """A store belongs to one kind of run, whose risk and alerts another would spoil."""
     held = set(connection.scalars(select(runs.c.kind).distinct())) - {kind}
     # Hindsight is stored apart from the nightly rows, so it may join any real weather.
     if RunKind.DEMO not in {kind, *held}:
@@ -82,6 +84,10 @@ def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
             f"This data folder or database holds {min(held)} runs, so a {kind} run needs another: "
             "give it one with --data-dir."
         )
+
+
+def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
+    refuse_other_kinds(connection, kind)
     started_at = datetime.now(UTC)
     row = insert(runs).values(
         kind=kind, as_of=as_of, release=version("forecaster"), started_at=started_at, faults=[]
@@ -96,23 +102,30 @@ def finish_run(
     for result in results:
         for risk in result.risks:
             levels[risk.disease][risk.level.label] += 1
+    silent = [r.station.key for r in results if is_silent(r.last_observed, run.as_of)]
     finished = update(runs).values(
         finished_at=datetime.now(UTC),
         faults=list(faults),
         sites=len(results),
-        silent_sites=sum(is_silent(result.last_observed, run.as_of) for result in results),
+        silent_sites=len(silent),
+        silent_stations=sorted(set(silent)),
         levels=levels,
     )
     connection.execute(finished.where(runs.c.id == run.id))
 
 
-def fail_run(connection: Connection, run: Run, cause: str) -> None:
-    connection.execute(update(runs).values(faults=[cause]).where(runs.c.id == run.id))
+def fail_latest_run(connection: Connection, cause: str) -> None:
+    if (run := latest_run(connection)) and run.finished_at is None:
+        connection.execute(update(runs).values(faults=[cause]).where(runs.c.id == run.id))
 
 
 def latest_run(connection: Connection) -> LoggedRun | None:
     """The last nightly run, finished or not."""
     return _latest(connection)
+
+
+def latest_finished_run(connection: Connection) -> LoggedRun | None:
+    return _latest(connection, runs.c.finished_at.is_not(None))
 
 
 def latest_good_run(connection: Connection) -> LoggedRun | None:
@@ -124,4 +137,4 @@ def _latest(connection: Connection, *conditions: ColumnElement[bool]) -> LoggedR
     query = select(*(runs.c[field.name] for field in fields(LoggedRun)))
     query = query.where(runs.c.kind != RunKind.BACKFILL, *conditions)
     row = connection.execute(query.order_by(runs.c.id.desc()).limit(1)).first()
-    return row and LoggedRun(row.id, RunKind(row.kind), *row[2:])
+    return LoggedRun(row.id, RunKind(row.kind), *row[2:]) if row else None

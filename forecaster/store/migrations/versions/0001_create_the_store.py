@@ -62,6 +62,7 @@ def upgrade() -> None:
         sa.Column("faults", sa.JSON(), nullable=False),
         sa.Column("sites", sa.Integer(), nullable=True),
         sa.Column("silent_sites", sa.Integer(), nullable=True),
+        sa.Column("silent_stations", sa.JSON(), nullable=True),
         sa.Column("levels", sa.JSON(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
     )

@@ -1,0 +1,60 @@
+"""Work on the store that nobody is watching, so that the operator must hear if it stops."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime
+
+from sqlalchemy import Engine
+from sqlalchemy.exc import DBAPIError
+
+from forecaster.errors import InputError, ServiceError
+from forecaster.publish.alerts.operator import tell_operator, tell_operator_without_store
+from forecaster.publish.mail import deliver
+from forecaster.settings.config import Config
+from forecaster.store.folder import BusyError, DataFolder
+from forecaster.store.runs import fail_latest_run
+
+
+@contextmanager
+def attended(
+    config: Config, folder: DataFolder, now: datetime, live: bool, all_clear: bool = True
+) -> Iterator[Engine]:
+    """`folder.writing()`, with one email if live work fails, even if the database is what did.
+
+    `all_clear` says that the work is enough to prove a failed database mended.
+    """
+    told = not live
+    try:
+        with folder.writing() as engine:
+            try:
+                yield engine
+            except (InputError, DBAPIError):
+                raise
+            except Exception as error:
+                with suppress(DBAPIError):
+                    report_failure(engine, config, folder, now, live, _cause(error))
+                    told = True
+                raise
+    except BusyError:
+        raise
+    except (ServiceError, OSError) as error:
+        if not told:
+            tell_operator_without_store(config, folder, now, _cause(error))
+        raise
+    if live and all_clear:
+        tell_operator_without_store(config, folder, now, None)
+
+
+def report_failure(
+    engine: Engine, config: Config, folder: DataFolder, now: datetime, live: bool, cause: str
+) -> None:
+    with engine.begin() as connection:
+        fail_latest_run(connection, cause)
+        if live:
+            tell_operator(connection, config, now, "run", {"stopped": cause})
+    deliver(engine, config, folder, now, live)
+
+
+def _cause(error: Exception) -> str:
+    expected = isinstance(error, ServiceError | OSError)
+    return str(error) if expected else f"An unexpected error: {error!r}"

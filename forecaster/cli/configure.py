@@ -1,0 +1,70 @@
+"""`init` and `check`."""
+
+import logging
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile
+from forecaster.errors import InputError
+
+log = logging.getLogger(__name__)
+commands = typer.Typer()
+
+EXAMPLE = Path(__file__).parents[1] / "settings" / "example"
+
+
+@commands.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path(),
+) -> None:
+    """Write a working config, with example sites and subscribers to replace."""
+    names = sorted(file.name for file in EXAMPLE.iterdir())
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, not a folder")
+    if taken := [folder / name for name in names if (folder / name).exists()]:
+        raise InputError(*(f"{path} already exists; init overwrites nothing" for path in taken))
+    folder.mkdir(parents=True, exist_ok=True)
+    for name in names:
+        print(shutil.copyfile(EXAMPLE / name, folder / name))
+    log.info(
+        "Put your fields in sites.csv and your people in subscribers.csv, then, in that folder:\n"
+        "  forecaster check\n  forecaster serve"
+    )
+
+
+@commands.command()
+def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
+    """Find every problem in the config and the files that it names. Contacts no service."""
+    from forecaster.gather.files import import_files
+    from forecaster.risk.dates import last_season_notes, local_today
+    from forecaster.settings.config import Config
+    from forecaster.settings.setup import load_setup, missing_station_files
+    from forecaster.settings.sites import station_files
+    from forecaster.store.folder import DataFolder
+
+    setup = load_setup(config)
+    DataFolder.of(setup.config)
+    missing = missing_station_files(setup.config, setup.sites, setup.folder)
+    with TemporaryDirectory() as scratch:
+        trial = DataFolder.of(Config(sites=setup.config.sites), Path(scratch))
+        with trial.writing() as engine:
+            unread = import_files(engine, setup)
+    unreadable = [cause for key, cause in unread.items() if station_files(key, setup.folder)]
+    if missing or unreadable:
+        raise InputError(*missing, *unreadable)
+
+    now = datetime.now(UTC)
+    for site in setup.sites:
+        for note in last_season_notes(site, local_today(site, now)):
+            log.warning("%s, row %d: %s", setup.config.sites, site.row, note)
+    if setup.subscribers and setup.config.mail is None:
+        log.warning("There is no [mail] table, so alerts are written as files and not sent.")
+    if setup.config.operator is None:
+        log.warning("There is no operator, so nobody is told of a failed run or a silent station.")
+    people = {subscriber.email.casefold() for subscriber in setup.subscribers}
+    print(f"{config} is in order. Sites: {len(setup.sites):,}. Subscribers: {len(people):,}.")

@@ -1,0 +1,133 @@
+"""`backfill`, `export`, `backup` and `restore`."""
+
+import logging
+import sys
+from datetime import UTC, date, datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, FirstDay, LastDay, parse_day
+from forecaster.errors import InputError
+
+log = logging.getLogger(__name__)
+commands = typer.Typer()
+
+MAX_BACKFILL_DAYS = 366
+_SEASON = (3, 1), (9, 30)
+
+
+@commands.command()
+def backfill(
+    year: Annotated[
+        int | None, typer.Argument(min=1940, max=9999, help="Its season: 1 March to 30 September.")
+    ] = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+) -> None:
+    """Score every night of a past season from observed weather. Publishes and mails nothing."""
+    from forecaster.backfill import backfill
+    from forecaster.cli.progress import progress_bar
+    from forecaster.cli.summary import warn_and_fail
+    from forecaster.settings.setup import load_setup
+    from forecaster.store.folder import DataFolder
+
+    start = parse_day(first, "--from") or (date(year, *_SEASON[0]) if year else None)
+    if start is None:
+        raise InputError("Name the season, as in `forecaster backfill 2019`, or give --from.")
+    setup = load_setup(config)
+    last_night = setup.config.service.last_run_time(datetime.now(UTC), setup.zone)
+    latest = last_night.astimezone(setup.zone).date()
+    end = min(parse_day(last, "--to") or (date(year, *_SEASON[1]) if year else latest), latest)
+    if start > end:
+        raise InputError(f"There is no past night from {start} to {end}.")
+    if end - start >= timedelta(MAX_BACKFILL_DAYS):
+        raise InputError(f"A backfill takes at most {MAX_BACKFILL_DAYS} nights; give --to.")
+
+    with progress_bar("Scoring nights") as progress:
+        done = backfill(setup, DataFolder.of(setup.config, data_dir), start, end, progress)
+    print(f"Stored {done.rows:,} risks from {start} to {end}. `forecaster export` writes them out.")
+    warn_and_fail(done.faults)
+
+
+class Exported(StrEnum):
+    RISK = "risk"
+    WEATHER = "weather"
+    RUNS = "runs"
+
+
+@commands.command()
+def export(
+    table: Annotated[Exported, typer.Argument(help="What to write.")] = Exported.RISK,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", "-o", help="A .csv or .xlsx file. Default: CSV on standard output."),
+    ] = None,
+    first: FirstDay = None,
+    last: LastDay = None,
+    site: Annotated[list[str] | None, typer.Option(help="Only this site id; repeatable.")] = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+) -> None:
+    """Write stored risk, weather or runs as a table. Private sites are included."""
+    from forecaster.export.rows import risk_rows, run_rows, weather_rows
+    from forecaster.export.writing import write_csv, write_file
+    from forecaster.settings.config import load_config
+    from forecaster.store.folder import DataFolder
+
+    span = parse_day(first, "--from") or date.min, parse_day(last, "--to") or date.max
+    settings = load_config(config)
+    with DataFolder.of(settings, data_dir).reading() as engine, engine.connect() as connection:
+        if table is Exported.RUNS:
+            rows = run_rows(connection, *span)
+        elif table is Exported.WEATHER:
+            rows = weather_rows(connection, settings, *span, site or ())
+        else:
+            rows = risk_rows(connection, *span, site or ())
+        if settings.simulated:
+            rows = rows.with_constant("weather", "simulated")
+        if out is None:
+            write_csv(rows, sys.stdout)
+        else:
+            write_file(rows, out)
+            log.info("Wrote %s rows to %s.", f"{rows.count:,}", out)
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The new file, or a folder to put a dated one in.")],
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+) -> None:
+    """Copy the database to one file. It is safe while the service runs."""
+    from forecaster.settings.config import load_config
+    from forecaster.store.backup import back_up
+    from forecaster.store.folder import DataFolder
+
+    if file.is_dir():
+        file /= f"forecaster-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
+    with DataFolder.of(load_config(config), data_dir).reading() as engine:
+        back_up(engine, file)
+    print(file)
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file that `backup` wrote.")],
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+) -> None:
+    """Fill an empty data folder or PostgreSQL database from a backup."""
+    from forecaster.settings.config import load_config
+    from forecaster.store.backup import restore, verify_backup
+    from forecaster.store.folder import DataFolder
+
+    folder = DataFolder.of(load_config(config), data_dir)
+    verify_backup(file)
+    with folder.writing() as engine:
+        restore(file, engine, folder.path)
+    print(f"Restored {file}. The next run publishes the map again.")

@@ -1,0 +1,67 @@
+"""`serve` and `status`."""
+
+import logging
+from contextlib import nullcontext
+from datetime import UTC, datetime
+from typing import Annotated
+
+import typer
+
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, Host, Port
+from forecaster.errors import InputError
+
+log = logging.getLogger(__name__)
+commands = typer.Typer()
+
+
+@commands.command()
+def serve(
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+    host: Host = None,
+    port: Port = None,
+    schedule: Annotated[
+        bool, typer.Option(help="Without it nothing is run: use that to look at a replay.")
+    ] = True,
+) -> None:
+    """Pull weather hourly, run every night, and serve the map, the API, /health and /metrics."""
+    from forecaster.service.schedule import scheduled
+    from forecaster.service.server import serve
+    from forecaster.settings.config import load_config
+    from forecaster.settings.last_valid import load_or_last_valid
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.runs import RunKind, refuse_other_kinds
+
+    setup, _ = load_or_last_valid(config, data_dir or load_config(config).data_dir)
+    folder = DataFolder.of(setup.config, data_dir)
+    if schedule and folder.has_database:
+        with folder.reading() as engine, engine.connect() as connection:
+            try:
+                refuse_other_kinds(connection, RunKind.LIVE)
+            except InputError as error:
+                raise InputError(f"{error} To look at this one, add --no-schedule.") from None
+    jobs = scheduled(config, setup, folder) if schedule else nullcontext()
+    serve(setup.config, folder, host, port, jobs)
+
+
+@commands.command(hidden=True)
+def tick(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
+    """What `serve` does each hour: the nightly run if it is due, else a pull of weather."""
+    from forecaster.service.tick import tick
+    from forecaster.settings.config import load_config
+
+    tick(config, data_dir or load_config(config).data_dir, datetime.now(UTC))
+
+
+@commands.command()
+def status(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
+    """Show the last run, failing feeds and waiting mail. Exits with 1 if the service is unwell."""
+    from forecaster.settings.config import load_config
+    from forecaster.status import describe, read_status
+    from forecaster.store.folder import DataFolder
+
+    settings = load_config(config)
+    found = read_status(settings, DataFolder.of(settings, data_dir), datetime.now(UTC))
+    print("\n".join(describe(found)))
+    if not found.healthy:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""Stored tables, written out for spreadsheets."""

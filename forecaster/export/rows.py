@@ -1,0 +1,88 @@
+"""The store's contents as plain rows, read a part at a time."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection, Select, func, select
+
+from forecaster.errors import InputError
+from forecaster.gather.load import load_weather
+from forecaster.risk.assess import WEATHER_SHOWN
+from forecaster.settings.config import Config
+from forecaster.store.risks import risks
+from forecaster.store.runs import runs
+from forecaster.weather.record import VARIABLES, Origin, start_of
+from forecaster.weather.station import Station
+
+_Query = Select[*tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: Sequence[str]
+    count: int
+    values: Iterator[Sequence[Any]]
+
+    def with_constant(self, column: str, value: str) -> "Rows":
+        return Rows([*self.columns, column], self.count, ((*row, value) for row in self.values))
+
+
+def risk_rows(connection: Connection, first: date, last: date, sites: Collection[str]) -> Rows:
+    query = _of_sites(connection, select(risks), sites).where(risks.c.day.between(first, last))
+    return _rows(connection, query.order_by(*risks.primary_key))
+
+
+def run_rows(connection: Connection, first: date, last: date) -> Rows:
+    query = select(runs).where(func.date(runs.c.as_of).between(first, last))
+    return _rows(connection, query.order_by(runs.c.id))
+
+
+def weather_rows(
+    connection: Connection, config: Config, first: date, last: date, sites: Collection[str]
+) -> Rows:
+    """Each station's hours as the models get them, checked and filled, but with no forecast."""
+    scored = func.min(risks.c.day), func.max(risks.c.day), func.max(runs.c.as_of)
+    query = _of_sites(connection, select(risks.c.station, *scored).join(runs), sites)
+    stations: Iterable[tuple[str, date, date, datetime]] = connection.execute(
+        query.group_by(risks.c.station).order_by(risks.c.station)
+    )
+    spans = []
+    for station, first_scored, last_scored, now in stations:
+        # Left open, the span is that of the station's risks; it may be widened by up to a year.
+        start = first_scored - WEATHER_SHOWN if first == date.min else first
+        start = max(start, first_scored - timedelta(366))
+        if (days := (min(last, last_scored) - start).days + 1) > 0:
+            spans.append((station, start, days, now))
+
+    def hours() -> Iterator[Sequence[Any]]:
+        for station, start, days, now in spans:
+            end = min(now, start_of(start + timedelta(days + 1)))
+            weather = load_weather(
+                connection.engine, config, [Station(station, "")], start, end, True
+            )
+            record = weather.record.window(start, days)
+            times = np.datetime_as_string(record.hour_ends, "m", "UTC").tolist()
+            values = np.concatenate([getattr(record, name) for name in VARIABLES]).round(2)
+            origins = np.array([origin.name.lower() for origin in Origin])[record.origin[0]]
+            cells = np.where(np.isnan(values), None, values).tolist()  # type: ignore[call-overload]
+            yield from zip([station] * record.hours, times, *cells, origins.tolist(), strict=True)
+
+    count = 24 * sum(days for _, _, days, _ in spans)
+    return Rows(("station", "time", *VARIABLES, "origin"), count, hours())
+
+
+def _of_sites(connection: Connection, query: _Query, sites: Collection[str]) -> _Query:
+    for site in sites:
+        if not connection.scalar(select(risks.c.site).where(risks.c.site == site).limit(1)):
+            raise InputError(f"--site: no risk is stored for {site!r}")
+    return query.where(risks.c.site.in_(sites)) if sites else query
+
+
+def _rows(connection: Connection, query: _Query) -> Rows:
+    unordered = query.order_by(None).subquery()
+    count = connection.scalars(select(func.count()).select_from(unordered)).one()
+    result = connection.execute(query.execution_options(yield_per=5000))
+    return Rows(list(result.keys()), count, iter(result))

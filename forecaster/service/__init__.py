@@ -1,0 +1,1 @@
+"""`forecaster serve`: the schedule and the web server."""

@@ -1,0 +1,99 @@
+"""When the service works: at start, every hour, and at the nightly time."""
+
+import logging
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Lock
+
+from apscheduler.executors.pool import ThreadPoolExecutor
+from apscheduler.schedulers.background import BackgroundScheduler
+from apscheduler.triggers.combining import OrTrigger
+from apscheduler.triggers.cron import CronTrigger
+
+from forecaster.service.tick import report_killed
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import DataFolder
+
+log = logging.getLogger(__name__)
+
+# Airports report shortly before the hour, and the feeds have it a few minutes after.
+PULL_MINUTE = 10
+# A job may finish for this long after a stop is asked for. It is then ended, and redone at start.
+GRACE_S = 8
+LONGEST_JOB_S = 6 * 3600
+
+
+def trigger(setup: Setup) -> OrTrigger:
+    run_at = setup.config.service.run_at
+    return OrTrigger(
+        [
+            CronTrigger(minute=PULL_MINUTE, timezone=UTC),
+            CronTrigger(
+                hour=run_at.hour, minute=run_at.minute, second=run_at.second, timezone=setup.zone
+            ),
+        ]
+    )
+
+
+class _Job:
+    """Runs `tick` in a process of its own, which neither slows the web server nor keeps memory."""
+
+    def __init__(self, config_path: Path, setup: Setup, folder: DataFolder) -> None:
+        arguments = ["tick", f"--config={config_path}", f"--data-dir={folder.path}"]
+        self._command = [sys.executable, "-P", "-m", "forecaster", *arguments]
+        self._config = setup.config
+        self._folder = folder
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopping = False
+        self._lock = Lock()
+
+    def run(self) -> None:
+        with self._lock:
+            if self._stopping:
+                return
+            # In its own session, so that Ctrl-C reaches it only through `stop`.
+            process = self._process = subprocess.Popen(self._command, start_new_session=True)
+        _wait_or_end(process, LONGEST_JOB_S)
+        if process.returncode < 0 and not self._stopping:
+            report_killed(self._config, self._folder, -process.returncode, datetime.now(UTC))
+
+    def stop(self) -> None:
+        with self._lock:
+            self._stopping = True
+        if self._process:
+            _wait_or_end(self._process, GRACE_S)
+
+
+def _wait_or_end(process: subprocess.Popen[bytes], seconds: float) -> None:
+    try:
+        process.wait(seconds)
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()
+
+
+@contextmanager
+def scheduled(config_path: Path, setup: Setup, folder: DataFolder) -> Iterator[None]:
+    """Keeps the schedule while the block lasts."""
+    job = _Job(config_path, setup, folder)
+    scheduler = BackgroundScheduler(executors={"default": ThreadPoolExecutor(1)}, timezone=UTC)
+    scheduler.add_job(
+        job.run,
+        trigger(setup),
+        next_run_time=datetime.now(UTC),
+        coalesce=True,
+        misfire_grace_time=None,
+        # One may wait behind the one at work, so that a slow pull does not skip the night's run.
+        max_instances=2,
+    )
+    scheduler.start()
+    log.info("The nightly run is at %s, %s.", f"{setup.config.service.run_at:%H:%M}", setup.zone)
+    try:
+        yield
+    finally:
+        job.stop()
+        scheduler.shutdown()

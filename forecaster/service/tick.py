@@ -1,0 +1,71 @@
+"""The service's one job: the nightly run if it is due, and otherwise a pull of weather."""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from forecaster.attended import attended, report_failure
+from forecaster.errors import ServiceError
+from forecaster.gather.pull import pull_weather
+from forecaster.gather.stations import assign_stations
+from forecaster.pipeline import run_night
+from forecaster.plan import Plan
+from forecaster.publish.alerts.operator import tell_operator
+from forecaster.publish.mail import deliver
+from forecaster.settings.config import Config
+from forecaster.settings.last_valid import load_or_last_valid
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import BusyError, DataFolder
+from forecaster.store.runs import LoggedRun, RunKind, latest_finished_run, latest_good_run
+
+log = logging.getLogger(__name__)
+
+# A night with faults is run again each hour for this long, in time for the morning.
+RETRY_FAULTS_FOR = timedelta(hours=5)
+
+
+def tick(config_path: Path, data_dir: Path, now: datetime) -> None:
+    """What is due is read from the store, so downtime and runs started by hand are allowed for."""
+    setup, problems = load_or_last_valid(config_path, data_dir)
+    config, folder = setup.config, DataFolder.of(setup.config, data_dir)
+    for problem in problems:
+        log.warning("%s", problem)
+    try:
+        with attended(config, folder, now, live=True, all_clear=False) as engine:
+            with engine.begin() as connection:
+                broken = {problem: problem for problem in problems}
+                tell_operator(connection, config, now, "settings", broken)
+                finished, good = latest_finished_run(connection), latest_good_run(connection)
+            due = _is_due(setup, finished, good, now)
+            if not due:
+                plan = Plan.of(setup, assign_stations(engine, setup, now, replay=False), now)
+                faults = pull_weather(engine, setup, plan.first_days, now, replay=False)
+                faults += deliver(engine, config, folder, now, live=True).faults
+        if due:
+            outcome = run_night(setup, folder, RunKind.LIVE, now)
+            faults = list(outcome.faults)
+            log.info("Run %d scored %d sites.", outcome.run.id, len(outcome.results))
+    except BusyError:
+        log.info("Another run is at work, so this hour is skipped.")
+        return
+    for fault in faults:
+        log.warning("%s", fault)
+
+
+def _is_due(
+    setup: Setup, finished: LoggedRun | None, good: LoggedRun | None, now: datetime
+) -> bool:
+    due = setup.config.service.last_run_time(now, setup.zone)
+    if finished is None or finished.as_of < due:
+        return True
+    # With most stations cut off the map is of little use, so that is retried all day.
+    return bool(finished.faults) and (now - due <= RETRY_FAULTS_FOR or finished != good)
+
+
+def report_killed(config: Config, folder: DataFolder, signal: int, now: datetime) -> None:
+    """A process that is killed cannot say so itself."""
+    cause = f"The run was killed by signal {signal}. It may have run out of memory or time."
+    log.warning("%s", cause)
+    with suppress(ServiceError, OSError), attended(config, folder, now, True, False) as engine:
+        report_failure(engine, config, folder, now, True, cause)

@@ -1,0 +1,84 @@
+"""How the service is doing, as `status`, /health and /metrics tell it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import groupby
+
+from forecaster.settings.config import Config
+from forecaster.store.feeds import FeedFault, current_faults
+from forecaster.store.folder import DataFolder
+from forecaster.store.outbox import count_waiting
+from forecaster.store.runs import LoggedRun, RunKind, latest_good_run, latest_run
+
+_MOST_STATIONS_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Status:
+    now: datetime
+    stale_after: timedelta
+    last_run: LoggedRun | None = None
+    last_good_run: LoggedRun | None = None
+    feed_faults: Sequence[FeedFault] = ()
+    mail_waiting: int = 0
+
+    @property
+    def age(self) -> timedelta | None:
+        """Of the last good run. A replay or a demo is as old as the day on which it was made."""
+        if (run := self.last_good_run) is None:
+            return None
+        return self.now - (run.as_of if run.kind is RunKind.LIVE else run.started_at)
+
+    @property
+    def healthy(self) -> bool:
+        return self.age is not None and self.age <= self.stale_after
+
+    @property
+    def verdict(self) -> str:
+        if self.age is None:
+            return "No run has yet published with fresh weather for most sites."
+        age, limit = (span / timedelta(hours=1) for span in (self.age, self.stale_after))
+        return f"The last good run was {age:.1f} hours ago; the limit is {limit:g}."
+
+
+def read_status(config: Config, folder: DataFolder, now: datetime) -> Status:
+    stale_after = timedelta(hours=config.service.stale_after_hours)
+    if not folder.has_database:
+        return Status(now, stale_after)
+    with folder.reading() as engine, engine.connect() as connection:
+        return Status(
+            now,
+            stale_after,
+            latest_run(connection),
+            latest_good_run(connection),
+            current_faults(connection),
+            count_waiting(connection),
+        )
+
+
+def describe(status: Status) -> Iterator[str]:
+    """For the operator alone: it names stations and files."""
+    yield f"{'Healthy' if status.healthy else 'NOT HEALTHY'}. {status.verdict}"
+    if run := status.last_run:
+        state = "finished" if run.finished_at else "failed" if run.faults else "not finished"
+        yield f"Last run: {run.id} ({run.kind}), as of {run.as_of:%Y-%m-%d %H:%M} UTC, {state}."
+        if run.sites is not None:
+            yield f"  {run.sites:,} sites, {run.silent_sites:,} of them with a silent station"
+        for disease, levels in (run.levels or {}).items():
+            yield f"  {disease}: {', '.join(f'{n:,} {level}' for level, n in levels.items())}"
+        for station in (run.silent_stations or ())[:_MOST_STATIONS_NAMED]:
+            yield f"  Silent: {station}"
+        for fault in run.faults:
+            yield f"  Fault: {fault}"
+
+    yield "Feeds that are failing now:" if status.feed_faults else "No feed is failing."
+    ordered = sorted(status.feed_faults, key=lambda fault: (fault.feed, fault.message))
+    for (feed, message), group in groupby(ordered, lambda fault: (fault.feed, fault.message)):
+        faults = list(group)
+        names = ", ".join(fault.station for fault in faults[:_MOST_STATIONS_NAMED])
+        if len(faults) > _MOST_STATIONS_NAMED:
+            names += f" and {len(faults) - _MOST_STATIONS_NAMED:,} more"
+        since = min(fault.since for fault in faults)
+        yield f"  {feed}, since {since:%Y-%m-%d %H:%M} UTC: {message} ({names})"
+    yield f"Mail waiting to be sent: {status.mail_waiting:,}."
