@@ -1,6 +1,7 @@
 """How often the 90% intervals of `fit-infection` cover the truth, on simulated experiments.
 
 python benchmarks/infection_coverage.py [--experiments 200] [--seed 0] [--design NAME]
+    [--profile-only]
 """
 
 import argparse
@@ -44,7 +45,7 @@ DESIGNS = (
 )
 
 
-def study(design: Design, experiments: int, seed: int) -> None:
+def study(design: Design, experiments: int, seed: int, profile_only: bool) -> None:
     random = np.random.default_rng(seed)
     profile, bayesian, failures = [], [], 0
     for experiment in range(experiments):
@@ -52,16 +53,22 @@ def study(design: Design, experiments: int, seed: int) -> None:
         truth = np.array([getattr(design.truth, name) for name in fit.estimates])
         low, high = np.array([(e.low, e.high) for e in fit.estimates.values()]).T
         profile.append((low <= truth) & (truth <= high))
+        if profile_only:
+            continue
         posterior = sample_posterior(fit, seed=experiment)
         low, high = np.quantile(posterior.draws, [0.05, 0.95], axis=0)
         bayesian.append((low <= truth) & (truth <= high))
         failures += not posterior.converged
 
-    print(f"\n{design.name}: {experiments} simulated experiments, {failures} not converged")
+    print(f"\n{design.name}: {experiments} simulated experiments")
     print(f"{'':<10}" + "".join(f"{name:>8}" for name in (*fit.estimates, "all")))
     for method, covered in (("profile", profile), ("posterior", bayesian)):
+        if not covered:
+            continue
         shares = (*np.mean(covered, axis=0), np.mean(covered))
         print(f"{method:<10}" + "".join(f"{share:>8.1%}" for share in shares), flush=True)
+    if bayesian:
+        print(f"{failures} posteriors did not converge", flush=True)
 
 
 if __name__ == "__main__":
@@ -69,7 +76,8 @@ if __name__ == "__main__":
     parser.add_argument("--experiments", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--design", action="append", choices=[d.name for d in DESIGNS])
+    parser.add_argument("--profile-only", action="store_true", help="skip the slower posteriors")
     arguments = parser.parse_args()
     for design in DESIGNS:
         if not arguments.design or design.name in arguments.design:
-            study(design, arguments.experiments, arguments.seed)
+            study(design, arguments.experiments, arguments.seed, arguments.profile_only)

@@ -3,7 +3,6 @@
 import csv
 import json
 import logging
-import math
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import timedelta, tzinfo
@@ -81,6 +80,7 @@ def wetness(
     station: Station = None,
 ) -> None:
     """Rank the leaf wetness rules against a station's own sensor, as CSV."""
+    from forecaster.tables.numbers import number_cell
     from forecaster.weather.wetness_ranking import rank_wetness_rules
 
     zone = _zone(timezone)
@@ -92,7 +92,7 @@ def wetness(
     figures = ("kappa", "wet_found", "dry_found", "daily_error_hours", "daily_bias_hours")
     _print_csv(
         ("rule", *figures),
-        ((s.rule.description, *(_cell(getattr(s, f), 3) for f in figures)) for s in skills),
+        ((s.rule.description, *(number_cell(getattr(s, f), 3) for f in figures)) for s in skills),
     )
     best = skills[0]
     log.info("Over %d whole days, the best rule is: %s.", best.days, best.rule.description)
@@ -148,6 +148,7 @@ def _print_days(
 ) -> None:
     from forecaster.levels import Level
     from forecaster.models.infection import infection_days
+    from forecaster.tables.numbers import number_cell
     from forecaster.weather.local_time import day_in_progress
     from forecaster.weather.wetness import known_hours
 
@@ -160,14 +161,14 @@ def _print_days(
     levels = pathogen.cut_points.levels(days.index[0].round(4))
     columns = {
         "date": [first + timedelta(day) for day in range(count)],
-        "wet_hours": [_cell(value, 0) for value in days.wet_hours[0]],
+        "wet_hours": [number_cell(value, 0) for value in days.wet_hours[0]],
         **{
-            name: [_cell(value, 4) for value in getattr(days, name)[0]]
+            name: [number_cell(value, 4) for value in getattr(days, name)[0]]
             for name in ("fraction", "index", "index_low", "index_high")
         },
         "level": [Level(level).label for level in levels],
         **{
-            name: [_cell(value, 3) for value in getattr(days, name)[0]]
+            name: [number_cell(value, 3) for value in getattr(days, name)[0]]
             for name in ("coverage", "filled_share", "sensor_share", "rain_unknown_share")
         },
     }
@@ -178,6 +179,7 @@ def _print_spells(
     record: "HourlyRecord", pathogen: "Pathogen", rule: "WetnessRule", zone: tzinfo
 ) -> None:
     from forecaster.models.infection import wet_spells
+    from forecaster.tables.numbers import number_cell
     from forecaster.weather.record import start_of
 
     _print_csv(
@@ -187,16 +189,12 @@ def _print_spells(
                 spell.start.astimezone(zone).isoformat(timespec="minutes"),
                 spell.end.astimezone(zone).isoformat(timespec="minutes"),
                 spell.hours,
-                _cell(spell.mean_temp_c, 1),
-                _cell(spell.fraction, 4),
+                number_cell(spell.mean_temp_c, 1),
+                number_cell(spell.fraction, 4),
             )
             for spell in wet_spells(record, pathogen, rule, start_of(record.first_day))[0]
         ),
     )
-
-
-def _cell(value: float, decimals: int) -> str:
-    return "" if math.isnan(value) else f"{value:.{decimals}f}"
 
 
 def _print_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

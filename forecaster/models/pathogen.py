@@ -3,6 +3,7 @@
 import hashlib
 import re
 import tomllib
+import unicodedata
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -57,9 +58,10 @@ class Disease(BaseModel):
     @field_validator("key")
     @classmethod
     def _can_prefix_feed_properties(cls, key: str) -> str:
+        key = key.lower()
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,15}", key):
             raise ValueError(
-                f"{key!r} must be up to 16 lower-case letters, digits or _, starting with a letter"
+                f"{key!r} must be up to 16 letters (a to z), digits or _, starting with a letter"
             )
         if key.partition("_")[0] == "fhb":
             raise ValueError("'fhb' is taken by Fusarium head blight")
@@ -68,7 +70,7 @@ class Disease(BaseModel):
     @field_validator("name", "crop")
     @classmethod
     def _one_line(cls, text: str) -> str:
-        return " ".join(text.split())
+        return " ".join(unicodedata.normalize("NFC", text).split())
 
     @field_validator("crop")
     @classmethod
@@ -130,7 +132,7 @@ def load_pathogen(path: Path | None = None) -> Pathogen:
     version = content.pop("format", None)
     if version is None:
         problems.append(f"format: missing; a pathogen file starts with `format = {FORMAT}`")
-    elif version != FORMAT:
+    elif str(version) != str(FORMAT):
         raise InputError(f"{path}: format {version!r} is not {FORMAT}, which this release reads")
     try:
         pathogen = Pathogen.model_validate(content)

@@ -47,13 +47,13 @@ def test_the_wetness_rule_and_the_pathogen_can_be_chosen(cli, tmp_path):
 
 def test_spells_are_listed_in_local_time(cli, tmp_path):
     spells = rows(cli("infection", weather(tmp_path / "w.csv", sensor=True), *CHICAGO, "--spells"))
-    first = ["2019-07-01T22:00-05:00", "2019-07-02T06:00-05:00", "8", "20.0", "0.5082"]
+    first = ["2019-07-01T22:00-05:00", "2019-07-02T06:00-05:00", "8", "20", "0.5082"]
     assert (len(spells), list(spells[0].values())) == (20, first)
 
 
 def test_the_best_wetness_rule_comes_first_with_its_config(cli, tmp_path):
     outcome = cli("wetness", weather(tmp_path / "w.csv", sensor=True), *CHICAGO)
-    assert rows(outcome)[0]["kappa"] == "1.000"
+    assert rows(outcome)[0]["kappa"] == "1"
     assert "[wetness]\nrh_pct = 8" in outcome.err
 
 
