@@ -161,7 +161,7 @@ def _print_days(
     levels = pathogen.cut_points.levels(days.index[0].round(4))
     columns = {
         "date": [first + timedelta(day) for day in range(count)],
-        "wet_hours": [number_cell(value, 0) for value in days.wet_hours[0]],
+        "wet_hours": [number_cell(value, 1) for value in days.wet_hours[0]],
         **{
             name: [number_cell(value, 4) for value in getattr(days, name)[0]]
             for name in ("fraction", "index", "index_low", "index_high")

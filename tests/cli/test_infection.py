@@ -71,3 +71,8 @@ def test_bad_input_is_refused_with_its_cause(cli, tmp_path, command, options, ca
     outcome = cli(command, weather(tmp_path / "w.csv"), *options)
     assert (outcome.code, outcome.out) == (2, "")
     assert cause in outcome.err
+
+
+def test_a_dry_day_shows_zeros_and_not_empty_cells(cli, tmp_path):
+    day = rows(cli("infection", weather(tmp_path / "w.csv"), *CHICAGO, "--wetness", "rh_pct=99"))[9]
+    assert (day["wet_hours"], day["fraction"], day["index"], day["level"]) == ("0", "0", "0", "low")
