@@ -65,6 +65,11 @@ def test_a_total_stands_for_the_row_of_those_not_seen(cli, write):
     assert result["groups"]["all"]["alpha"]["mean"] == pytest.approx(41 / 52, abs=0.02)
 
 
+def test_a_group_is_one_group_however_its_name_is_typed(cli, write):
+    text = two_groups().replace("control,3", "Control.,3")
+    assert list(fitted(cli, write(text), "--curve", "weibull")["groups"]) == ["control", "primed"]
+
+
 def test_dishes_may_be_looked_at_on_different_days(cli, write):
     text = (
         "dish,start,end,count\n1,0,2,3\n1,2,4,30\n1,4,9,7\n1,9,,10\n2,0,3,20\n2,3,7,19\n2,7,,11\n"

@@ -91,7 +91,9 @@ def project(
 @lru_cache(maxsize=1024)
 def _usual_harmonics(latitude: float) -> Floats:
     lowest, highest = _USUAL_LATITUDES
-    return _USUAL_AT_42 + _USUAL_PER_DEGREE * (min(max(abs(latitude), lowest), highest) - 42.0)
+    north_of_42 = min(max(abs(latitude), lowest), highest) - 42
+    harmonics: Floats = _USUAL_AT_42 + _USUAL_PER_DEGREE * north_of_42
+    return harmonics
 
 
 @lru_cache(maxsize=1024)

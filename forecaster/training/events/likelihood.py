@@ -19,7 +19,7 @@ SPREAD_LIMITS = 1e-5, 100.0
 # How far t50 is followed on either side of the counts, as the log of a ratio.
 LOG_T50_REACH = 9.0
 
-_NEARLY_ALL = 0.999
+_NEARLY_ALL = 1 - 1e-7
 _NEWTON_STEPS = 4
 _DIFFERENCES = 1e-5 * np.array([[0, 1, -1, 0, 0], [0, 0, 0, 1, -1]])
 

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -89,9 +90,14 @@ def _dishes_by_group(table: Table) -> dict[str, list[list[_Row]]]:
             for name, value in (("group", group), ("dish", dish))
             if value is None and name in table and any(table[name])
         )
-        name = spellings.setdefault(group.casefold(), group) if group else UNGROUPED
+        name = spellings.setdefault(_however_typed(group), group) if group else UNGROUPED
         groups[name][dish].append(_Row(start, end, number, count, total))
     return {name: [sorted(rows) for rows in dishes.values()] for name, dishes in groups.items()}
+
+
+def _however_typed(group: str) -> str:
+    """Other punctuation is kept: +N and -N are two treatments."""
+    return unicodedata.normalize("NFKC", group).casefold().rstrip(".")
 
 
 def _overlaps(table: Table, rows: Sequence[_Row]) -> Iterator[str]:
