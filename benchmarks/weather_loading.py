@@ -46,7 +46,7 @@ def region(count):
 
 @contextmanager
 def timed(what):
-    # This thread's alone, as the mock services run in others.
+    # This thread's alone, which leaves out the mock services and the reading of sockets.
     started = time.thread_time()
     yield
     print(f"{what}: {time.thread_time() - started:.2f} s", flush=True)

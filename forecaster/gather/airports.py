@@ -46,9 +46,10 @@ def pull_airports(pull: Pull, first_days: Mapping[str, date]) -> list[str]:
         # Those that failed last time go last, so that they cannot hold up the rest for ever.
         troubled = {fault.station for fault in faults if fault.feed == iem.NAME}
         with pull.client(iem.NAME, pull.config.feeds.iem) as client:
-            failed = fetch_airports(pull, client, sources, first_days, troubled)
-    if not any(sources[station].last_hour for station in first_days):
-        failed = dict.fromkeys(first_days, f"{_EMPTY}; check the station ids") | failed
+            failed, empty = fetch_airports(pull, client, sources, first_days, troubled)
+        # One station may have nothing to report; when all have nothing, the feed is at fault.
+        if len(empty) == len(first_days):
+            failed = dict.fromkeys(first_days, f"{_EMPTY}; are the station ids right?")
     quiet = {
         station: _silence(sources[station].last_hour)
         for station in first_days
@@ -69,12 +70,16 @@ def fetch_airports(
     sources: Sources,
     first_days: Mapping[str, date],
     troubled: set[str],
-) -> dict[str, str]:
-    """Store what is new or may have been revised, and update `sources`. Returns the failures."""
+) -> tuple[dict[str, str], set[str]]:
+    """Store what is new or may have been revised, and update `sources`.
+
+    Returns why stations failed, and those for which there was simply nothing.
+    """
     today = utc_day_of(pull.now)
     spans = {key: sources[key].unsettled(first, today) for key, first in first_days.items()}
     requests = sorted(_requests(spans), key=lambda request: troubled.issuperset(request.stations))
     failed: dict[str, str] = {}
+    empty: set[str] = set()
     for number, request in enumerate(requests, 1):
         if number % 10 == 0 and not client.down:
             log.info("IEM: request %d of %d", number, len(requests))
@@ -93,7 +98,8 @@ def fetch_airports(
             failed |= dict.fromkeys(request.stations, _EMPTY)
             continue
         _store(pull, sources, request, reply, until)
-    return failed
+        empty.update(PREFIX + code for code in ids if code not in reply)
+    return failed, empty
 
 
 def _requests(spans: Mapping[str, tuple[date, date] | None]) -> Iterator[_Request]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Engine
 
 from forecaster.settings.config import Config
-from forecaster.settings.feeds import Feed, OpenMeteoFeed
+from forecaster.settings.feeds import Feed, NwsFeed, OpenMeteoFeed
 from forecaster.sources.quota import Quota
 from forecaster.store.feeds import load_usage, replace_faults, save_usage
 
@@ -41,13 +41,15 @@ class Pull:
         # A replay is about the past, but spends today's quota.
         ahead = 0.0 if self.replay else self.now.timestamp() - time.time()
         metered = feed if isinstance(feed, OpenMeteoFeed) else None
+        # Only the NWS asks to be told whom it may write to.
+        contact = self.config.operator or self.config.site_url or ""
         client = Client(
             name,
             Quota(metered.limits() if metered else {}, usage, lambda: time.time() + ahead),
             timeout=feed.timeout,
             pause=feed.pause,
             backoff=feed.backoff,
-            contact=self.config.operator or self.config.site_url or "",
+            contact=contact if isinstance(feed, NwsFeed) else "",
             api_key=metered.api_key if metered else "",
         )
         try:

@@ -21,7 +21,7 @@ from forecaster.sources.nws import CREDIT as NWS_CREDIT
 from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import load_forecasts, load_hours
 from forecaster.weather.checks import Fault, check
-from forecaster.weather.drift import DRIFT, HISTORY_DAYS, HumidityDays, drifting_days
+from forecaster.weather.drift import DRIFT, HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor, fill, fill_rain, hours_to_fill
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
 from forecaster.weather.record import VARIABLES, HourlyRecord, Origin, utc_day_of
@@ -29,6 +29,8 @@ from forecaster.weather.station import Station, StationWeather, is_silent
 
 # A sensor that stuck or drifted, and a source's bias, are known only from the weeks before.
 LEAD_IN = timedelta(HISTORY_DAYS)
+# How much further back the start of a lasting drift is looked for, in what happens to be stored.
+LOOK_BACK = timedelta(180)
 
 
 def load_weather(
@@ -86,6 +88,7 @@ class _Store:
     start: date
     days: int
     now: datetime
+    looks_back: bool = True
 
     def hours(self, keys: Sequence[str]) -> HourlyRecord:
         record = load_hours(self.connection, keys, self.start, self.days)
@@ -125,9 +128,15 @@ class _Store:
         rows, _ = batch.neighbours(in_doubt & ask_neighbours)
         if len(rows):
             ranks = zip(*([*batch.links[row].neighbours, ""][:2] for row in rows), strict=True)
-            neighbours = [HumidityDays.of(check(self.hours(keys)).record) for keys in ranks]
+            neighbours = [HumidityDays.of(check(self.hours(rank)).record) for rank in ranks]
             at_grid = reference.select(rows) if reference else None
             drifting[rows] = drifting_days(own.select(rows), at_grid, neighbours)
+        if reference and self.looks_back and (apart := starts_apart(own, reference)).any():
+            start, days = self.start - LOOK_BACK, self.days + LOOK_BACK.days
+            longer = replace(self, start=start, days=days, looks_back=False)
+            keys = [batch.links[row].station for row in np.flatnonzero(apart).tolist()]
+            hours = longer.trusted(keys, ask_neighbours).removed[DRIFT][:, LOOK_BACK.days * 24 :]
+            drifting[apart] = hours.reshape(len(keys), -1, 24).any(axis=2)
         drifting[[link.station.startswith(grid.PREFIX) for link in batch.links]] = False
         return drifting
 

@@ -10,8 +10,10 @@ from forecaster.sources.feed import EARTH_RADIUS_KM, Point
 _PLACES_AT_ONCE = 256
 
 
-def within(places: Sequence[Point], candidates: Sequence[Point], km: float) -> list[list[int]]:
-    """For each place, the positions of the candidates within `km` of it, nearest first."""
+def within(
+    places: Sequence[Point], candidates: Sequence[Point], km: float, most: int
+) -> list[list[int]]:
+    """For each place, the positions of up to `most` candidates within `km`, nearest first."""
     found: list[list[int]] = [[] for _ in places]
     if not places or not candidates:
         return found
@@ -24,11 +26,15 @@ def within(places: Sequence[Point], candidates: Sequence[Point], km: float) -> l
         group = place_order[start : start + _PLACES_AT_ONCE]
         low, high = np.searchsorted(there[:, 2], here[group[[0, -1]], 2] + [-angle, angle])
         cosines = here[group] @ there[low:high].T
-        rows, columns = np.nonzero(cosines >= np.cos(angle))
-        nearest_first = np.argsort(-cosines[rows, columns].round(14), kind="stable")
-        pairs = group[rows[nearest_first]].tolist(), order[low + columns[nearest_first]].tolist()
-        for place, candidate in zip(*pairs, strict=True):
-            found[place].append(candidate)
+        columns = np.broadcast_to(np.arange(high - low), cosines.shape)
+        if high - low > most:
+            columns = np.sort(np.argpartition(-cosines, most)[:, :most])
+        nearest = np.take_along_axis(cosines, columns, axis=1)
+        # Rounded, so that equal distances keep one order whatever the other places are.
+        columns = np.take_along_axis(columns, np.argsort(-nearest.round(14), kind="stable"), axis=1)
+        counts = (nearest >= np.cos(angle)).sum(axis=1).tolist()
+        for place, ranked, count in zip(group, order[low + columns].tolist(), counts, strict=True):
+            found[place] = ranked[:count]
     return found
 
 

@@ -76,10 +76,10 @@ def _places(engine: Engine, setup: Setup, stations: Collection[Station]) -> dict
 def _links(places: Mapping[str, Point], km: float) -> list[Links]:
     """Only airports serve as neighbours: a user's own logger may be private, or in a canopy."""
     others = sorted(key for key in places if key.startswith(airports.PREFIX))
-    near = within(list(places.values()), [places[key] for key in others], km)
+    near = within(list(places.values()), [places[key] for key in others], km, NEIGHBOURS + 1)
     links = []
     for (key, place), found in zip(places.items(), near, strict=True):
-        neighbours = [others[n] for n in found[: NEIGHBOURS + 1] if others[n] != key]
+        neighbours = [others[n] for n in found if others[n] != key]
         on_grid = key.startswith(grid.PREFIX)
         links.append(Links(key, str(place), [] if on_grid else neighbours[:NEIGHBOURS]))
     return links

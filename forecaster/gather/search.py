@@ -115,7 +115,8 @@ class Search:
             for station in listed.stations
             if station.is_open(today)
         ]
-        near = within(places, [station.point for _, station in pool], self._km)
+        # Some to spare, as the nearest may lie across a national border.
+        near = within(places, [s.point for _, s in pool], self._km, 3 * MAX_CANDIDATES)
         return {
             place: [PREFIX + pool[n][1].id for n in found if pool[n][0] in own][:MAX_CANDIDATES]
             for place, own, found in zip(places, networks, near, strict=True)
@@ -191,7 +192,7 @@ class Search:
             return keys
         first_days = dict.fromkeys(keys, utc_day_of(pull.now) - timedelta(iem.REVISED_DAYS + 1))
         with pull.client(iem.NAME, pull.config.feeds.iem) as client:
-            failed = fetch_airports(pull, client, self._sources, first_days, troubled=set())
+            failed, _ = fetch_airports(pull, client, self._sources, first_days, troubled=set())
             if client.down:
                 self._failed[iem.NAME] = client.down
         return failed

@@ -121,9 +121,11 @@ def _read(connection: Connection, sources: Sequence[str], blocks: range) -> _Pac
         table.source.in_(list(row_of)), table.block.between(blocks[0], blocks[-1])
     )
     values = np.full((len(VARIABLES), len(row_of), len(blocks), _BLOCK_HOURS), np.nan, _STORED)
-    for source, block, blob in connection.execute(query).all():
-        stored = np.frombuffer(blob, _STORED).reshape(len(VARIABLES), -1)
-        values[:, row_of[source], block - blocks.start] = stored
+    if rows := connection.execute(query).all():
+        keys, numbers, blobs = zip(*rows, strict=True)
+        stored = np.frombuffer(b"".join(blobs), _STORED).reshape(len(rows), len(VARIABLES), -1)
+        where = [row_of[key] for key in keys], np.array(numbers) - blocks.start
+        values[:, *where] = stored.swapaxes(0, 1)
     if len(row_of) < len(sources):
         values = values[:, [row_of[source] for source in sources]]
     return values.reshape(len(VARIABLES), len(sources), len(blocks) * _BLOCK_HOURS)

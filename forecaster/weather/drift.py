@@ -24,6 +24,7 @@ HISTORY_DAYS = USUAL_DAYS + USUAL_LAG_DAYS - 1
 # Against a reference. Warm air moves the dew point and cloud moves RH; only a sensor moves both.
 MIN_DEW_SHIFT_C, MIN_RH_SHIFT_PCT = 2.0, 9.0
 NOISE_MULTIPLE = 3.0
+_FLOORS = np.array([MIN_DEW_SHIFT_C, MIN_RH_SHIFT_PCT])[:, None, None]
 
 # Against itself. Dew forms at night, so a fair day's dew point stays near its lowest temperature;
 MOIST_EXCESS_C, MOIST_SHIFT_C = 3.5, 4.0
@@ -131,15 +132,25 @@ def drifting_days(
     return drifting
 
 
+def starts_apart(own: HumidityDays, grid: HumidityDays) -> Bools:
+    """The stations that differ so much from the grid early on that a drift may be older still."""
+    early = _gaps(own, grid)[..., HISTORY_DAYS // 2 : HISTORY_DAYS]
+    gaps = _median(early[:, :, None], MIN_RECENT_DAYS)
+    return np.abs(_weakest(gaps / _FLOORS))[:, 0] >= 0.75
+
+
+def _gaps(own: HumidityDays, other: HumidityDays) -> Floats:
+    return np.stack([own.dew_point_c - other.dew_point_c, own.rh_pct - other.rh_pct])
+
+
 def _reference(own: HumidityDays, other: HumidityDays, votes: int) -> _Witness:
-    gaps = np.stack([own.dew_point_c - other.dew_point_c, own.rh_pct - other.rh_pct])
+    gaps = _gaps(own, other)
     recent, usual = _recent(gaps), _usual(gaps)
     # From day-to-day steps, so that a slow drift does not pass for noise.
     noise = _usual(np.abs(np.diff(gaps, prepend=np.nan)), MIN_USUAL_DAYS // 2)
-    floors = np.array([MIN_DEW_SHIFT_C, MIN_RH_SHIFT_PCT])[:, None, None]
     # A station that moves towards its reference has had its sensor mended.
     moved_away = (np.abs(recent) - np.abs(usual)).min(axis=0) > 0
-    limit = np.maximum(NOISE_MULTIPLE * noise, floors)
+    limit = np.maximum(NOISE_MULTIPLE * noise, _FLOORS)
     return _Witness(recent, usual, limit, moved_away, votes, may_acquit=True)
 
 

@@ -139,6 +139,18 @@ def test_a_drifted_sensors_humidity_is_replaced(region, feeds, witness):
     assert errors(region, drifted)[1] < 2
 
 
+def test_a_drift_that_began_before_the_models_window_is_still_condemned(region, feeds):
+    truth = seeded_weather(46.92, -96.81, ago(60).date(), 200)
+    feeds.stations["FAR"].record = with_drift(truth, -15, onset_day=50)
+    region.gather()
+    region.gather(days_later=100, first_day=ago(-70).date() - timedelta(40))
+    region.gather(first_day=ago(-70).date())
+    month = region.hours(ago(-70), ago(-100))
+    assert region.weather.removed[DRIFT][month].all()
+    assert errors(region, month)[1] < 2
+
+
+@pytest.mark.slow
 def test_nightly_pulls_with_outages_agree_with_one_backfill(region, feeds):
     region.sites(a="", b="iem:JKJ", c="open-meteo")
     feeds.distort_grid = warm_and_dry

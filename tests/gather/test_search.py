@@ -92,6 +92,6 @@ def test_the_quick_search_finds_what_comparing_every_pair_finds():
         for n in (300, 150)
     )
     by_distance = (sorted((p.km_to(s), n) for n, s in enumerate(stations)) for p in places)
-    expected = [[n for km, n in pairs if km <= 60] for pairs in by_distance]
-    assert within(places, stations, 60) == expected
+    expected = [[n for km, n in pairs if km <= 60][:3] for pairs in by_distance]
+    assert within(places, stations, 60, most=3) == expected
     assert sum(map(len, expected)) > 300
