@@ -20,7 +20,7 @@ class MailSettings(Section):
     sender: EmailAddress
     ca_file: ConfigPath | None = None
     """A private certificate authority (PEM), trusted in place of the system's."""
-    timeout_seconds: float = Field(30, gt=0, le=600)
+    timeout_seconds: float = Field(20, gt=0, le=600)
     """For connecting, and for each message."""
 
     @field_validator("host")

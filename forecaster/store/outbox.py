@@ -1,6 +1,6 @@
 """The outbox: every message, from when it is queued until some weeks after it has gone."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
@@ -9,6 +9,7 @@ from sqlalchemy import Column, Connection, Table, Text, delete, func, select, up
 
 from forecaster.store.schema import UtcTime, metadata, upsert
 
+# Longer than anything told is remembered, since a message that is gone counts as delivered.
 KEPT_FOR = timedelta(60)
 
 outbox = Table(
@@ -80,11 +81,10 @@ def load_message(connection: Connection, message_id: str) -> Message:
 
 
 def close(
-    connection: Connection, ids: Collection[str], state: State, now: datetime, error: str = ""
+    connection: Connection, message_id: str, state: State, now: datetime, error: str = ""
 ) -> None:
     closed = update(outbox).values(state=state, closed_at=now, last_error=error or None, **_EMPTIED)
-    for message_id in ids:
-        connection.execute(closed.where(outbox.c.id == message_id))
+    connection.execute(closed.where(outbox.c.id == message_id))
 
 
 def put_off(connection: Connection, message_id: str, error: str) -> None:
@@ -96,7 +96,5 @@ def drop_stale(connection: Connection, now: datetime) -> int:
     return connection.execute(dropped.where(_WAITING, outbox.c.stale_at <= now)).rowcount
 
 
-def forget_delivered(connection: Connection, now: datetime) -> None:
-    """The others stay: a message that is no longer here counts as delivered."""
-    delivered = outbox.c.state.in_([State.SENT, State.WRITTEN])
-    connection.execute(delete(outbox).where(delivered, outbox.c.closed_at < now - KEPT_FOR))
+def forget_old(connection: Connection, now: datetime) -> None:
+    connection.execute(delete(outbox).where(outbox.c.closed_at < now - KEPT_FOR))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from forecaster.levels import Level
-from forecaster.publish.alerts.rules import Watch
+from forecaster.publish.alerts.rules import Watch, can_be_acted_on
 from forecaster.risk.results import SiteRisk
 from forecaster.settings.subscribers import Subscriber, places_of
 
@@ -31,8 +31,9 @@ def audience(subscribers: Sequence[Subscriber], results: Sequence[SiteRisk]) -> 
     public: list[Watch] = []
     by_place: dict[str, list[Watch]] = defaultdict(list)
     for result in results:
-        watches = [Watch.of(result, risk) for risk in result.risks]
-        watches = [watch for watch in watches if watch.open]
+        watches = [
+            Watch.of(result, risk) for risk in result.risks if can_be_acted_on(risk, result.today)
+        ]
         if result.site.public:
             public += watches
         for place in places_of(result.site):

@@ -4,8 +4,8 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, time, timedelta
-from functools import cache
+from datetime import date, datetime, time, timedelta
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from forecaster.levels import Level
@@ -104,7 +104,7 @@ class DigestWriter:
             "unchanged": [self._line(watch) for watch in unchanged[:MOST_UNCHANGED]],
             "more_unchanged": max(0, len(unchanged) - MOST_UNCHANGED),
             "site_url": config.site_url,
-            "following": _following(person),
+            "following": self._following(person),
             "operator": config.operator,
         }
         return Message(
@@ -155,18 +155,37 @@ class DigestWriter:
             return []
         results = (item.watch.result for item in items)
         regions = {(result.site.region, result.today): result for result in results}.values()
-        notes = {
-            (note.author, note.date, note.text): note
-            for note in self._setup.notes
-            if any(note.applies_to(result.site, result.today) for result in regions)
-        }
-        return [
-            SignedNote(
-                one_line(", ".join(filter(None, [n.author, day_and_month(n.date), n.region]))),
-                [line for part in n.text.splitlines() if (line := one_line(part))],
+        # A note written for several regions is shown once.
+        notes: dict[tuple[str, date, str], list[str]] = {}
+        for note in self._setup.notes:
+            if any(note.applies_to(result.site, result.today) for result in regions):
+                notes.setdefault((note.author, note.date, note.text), []).append(note.region)
+        signed = []
+        for (author, day, text), places in list(notes.items())[:MOST_NOTES]:
+            where = f", for {one_line(wording.listed(places), _NAME_LENGTH)}" * all(places)
+            signature = f"{one_line(author, _NAME_LENGTH)}, {day_and_month(day)}{where}"
+            signed.append(
+                SignedNote(signature, list(filter(None, map(one_line, text.splitlines()))))
             )
-            for n in list(notes.values())[:MOST_NOTES]
-        ]
+        return signed
+
+    @cached_property
+    def _place_names(self) -> dict[str, str]:
+        sites = self._setup.sites
+        names = {site.id.casefold(): site.name or site.id for site in sites}
+        return names | {site.region.casefold(): site.region for site in sites}
+
+    def _following(self, person: Person) -> str:
+        parts = []
+        for level in sorted({row.level for row in person.rows}):
+            rows = [row for row in person.rows if row.level is level]
+            places = sorted({place for row in rows for place in row.places})
+            names = ["every public site"] * any(not row.places for row in rows)
+            names += [self._place_names.get(place, place) for place in places[:_MOST_PLACES]]
+            if len(places) > _MOST_PLACES:
+                names.append(f"{len(places) - _MOST_PLACES:,} more")
+            parts.append(f"{wording.listed(names)} from {level.label} risk")
+        return one_line("; ".join(parts))
 
     def _table(self, items: Sequence[Item]) -> str:
         header = "site,name,region,disease,level,change,action\r\n"
@@ -200,15 +219,6 @@ def _overflow(total: int, shown: int) -> str:
         return ""
     attached = f"the {MOST_ATTACHED:,} most urgent" if total > MOST_ATTACHED else f"all {total:,}"
     return f"And {total - shown:,} more. The attached table lists {attached}."
-
-
-def _following(person: Person) -> str:
-    parts = []
-    for row in person.rows[:_MOST_PLACES]:
-        places = len(row.places)
-        where = wording.counted(places, "place") if places else "every public site"
-        parts.append(f"{where} from {row.level.label} risk")
-    return wording.listed(list(dict.fromkeys(parts)))
 
 
 @cache

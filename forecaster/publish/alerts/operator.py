@@ -11,7 +11,8 @@ from sqlalchemy import Connection
 
 from forecaster.errors import ServiceError
 from forecaster.publish.alerts.labels import labels
-from forecaster.publish.mail.delivery import NOT_ACCEPTED, deliver_directly
+from forecaster.publish.mail.delivery import REFUSED, send_now
+from forecaster.publish.mail.mime import write_eml
 from forecaster.publish.mail.text import new_message_id, one_line
 from forecaster.risk.dates import last_season_notes
 from forecaster.risk.results import SiteRisk
@@ -94,9 +95,9 @@ def tell_operator_of_run(
     for fault in faults:
         # What a fault says changes from night to night; what it starts with is what failed.
         source = re.split(", for |: ", fault, maxsplit=1)[0]
-        if not source.startswith(NOT_ACCEPTED):
+        if not source.startswith(REFUSED):
             by_source[source].append(fault)
-        elif (address := source.removeprefix(NOT_ACCEPTED)) in subscribed:
+        elif (address := source.removeprefix(REFUSED)) in subscribed:
             refused[address] = fault
     told = told_troubles(connection, "station")
     troubles = {
@@ -128,10 +129,12 @@ def tell_operator_without_store(
     if not config.operator or marker.exists() == (cause is not None):
         return
     sentences = {"store": {"": cause or "The database could not be used."}}
+    message = _message(config, now, sentences, cause is None, RunKind.LIVE)
     try:
-        deliver_directly(
-            _message(config, now, sentences, cause is None, RunKind.LIVE), config, folder
-        )
+        if config.mail:
+            send_now(message, config, config.mail)
+        else:
+            write_eml(message, config, folder.mail)
     except (ServiceError, OSError) as error:
         log.warning("The operator could not be told: %s", error)
         return
@@ -139,6 +142,7 @@ def tell_operator_without_store(
         if cause is None:
             marker.unlink()
         else:
+            folder.path.mkdir(parents=True, exist_ok=True)
             marker.touch()
 
 

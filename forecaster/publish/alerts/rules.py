@@ -4,12 +4,14 @@ Wheat with a flowering date has one decision a year, so a level is told once for
 Other risks come in spells, and a level is told once for each spell.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 from forecaster.levels import Level
 from forecaster.risk.results import Risk, SiteRisk
-from forecaster.store.alerts import News, Told
+from forecaster.store.alerts import History, News, Told
 
 QUIET_DAYS = 10
 """A spell is over once the site has been below its level for this long."""
@@ -17,8 +19,8 @@ EARLY_DAYS = 3
 """A warning this long before flowering is followed up when the wheat flowers."""
 MOVED_DAYS = 3
 """A flowering date this far from every date that was told is news."""
-CLEARLY_LOW = 0.75
-"""A warning is taken back only under this share of the moderate cut-point."""
+CLEARLY_BELOW = 0.75
+"""A warning is taken back only under this share of its level's cut-point."""
 # Long enough that a flowering date which slips later is still known as the same flowering.
 _REMEMBERED_AFTER_FLOWERING = 30
 
@@ -34,19 +36,20 @@ class Watch:
     flowering: int
     """0 without a date of the site's own."""
     horizon: int
-    open: bool
-    """In season, and not too late to act on."""
 
     @classmethod
     def of(cls, result: SiteRisk, risk: Risk) -> "Watch":
-        flowering, horizon, is_open = 0, 0, risk.level is not Level.OFF_SEASON
-        if facts := risk.fhb:
-            flowering = facts.flowering.toordinal() if facts.flowering else 0
-            horizon = facts.horizon or 0
-            too_late = facts.last_spray_day is not None and facts.last_spray_day < result.today
-            is_open = is_open and not too_late and not facts.retrospective
+        facts = risk.fhb
+        flowering = facts.flowering.toordinal() if facts and facts.flowering else 0
+        horizon = (facts and facts.horizon) or 0
         key = f"{risk.disease}:{result.site.id}"
-        return cls(key, result, risk, result.today.toordinal(), flowering, horizon, is_open)
+        return cls(key, result, risk, result.today.toordinal(), flowering, horizon)
+
+
+def can_be_acted_on(risk: Risk, today: date) -> bool:
+    facts = risk.fhb
+    too_late = facts and (facts.retrospective or (facts.last_spray_day or today) < today)
+    return risk.level is not Level.OFF_SEASON and not too_late
 
 
 class Item(NamedTuple):
@@ -58,7 +61,40 @@ class Item(NamedTuple):
     """What she last heard of it."""
 
 
-def carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What a night holds for one person."""
+
+    items: list[Item]
+    unchanged: list[Watch]
+    """Still at her level, as she knows."""
+    told: History
+    telling: History
+    """What `items` add to `told`, once they have reached her."""
+
+
+def review(follows: Mapping[Watch, Level], told: History, forget_before: int) -> Review:
+    told = {
+        key: kept
+        for key, history in told.items()
+        if (kept := tuple([each for each in history if each.until >= forget_before]))
+    }
+    items, unchanged, telling = [], [], {}
+    for watch, threshold in follows.items():
+        level = watch.risk.level
+        if history := told.get(watch.key, ()):
+            history = told[watch.key] = _carry_on(watch, history)
+        elif level < threshold:
+            continue
+        if item := _decide(watch, threshold, history):
+            items.append(item)
+            telling[watch.key] = _remember(item, threshold)
+        elif level >= threshold and level > Level.LOW:
+            unchanged.append(watch)
+    return Review(items, unchanged, told, telling)
+
+
+def _carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
     """The history, with each spell that lasts tonight made longer."""
     level, today = watch.risk.level, watch.today
     until = today + QUIET_DAYS
@@ -71,10 +107,8 @@ def carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
     )
 
 
-def decide(watch: Watch, threshold: Level, history: tuple[Told, ...]) -> Item | None:
+def _decide(watch: Watch, threshold: Level, history: tuple[Told, ...]) -> Item | None:
     """`history` may hold later days, since a replay can step backwards."""
-    if not watch.open:
-        return None
     level = watch.risk.level
     standing = [told for told in history if told.day <= watch.today <= told.until]
     levels = [told for told in standing if told.news != News.NO_DATA]
@@ -96,11 +130,11 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
         return Item(watch, News.REACHED, None) if level >= threshold else None
     last = said[-1]
     follow_up = last.flowering - last.day >= EARLY_DAYS and watch.today >= watch.flowering
-    if follow_up and last.level > Level.LOW and _is_clearly_low(watch, last):
+    if follow_up and _is_clearly_below(watch, last):
         return Item(watch, News.EASED, last)
     if level < threshold:
         return None
-    if level > last.level:
+    if level > _warned_level(said):
         return Item(watch, News.ROSE, last)
     if level is Level.LOW:
         return None
@@ -109,15 +143,27 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
     return Item(watch, News.CONFIRMED, last) if follow_up else None
 
 
-def _is_clearly_low(watch: Watch, warning: Told) -> bool:
+def _warned_level(said: list[Told]) -> int:
+    """The highest level that was told and has not been taken back."""
+    highest = 0
+    for told in said:
+        highest = told.level if told.news == News.EASED else max(highest, told.level)
+    return highest
+
+
+def _is_clearly_below(watch: Watch, warning: Told) -> bool:
     """For the site's own date, and not merely because a shorter forecast changed the horizon."""
     risk = watch.risk
-    if risk.value is None or risk.cut_points is None or risk.fhb is None or risk.fhb.outlook:
+    scored_for = risk.fhb and risk.fhb.scored_for
+    if not scored_for or risk.value is None or not risk.cut_points or risk.level >= warning.level:
         return False
-    return watch.horizon >= warning.horizon and risk.value < CLEARLY_LOW * risk.cut_points.moderate
+    # With no forecast, the night of flowering can score only the day before.
+    own_date = watch.flowering - scored_for.toordinal() <= 1
+    cut_point = risk.cut_points.high if warning.level == Level.HIGH else risk.cut_points.moderate
+    return own_date and watch.horizon >= warning.horizon and risk.value < CLEARLY_BELOW * cut_point
 
 
-def remember(item: Item, threshold: Level) -> tuple[Told, ...]:
+def _remember(item: Item, threshold: Level) -> tuple[Told, ...]:
     watch, level = item.watch, item.watch.risk.level
     if watch.flowering and item.news is not News.NO_DATA:
         until = watch.flowering + _REMEMBERED_AFTER_FLOWERING

@@ -45,15 +45,18 @@ def change(item: Item) -> str:
             return f"Early warning: {now} risk is expected at flowering."
         return f"New: the risk is {now}."
     earlier = f"{level_word(before.level)} in the alert of {_day(before.day)}"
+    kind = "outlook" if is_outlook(watch) else "risk"
     match item.news:
         case News.NO_DATA:
             return f"The risk can no longer be worked out. It was {earlier}."
         case News.MOVED:
             return f"Flowering has moved from {_day(before.flowering)} to {_day(watch.flowering)}."
         case News.CONFIRMED if before.level == watch.risk.level:
-            return f"Flowering is due, and the risk is still {now}, as on {_day(before.day)}."
+            return f"Flowering is due, and the {kind} is still {now}, as on {_day(before.day)}."
+        case News.CONFIRMED if before.level < watch.risk.level:
+            return f"Flowering is due, and the {kind} is up from {earlier}."
         case News.CONFIRMED | News.EASED:
-            return f"Flowering is due, and the risk is now {now}, down from {earlier}."
+            return f"Flowering is due, and the {kind} is now {now}, down from {earlier}."
         case _:
             return f"Up from {earlier}."
 
@@ -89,13 +92,15 @@ def advice(watch: Watch) -> str:
         return "No data does not mean low risk: go by the last level and your own weather."
     if watch.risk.fhb is None or level is Level.LOW:
         return ""
+    if watch.flowering > watch.today:
+        return "The level may change before then."
     if level is Level.HIGH:
         return "Consider a fungicide at early flowering."
     return "Weigh a fungicide against the cultivar, the crop's value and the coming weather."
 
 
-def brief_action(watch: Watch) -> str:
-    """For a subject, or a line of a list."""
+def brief_action(watch: Watch, earliest: bool = False) -> str:
+    """For a subject or a list. `earliest` if it stands for several sites with later dates."""
     level = watch.risk.level
     if level <= Level.LOW:
         return ""
@@ -105,8 +110,9 @@ def brief_action(watch: Watch) -> str:
         return "check the growth stage"
     about = "about " if watch.risk.fhb.flowering_range else ""
     if watch.flowering > watch.today:
-        return f"flowering {about}{_day(watch.flowering)}"
-    return f"spray by {about}{day_and_month(last_day)}"
+        return f"flowering {'from ' * earliest}{about}{_day(watch.flowering)}"
+    label = "first spray deadline" if earliest else "last day to spray"
+    return f"{label} {about}{day_and_month(last_day)}"
 
 
 def figure(risk: Risk) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Engine
 
@@ -16,9 +17,12 @@ from forecaster.store import outbox
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import Message, State
 
+if TYPE_CHECKING:
+    from forecaster.publish.mail.smtp import NotAcceptedError
+
 log = logging.getLogger(__name__)
 
-NOT_ACCEPTED = "The mail server did not accept the message to "
+REFUSED = "The mail server refused the message to "
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,21 +39,18 @@ def deliver(
     with engine.begin() as connection:
         if dropped := outbox.drop_stale(connection, now):
             log.warning("Messages dropped as stale: %d. What still holds is told again.", dropped)
-        outbox.forget_delivered(connection, now)
+        outbox.forget_old(connection, now)
         ids = outbox.waiting_ids(connection)
     if ids and live and config.mail:
         return _send(engine, config, config.mail, ids, now)
     return _write(engine, config, folder, ids, now)
 
 
-def deliver_directly(message: Message, config: Config, folder: DataFolder) -> None:
-    """Once, and past the outbox. Raises `ServiceError` or `OSError` if it did not go."""
-    if config.mail is None:
-        write_eml(message, config, folder.mail)
-        return
+def send_now(message: Message, config: Config, settings: MailSettings) -> None:
+    """One try, past the outbox. Raises `ServiceError` if the server did not accept it."""
     from forecaster.publish.mail.smtp import MailServer, NotAcceptedError
 
-    with closing(MailServer(config.mail)) as server:
+    with closing(MailServer(settings)) as server:
         try:
             server.send(message.recipient, as_bytes(message, config))
         except NotAcceptedError as error:
@@ -66,7 +67,7 @@ def _write(
             except OSError as error:
                 fault = f"Mail could not be written to {folder.mail}: {error.strerror}."
                 return Delivery(written=written, faults=[fault])
-            outbox.close(connection, [message_id], State.WRITTEN, now)
+            outbox.close(connection, message_id, State.WRITTEN, now)
     return Delivery(written=len(ids))
 
 
@@ -96,9 +97,11 @@ def _send(
                 if state is State.WAITING:
                     outbox.put_off(connection, message_id, cause)
                 else:
-                    outbox.close(connection, [message_id], state, now, cause)
+                    outbox.close(connection, message_id, state, now, cause)
     return Delivery(sent=sent, faults=faults)
 
 
-def _not_accepted(message: Message, error: Exception) -> str:
-    return f"{NOT_ACCEPTED}{message.recipient}: {error}"
+def _not_accepted(message: Message, error: "NotAcceptedError") -> str:
+    if error.for_good:
+        return f"{REFUSED}{message.recipient}: {error}"
+    return f"The mail server put off a message: the one to {message.recipient} waits ({error})."

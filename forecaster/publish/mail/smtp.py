@@ -14,6 +14,7 @@ from forecaster.publish.mail.text import one_line
 from forecaster.settings.mail import PASSWORD_VARIABLE, USER_VARIABLE, MailSettings
 
 _CLOSING, _LOGIN_NEEDED = 421, 530
+_SLOWEST_BYTES_PER_SECOND = 50_000
 
 
 class NotAcceptedError(Exception):
@@ -32,13 +33,30 @@ class MailServer:
         self._user = os.environ.get(USER_VARIABLE, "")
         self._password = os.environ.get(PASSWORD_VARIABLE, "")
         self._smtp: smtplib.SMTP | None = None
+        self._last_was_cut_off = False
 
     def send(self, recipient: str, content: bytes) -> None:
-        # Servers hang up after so many messages or errors, so a used connection gets a second try.
-        if self._smtp is not None:
-            with suppress(ServiceError):
-                return self._send(recipient, content)
-        return self._send(recipient, content)
+        reused, smtp = self._smtp is not None, self._smtp or self._open()
+        try:
+            with self._time_limit(len(content) / _SLOWEST_BYTES_PER_SECOND):
+                smtp.sendmail(self._settings.sender, [recipient], content)
+        except OSError as error:
+            code, cause = self._explain(error)
+            declined = isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError)
+            if declined and code not in (_CLOSING, _LOGIN_NEEDED):
+                self._last_was_cut_off = False
+                raise NotAcceptedError(cause, for_good=code >= 500) from None
+            self._hang_up()
+            # Servers hang up after so many messages or errors, and then take a new connection.
+            if reused and not isinstance(error, TimeoutError):
+                return self.send(recipient, content)
+            # One address can stall a server that checks it. Two in a row are the server's fault.
+            if code or self._last_was_cut_off:
+                raise self._failure(cause) from None
+            self._last_was_cut_off = True
+            raise NotAcceptedError(cause, for_good=False) from None
+        self._last_was_cut_off = False
+        return None
 
     def close(self) -> None:
         if smtp := self._smtp:
@@ -46,23 +64,13 @@ class MailServer:
                 smtp.quit()
         self._hang_up()
 
-    def _send(self, recipient: str, content: bytes) -> None:
-        connected = False
+    def _open(self) -> smtplib.SMTP:
         try:
             with self._time_limit():
-                smtp = self._smtp or self._connect()
-            connected = True
-            with self._time_limit():
-                smtp.sendmail(self._settings.sender, [recipient], content)
-        except (OSError, ValueError) as error:
-            code, cause = self._explain(error)
-            declined = isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError)
-            if declined and code not in (_CLOSING, _LOGIN_NEEDED):
-                raise NotAcceptedError(cause, for_good=code >= 500) from None
+                return self._connect()
+        except (OSError, UnicodeError) as error:
             self._hang_up()
-            if connected and isinstance(error, smtplib.SMTPServerDisconnected):
-                cause = "it hung up"
-            raise self._failure(cause) from None
+            raise self._failure(self._explain(error)[1]) from None
 
     def _connect(self) -> smtplib.SMTP:
         settings = self._settings
@@ -99,7 +107,7 @@ class MailServer:
             raise self._failure("mail.ca_file is not a readable PEM certificate") from None
 
     @contextmanager
-    def _time_limit(self) -> Iterator[None]:
+    def _time_limit(self, extra_seconds: float = 0) -> Iterator[None]:
         """A socket's own timeout never ends a server that keeps sending a little."""
         late = threading.Event()
 
@@ -109,7 +117,7 @@ class MailServer:
                 with suppress(OSError):
                     socket.socket.shutdown(connection, socket.SHUT_RDWR)
 
-        timer = threading.Timer(self._settings.timeout_seconds, cut_off)
+        timer = threading.Timer(self._settings.timeout_seconds + extra_seconds, cut_off)
         timer.start()
         try:
             yield

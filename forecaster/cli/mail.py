@@ -1,0 +1,129 @@
+"""`mail preview` and `mail test`."""
+
+import logging
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, parse_as_of
+from forecaster.errors import InputError
+
+if TYPE_CHECKING:
+    from forecaster.settings.setup import Setup
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.runs import RunKind
+
+log = logging.getLogger(__name__)
+
+commands = typer.Typer()
+mail = typer.Typer(help="Preview tonight's mail, or send a test message.", no_args_is_help=True)
+commands.add_typer(mail, name="mail")
+
+
+@mail.command()
+def preview(
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="WHEN", help="A night of a replay, as for `run`.")
+    ] = None,
+    to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only her mail.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Also save each message in this folder, as .eml and .html.")
+    ] = None,
+) -> None:
+    """Print the mail that a run would send now. Nothing is sent, stored or published."""
+    from email import message_from_bytes, policy
+
+    from forecaster.settings.setup import load_setup
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.runs import RunKind
+
+    now = datetime.now(UTC) if as_of is None else parse_as_of(as_of)
+    setup = load_setup(config)
+    people = {row.email.casefold() for row in setup.subscribers}
+    if to and to.casefold() not in {*people, (setup.config.operator or "").casefold()}:
+        raise InputError(f"--to: {to} is neither a subscriber nor the operator")
+    kind = RunKind.LIVE if as_of is None else RunKind.REPLAY
+    if kind is RunKind.REPLAY:
+        data_dir = data_dir or setup.config.data_dir / "replay"
+
+    files, faults = _rehearse(setup, DataFolder.of(setup.config, data_dir), kind, now)
+    shown = 0
+    for name, content in files.items():
+        message = message_from_bytes(content, policy=policy.default)
+        if to and message["To"].casefold() != to.casefold():
+            continue
+        shown += 1
+        parts = {part.get_content_type(): part for part in message.walk()}
+        print(f"To: {message['To']}\nSubject: {message['Subject']}\n")
+        print(*parts["text/plain"].get_content().splitlines(), "", sep="\n")
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+            (out / name).write_bytes(content)
+            if html := parts.get("text/html"):
+                (out / name).with_suffix(".html").write_text(html.get_content(), encoding="utf-8")
+    log.info("Messages that a run would send now: %d. None was sent.", shown)
+    for fault in faults:
+        log.warning("%s", fault)
+    if faults:
+        raise typer.Exit(1)
+
+
+def _rehearse(
+    setup: "Setup", folder: "DataFolder", kind: "RunKind", now: datetime
+) -> tuple[dict[str, bytes], list[str]]:
+    """The real run on a scratch copy of the store: its .eml files by name, and its faults."""
+    from dataclasses import replace
+    from tempfile import TemporaryDirectory
+
+    from forecaster.pipeline import run_night
+    from forecaster.store.backup import back_up
+    from forecaster.store.folder import DataFolder
+
+    config = setup.config.model_copy(update=dict.fromkeys(("mail", "database_url", "cluster")))
+    with TemporaryDirectory(prefix="forecaster-preview-") as scratch:
+        copy = DataFolder.of(config, Path(scratch))
+        if folder.has_database:
+            with folder.reading() as engine:
+                back_up(engine, Path(copy.database_url.database or ""))
+        outcome = run_night(replace(setup, config=config), copy, kind, now)
+        files = {path.name: path.read_bytes() for path in sorted(copy.mail.glob("*.eml"))}
+    return files, list(outcome.faults)
+
+
+@mail.command()
+def test(
+    address: Annotated[str | None, typer.Argument(help="Default: the operator.")] = None,
+    config: ConfigFile = DEFAULT_CONFIG,
+) -> None:
+    """Send one message through the config's mail server, and say why if that fails."""
+    from forecaster.publish.mail.delivery import send_now
+    from forecaster.publish.mail.text import new_message_id, one_line
+    from forecaster.settings.config import read_config
+    from forecaster.settings.section import parse_address
+    from forecaster.store.outbox import Message
+
+    problems: list[str] = []
+    settings = read_config(config, problems)
+    if problems:
+        raise InputError(*problems)
+    if settings.mail is None:
+        raise InputError(f"{config}: there is no [mail] table, so there is no server to test")
+    if not (address := address or settings.operator):
+        raise InputError(f"Give an address to send to, or set operator in {config}")
+    try:
+        recipient = parse_address(address.strip())
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    title, now = one_line(settings.title), datetime.now(UTC)
+    text = (
+        f"This is a test of {title}. It says nothing about disease risk.\n\n"
+        f"Alerts come from {settings.mail.sender}. If this went to your junk folder, mark that "
+        "address as safe.\n"
+    )
+    message = Message(new_message_id(), recipient, now, now, f"Test message ({title})", text)
+    send_now(message, settings, settings.mail)
+    print(f"{settings.mail.host} accepted a test message to {recipient}.")

@@ -1,0 +1,104 @@
+"""Nights of made-up risks, put through the real store and outbox."""
+
+from dataclasses import replace
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from forecaster.crops import Resistance, WheatType
+from forecaster.levels import CutPoints, Level
+from forecaster.models.fhb import load_model
+from forecaster.models.pathogen import load_pathogen
+from forecaster.publish.alerts import queue_alerts
+from forecaster.risk.results import FhbFacts, FloweringBasis, Risk, SiteRisk, WheatField
+from forecaster.settings.config import Config
+from forecaster.settings.setup import Setup
+from forecaster.settings.sites import Site
+from forecaster.settings.subscribers import Subscriber
+from forecaster.store import outbox
+from forecaster.store.runs import Run, RunKind
+from forecaster.weather.station import Station
+
+ANN = "ann@example.org"
+FHB_CUTS = CutPoints(0.2, 0.4)
+_FIELD = WheatField(WheatType.WINTER, Resistance.S, False, ())
+# By letter: high, just under high, moderate, just under moderate, low, and no data.
+VALUES = {"H": 0.6, "h": 0.39, "M": 0.25, "m": 0.19, ".": 0.05, "?": None}
+
+
+def june(day):
+    return date(2019, 6, 1) + timedelta(day - 1)
+
+
+def site(name="Home", **fields):
+    return Site(name.lower(), name, 41, -88, ZoneInfo("America/Chicago"), **fields)
+
+
+def _risk(disease, letter, **fields):
+    if (value := VALUES[letter]) is None:
+        return Risk(disease, Level.NO_DATA, "The station is silent.", "1", **fields)
+    level = Level(Level.LOW + (value >= FHB_CUTS.moderate) + (value >= FHB_CUTS.high))
+    interval = (value - 0.05, value + 0.1)
+    return Risk(disease, level, "A reason.", "1", value, interval, FHB_CUTS, 0, 0.3, **fields)
+
+
+def blight(letter, **fields):
+    return _risk("nlb", letter, **fields)
+
+
+def wheat(letter, flowering, today=None, ahead=(), **facts):
+    """With no `flowering`, the outlook for `today`."""
+    day = june(flowering or today)
+    usual = {"last_spray_day": day + timedelta(6), "scored_for": day, "horizon": 7}
+    usual["outlook"] = not flowering
+    basis = FloweringBasis.GIVEN if flowering else FloweringBasis.NONE
+    own = day if flowering else None
+    return _risk("fhb", letter, ahead=ahead, fhb=FhbFacts(_FIELD, basis, own, **usual | facts))
+
+
+@cache
+def _models():
+    return load_model(), (load_pathogen(),)
+
+
+class Nights:
+    def __init__(self, connection):
+        self.connection = connection
+        self.config = Config(sites="sites.csv")
+        self.subscribers = [Subscriber(ANN)]
+        self.notes = ()
+        self.kind = RunKind.LIVE
+
+    def configure(self, **keys):
+        self.config = self.config.model_copy(update=keys)
+
+    def subscribe(self, level):
+        self.subscribers = [replace(row, level=level) for row in self.subscribers]
+
+    def prepare(self, day, risks):
+        """`risks` is one risk, or a dict of them by site."""
+        risks = risks if isinstance(risks, dict) else {site(): risks}
+        setup = Setup(None, self.config, *_models(), list(risks), self.subscribers, {}, self.notes)
+        now = datetime.combine(june(day), time(8), UTC)
+        station = Station("iem:ORD", "Chicago O'Hare")
+        results = [SiteRisk(at, station, june(day), now, (risk,)) for at, risk in risks.items()]
+        return setup, Run(1, self.kind, now, now), results
+
+    def run(self, day, risks, state=outbox.State.SENT):
+        """The night's mail, which is left in `state`."""
+        setup, run, results = self.prepare(day, risks)
+        queue_alerts(self.connection, setup, run, results)
+        return self.collect(run.as_of, state)
+
+    def collect(self, now, state=outbox.State.SENT):
+        ids = outbox.waiting_ids(self.connection)
+        messages = [outbox.load_message(self.connection, each) for each in ids]
+        for each in ids if state is not outbox.State.WAITING else ():
+            outbox.close(self.connection, each, state, now)
+        return messages
+
+    def mailed(self, letters, risk_of):
+        """One letter a night from 1 June; a ^ under each night that brings mail."""
+        nights = enumerate(letters, 1)
+        marks = ("^" if self.run(day, risk_of(letter, day)) else " " for day, letter in nights)
+        return "".join(marks).rstrip()

@@ -1,0 +1,111 @@
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+
+from forecaster.publish.alerts.operator import (
+    tell_operator,
+    tell_operator_of_run,
+    tell_operator_without_store,
+)
+from forecaster.settings.config import Config
+from forecaster.store.folder import DataFolder
+from forecaster.store.outbox import State
+from tests.mail_server import Inbox, mail_server
+from tests.publish.alerts.nights import ANN, blight, site
+
+NOW = datetime(2019, 6, 7, 8, tzinfo=UTC)
+OPERATOR = "operator@example.org"
+
+
+@pytest.fixture
+def tell(nights):
+    nights.configure(operator=OPERATOR)
+
+    def tell(kind, *keys, state=State.SENT):
+        troubles = {key: f"{key} is broken." for key in keys}
+        tell_operator(nights.connection, nights.config, NOW, kind, troubles)
+        return nights.collect(NOW, state)
+
+    return tell
+
+
+@pytest.fixture
+def night(nights):
+    nights.configure(operator=OPERATOR)
+
+    def night(*faults, silent=False, **fields):
+        setup, run, (result,) = nights.prepare(7, {site(**fields): blight(".")})
+        result = replace(result, last_observed=NOW - timedelta(2 * silent))
+        tell_operator_of_run(nights.connection, setup, run, [result], faults)
+        return [message.subject.partition(" (")[0] for message in nights.collect(NOW)]
+
+    return night
+
+
+def test_one_email_for_all_that_is_new_and_one_for_all_that_cleared(tell):
+    (alarm,) = tell("station", "A", "B")
+    assert (alarm.recipient, alarm.text.count("is broken")) == (OPERATOR, 2)
+    assert tell("station", "A", "B") == []
+    mended, alarm = tell("station", "B", "C")
+    assert "recovered" in mended.subject
+    assert [f"{key} is" in mended.text for key in "ABC"] == [True, False, False]
+    assert [f"{key} is" in alarm.text for key in "ABC"] == [False, False, True]
+    assert len(tell("station")) == 1
+    assert tell("station") == []
+
+
+def test_one_failure_giving_way_to_another_is_no_recovery(tell):
+    tell("run", "Disk")
+    (message,) = tell("run", "Feed")
+    assert "failed" in message.subject
+
+
+def test_an_alarm_that_went_stale_is_raised_again(tell):
+    tell("run", "Disk", state=State.DROPPED)
+    assert len(tell("run", "Disk")) == 1
+
+
+def test_with_no_operator_nothing_is_queued(nights):
+    tell_operator(nights.connection, nights.config, NOW, "run", {"a": "A is broken."})
+    assert nights.collect(NOW) == []
+
+
+def test_a_feed_that_is_down_for_days_is_one_cause(night):
+    assert night("IEM, for iem:ORD: HTTP 503") == ["The run failed or had faults"]
+    assert night("IEM, for iem:ORD: timed out", silent=True) == []
+    assert night("IEM, for iem:A, iem:B and 9 more: timed out", silent=True) == []
+    assert night() == ["The run has recovered"]
+
+
+def test_a_silent_station_is_told_though_another_feed_is_down(night):
+    fault = "Open-Meteo, for 41.0,-88.0 and 9 more: HTTP 503"
+    night(fault)
+    assert night(fault, silent=True) == ["Weather station silent"]
+    assert night() == ["The run has recovered; weather station recovered"]
+
+
+def test_last_seasons_dates_are_told_once_with_no_all_clear(night):
+    old = date(2018, 6, 1)
+    assert night(flowering=old) == ["Some sites have last season's dates"]
+    assert night(flowering=old) == night() == []
+
+
+def test_a_refused_subscriber_is_told_once(night):
+    refusal = f"The mail server refused the message to {ANN}: 550 No such user"
+    assert night(refusal) == ["A subscriber cannot be reached"]
+    assert night() == night(refusal) == []
+
+
+def test_a_failed_database_gives_one_email_and_its_recovery_another(tmp_path):
+    inbox = Inbox()
+    mail = {"host": "127.0.0.1", "port": inbox.port, "security": "none", "sender": ANN}
+    config = Config(sites="sites.csv", operator=OPERATOR, mail=mail)
+    folder = DataFolder.of(config, tmp_path)
+    tell_operator_without_store(config, folder, NOW, "The mail server is down as well.")
+    with mail_server(inbox):
+        for cause in (None, "The disk is full.", "The disk is full.", None, None):
+            tell_operator_without_store(config, folder, NOW, cause)
+    alarm, mended = inbox.accepted
+    assert "The disk is full." in alarm.get_content()
+    assert "recovered" in mended["Subject"]
