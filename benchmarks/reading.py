@@ -1,4 +1,4 @@
-"""How fast weather files and tables are read: `python benchmarks/reading.py`.
+"""How fast weather files and tables are read: `python -m benchmarks.reading`.
 
 Inputs are seeded and made up. Times are CPU seconds, the best of three. The pandas column is a
 script that already knows the file's layout and checks nothing.

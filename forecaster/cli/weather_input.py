@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 _PANEL = "Where the file does not say"
 
 WeatherFiles = Annotated[
-    list[Path], typer.Argument(metavar="FILE...", help="One station's weather, in any layout.")
+    list[Path], typer.Argument(metavar="FILE", help="One station's weather, in any layout.")
 ]
 Timezone = Annotated[
     str | None,

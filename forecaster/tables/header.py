@@ -8,7 +8,7 @@ from forecaster.errors import InputError
 from forecaster.tables.kinds import Kind, Number
 from forecaster.tables.names import key_of, looks_like, quoted
 
-_REMARK = re.compile(r"(.+)[(\[]([^(\[]*)[)\]]")
+_REMARK = re.compile(r"(.{1,200})[(\[]([^(\[]*)[)\]]")
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
+_LONGEST = 60
 _TYPOGRAPHY = str.maketrans("\u2212\u2013\u00a0\u202f\u2009\u2019", "--   '")
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _BEYOND_DOUBT = re.compile(r"-?[0-9]+(\.([0-9]{1,2}|[0-9]{4,}))?")
@@ -15,6 +16,8 @@ _GROUPED = {
 
 def number_readings(text: str) -> dict[str, float]:
     """What `text` means under each decimal mark that can read it: 1,234 has two meanings."""
+    if len(text) > _LONGEST:
+        return {}
     if _BEYOND_DOUBT.fullmatch(text):
         return {".": float(text)} if "." in text else dict.fromkeys(".,", float(text))
     text = text.translate(_TYPOGRAPHY).strip()

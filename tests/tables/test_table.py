@@ -265,3 +265,8 @@ def test_a_file_that_cannot_be_read_says_why(read, saved, cause):
 @pytest.mark.parametrize("text", ["½", "°F", "O\u2019Brien", "€", "Ñandú"])
 def test_a_tiny_file_is_decoded_rightly(read, text, encoding):
     assert read(f"lat,site\n1,{text}".encode(encoding))["site"] == [text]
+
+
+def test_a_very_long_cell_is_quoted_briefly(cells):
+    (problem,) = cells(Number(), "9" * 100_000 + "x").problems
+    assert problem.endswith("99...' is not a number")

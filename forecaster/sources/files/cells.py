@@ -27,7 +27,7 @@ _WORDS = {
     Role.WET: dict.fromkeys(["wet", "yes", "y", "true"], 1.0)
     | dict.fromkeys(["dry", "no", "n", "false"], 0.0),
 }
-_WITH_UNIT = re.compile(r"([+-]?[0-9]{0,5}\.?[0-9]{1,9})\s*([^0-9]{1,12})")
+_WITH_UNIT = re.compile(r"([+-]?[0-9]{0,5}\.?[0-9]{1,9})\s?([^0-9]{1,12})")
 # IEM's default spelling of a trace, in either unit.
 _TRACE_AMOUNT = 0.0001
 

@@ -15,7 +15,7 @@ from forecaster.tables.content import decode
 from forecaster.tables.sheet import check_row_count
 from forecaster.weather.record import TRACE_MM
 
-_ROW = re.compile(r"\s*[0-9]{4}([ \t,;]+[0-9]{1,2}){3}([ \t,;]+-?[0-9]{1,5}){8}\s*")
+_ROW = re.compile(r"[0-9]{4}([ \t,;]+[0-9]{1,2}){3}([ \t,;]+-?[0-9]{1,5}){8}\s*")
 _YEAR, _MONTH, _DAY, _HOUR, _TEMP, _DEW_POINT, _HOURLY_RAIN = 0, 1, 2, 3, 4, 5, 10
 _FIELDS = 12
 _MISSING, _TRACE = -9999, -1
@@ -24,7 +24,11 @@ _MISSING, _TRACE = -9999, -1
 def is_isd_lite(content: bytes) -> bool:
     lines = content[:400].replace(b"\0", b"").decode("ascii", "ignore").strip().splitlines()
     # A table of twelve whole numbers under a header is some other table.
-    return bool(lines) and lines[0][0].isdigit() and any(map(_ROW.fullmatch, lines[:3]))
+    return (
+        bool(lines)
+        and lines[0][0].isdigit()
+        and any(_ROW.fullmatch(x.strip(",; ")) for x in lines[:3])
+    )
 
 
 def read_isd_lite(path: Path, content: bytes, report: Report) -> Readings:

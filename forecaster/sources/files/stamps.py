@@ -35,6 +35,7 @@ _CLOCK = re.compile(
     r"\s*(?P<half>[ap]\.? ?m\b\.?|[ap]$|dop\.|odp\.|vorm\.|nachm\.)?\s*(?P<zone>.*)",
     re.IGNORECASE,
 )
+_LONGEST = 50
 _AFTERNOON = ("p", "pm", "odp", "nachm")
 _COMPACT = re.compile(r"((?:19|20)[0-9]{6})([0-9]{2})([0-9]{2})?([0-9]{2})?")
 _UNIX_SECONDS = (1e8, 4e9)
@@ -240,7 +241,7 @@ def _hours(cells: Cells) -> tuple[Floats, Floats]:
 def _clock(text: str) -> tuple[float, float]:
     """The seconds since midnight, 24:00 included, and any UTC offset. NaN if it is no time."""
     unreadable = math.nan, math.nan
-    if not (match := _CLOCK.fullmatch(text.strip())):
+    if len(text := text.strip()) > _LONGEST or not (match := _CLOCK.fullmatch(text)):
         return unreadable
     hour = int(match["h"] or match["H"] or match["hour"])
     minute = int(match["m"] or match["M"] or 0)
