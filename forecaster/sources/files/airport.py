@@ -78,7 +78,7 @@ def _reset_minutes(seconds: Ints, values: Mapping[str, Floats], published: int |
         known = (published - 1) % 60
         in_force = (tally[:, known] > tally.max(axis=1) / 4) | (tally.max(axis=1) < 6)
         found = np.where(in_force, known + 1, found)
-    return found[stretch].astype(np.int64)
+    return np.asarray(found[stretch], np.int64)
 
 
 def offsets_from_metars(local: Ints, stamps: Cells) -> Floats:

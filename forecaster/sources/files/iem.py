@@ -35,7 +35,8 @@ _US_STATION = re.compile(r"\w{3}|K\w{3}|(P[AFGHOP]|T[IJ])\w\w")
 
 
 def detect(sheet: Sheet) -> Layout | None:
-    if not {"station", "valid"} <= {key_of(name).removesuffix("utc") for name in sheet.header}:
+    names = {key_of(name).removesuffix("utc") for name in sheet.header}
+    if "valid" not in names or not names & {"station", "p01i", "p01m"}:
         return None
     stated = _STATED_ZONE.search(sheet.text, 0, 2_000)
     try:
@@ -66,6 +67,8 @@ def parse_iem(
     if not (layout := detect(sheet)) or layout.zone not in (None, UTC):
         raise report.error("is not a table of reports in UTC that starts with station,valid")
     sources = choose_columns(sheet, layout, FileOptions(), report)
+    if Role.STATION not in sources:
+        raise report.error("has no column of stations")
     sources.pop(Role.METAR, None)
     rows = read_rows(sheet, layout, sources, report)
     if len(rows) == 0:

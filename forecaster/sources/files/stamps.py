@@ -161,7 +161,7 @@ def _midnights(rows: Rows, role: Role, order: DateOrder | None, report: Report) 
     if (np.nan_to_num(by_order) != np.nan_to_num(by_order[:, :1])).any():
         order = order or _settle_order(rows, role, by_order, report)
         report.tell("dates", _ORDER_IN_WORDS[order])
-    return by_order[cells.codes, DATE_ORDERS.index(order or "ymd")]
+    return np.take(by_order[:, DATE_ORDERS.index(order or "ymd")], cells.codes)
 
 
 @lru_cache(maxsize=1 << 12)  # The files of one night's run have the same dates.

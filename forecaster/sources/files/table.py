@@ -1,5 +1,6 @@
 """From a weather table of any format to its readings."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import tzinfo
@@ -81,13 +82,13 @@ def _of_one_station(rows: Rows, wanted: str | None, report: Report) -> Rows:
     cells = rows.cells[Role.STATION]
     counts: dict[str, int] = {}
     for text, count in zip(cells.texts, np.bincount(cells.codes).tolist(), strict=False):
-        if count and (station := text.strip().upper()):
+        if count and (station := _id(text)):
             counts[station] = counts.get(station, 0) + count
     if not counts:
         return rows
     stations = sorted(counts, key=counts.__getitem__, reverse=True)
     listed = ", ".join(map(quoted, stations[:10])) + " and more" * (len(stations) > 10)
-    chosen = wanted.strip().upper() if wanted else stations[0]
+    chosen = _id(wanted) if wanted else stations[0]
     chosen = chosen if chosen in counts else chosen.removeprefix("K")
     if chosen not in counts:
         raise report.error(f"has no station {quoted(wanted or '')}; it has {listed}")
@@ -99,10 +100,14 @@ def _of_one_station(rows: Rows, wanted: str | None, report: Report) -> Rows:
         )
     report.tell("station", quoted(chosen))
     # With one station, an empty cell is a spreadsheet's way to say "the same".
-    own = cells.where(lambda text: text.strip().upper() in (chosen, chosen if others else ""))
+    own = cells.where(lambda text: _id(text) in (chosen, chosen if others else ""))
     if not wanted:
         report.warn_of_rows(rows.numbers[~own], f"left out, as its station is not {quoted(chosen)}")
     return rows if own.all() else rows[own]
+
+
+def _id(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().upper()
 
 
 def _with_times(rows: Rows, stamps: Stamps, report: Report) -> tuple[Rows, Stamps]:
@@ -163,7 +168,7 @@ def _leave_out_false_rain(
         return
     if layout.us_station and Role.STATION in rows.cells:
         stations = rows.cells[Role.STATION].used()
-        if not any(layout.us_station.fullmatch(name.strip().upper()) for name in stations):
+        if not any(layout.us_station.fullmatch(_id(name)) for name in stations):
             report.tell("rain", "unknown, as this source has none outside the US")
             del values[Role.RAIN]
     elif Role.REPORT_TYPE in rows.cells:

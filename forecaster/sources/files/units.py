@@ -208,7 +208,13 @@ def _wetness(columns: Columns) -> Floats | None:
         columns.report.tell(Role.WET, f"{columns.name(Role.WET)}, wet {unit}")
         wet = raw > float(limit) if side == "above" else raw < float(limit)
         return np.where(np.isnan(raw), np.nan, wet)
-    whole = {"fraction": 1, "%": 100, "minutes": minutes, "hours": minutes / 60}.get(unit or "")
+    scales: dict[str, float | Floats] = {
+        "fraction": 1,
+        "%": 100,
+        "minutes": minutes,
+        "hours": minutes / 60,
+    }
+    whole = scales.get(unit or "")
     if not unit or whole is None or (raw > 1.05 * whole).sum() > len(known) / 10:
         columns.report.warn(
             f"leaf wetness is left unknown, since the scale of {columns.name(Role.WET)} is not "

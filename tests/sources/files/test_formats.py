@@ -203,3 +203,10 @@ def test_the_later_file_wins_where_it_has_a_value(read):
 def test_an_hour_split_between_two_files_keeps_all_its_rain(read):
     files = (f"time,temp_c,rh,rain_mm\n2027-06-15T{t}Z,10,80,1\n" for t in ("23:30", "24:00"))
     assert read(*files)["rain_mm"] == [2]
+
+
+def test_an_iem_download_that_lost_its_station_column_still_counts_rain_once(read):
+    text = IEM.replace("station,", "").replace("FAR,", "")
+    assert read(text)["rain_mm"] == IEM_RAIN
+    with pytest.raises(InputError, match="no column of stations"):
+        parse_iem(text)
