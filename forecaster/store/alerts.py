@@ -98,7 +98,8 @@ def save_memory(
     connection: Connection, person: str, told: History, telling: History, message_id: str | None
 ) -> None:
     row = {"told": _encode(told), "telling": _encode(telling), "message_id": message_id}
-    upsert(connection, alerts, [{"person": person, **row}])
+    forget_person(connection, person)
+    connection.execute(alerts.insert(), {"person": person, **row})
 
 
 def forget_person(connection: Connection, person: str) -> None:

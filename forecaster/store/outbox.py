@@ -1,13 +1,12 @@
 """The outbox: every message, from when it is queued until some weeks after it has gone."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
 
 from sqlalchemy import Column, Connection, Table, Text, delete, func, select, update
 
-from forecaster.store.schema import UtcTime, metadata, upsert
+from forecaster.store.schema import UtcTime, metadata
 
 # Longer than anything told is remembered, since a message that is gone counts as delivered.
 KEPT_FOR = timedelta(60)
@@ -58,11 +57,11 @@ _WAITING = outbox.c.state == State.WAITING
 _EMPTIED = {"text": "", "html": "", "csv": ""}
 
 
-def enqueue(connection: Connection, messages: Sequence[Message]) -> None:
+def enqueue(connection: Connection, message: Message) -> None:
     """A message with the id of an earlier one takes its place."""
-    waiting = {"state": State.WAITING, "closed_at": None}
-    rows = [{name: getattr(message, name) for name in _FIELDS} | waiting for message in messages]
-    upsert(connection, outbox, rows)
+    connection.execute(delete(outbox).where(outbox.c.id == message.id))
+    row = {name: getattr(message, name) for name in _FIELDS}
+    connection.execute(outbox.insert(), row | {"state": State.WAITING})
 
 
 def waiting_ids(connection: Connection) -> list[str]:

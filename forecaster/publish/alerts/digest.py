@@ -28,11 +28,12 @@ if TYPE_CHECKING:
 
 FRESH_FOR = timedelta(hours=24)
 # These keep the HTML under 100 kB, where Gmail cuts a message off.
-MOST_CARDS = 12
-MOST_LINES = 60
+MOST_CARDS = 10
+MOST_LINES = 40
 MOST_UNCHANGED = 15
 MOST_NOTES = 6
 MOST_ATTACHED = 25_000
+_LISTED_FROM = 4
 _NAME_LENGTH = 100
 _MOST_PLACES = 8
 # A site that was at risk and has gone dark matters more than one that is low.
@@ -88,7 +89,7 @@ class DigestWriter:
         config, now = self._setup.config, self._run.as_of
         items = sorted(items, key=lambda item: self._urgency(item.watch))
         unchanged = sorted(unchanged, key=self._urgency)
-        shown = items[: MOST_CARDS + MOST_LINES]
+        shown = items[:MOST_LINES]
         tags, warnings = labels(config, self._run.kind)
         headline = subject(items, self._diseases)
         local = now.astimezone(self._setup.zone)
@@ -99,7 +100,10 @@ class DigestWriter:
             "warnings": warnings,
             "notes": self._notes(items),
             "cards": [self._card(item) for item in shown[:MOST_CARDS]],
-            "lines": [self._line(item.watch) for item in shown[MOST_CARDS:]],
+            "lines": [self._line(item.watch) for item in shown]
+            if len(items) >= _LISTED_FROM
+            else [],
+            "all_in_full": len(items) <= MOST_CARDS,
             "overflow": _overflow(len(items), len(shown)),
             "unchanged": [self._line(watch) for watch in unchanged[:MOST_UNCHANGED]],
             "more_unchanged": max(0, len(unchanged) - MOST_UNCHANGED),

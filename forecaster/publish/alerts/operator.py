@@ -188,10 +188,10 @@ def _tell(
         keep_troubles(connection, kind, current)
     if cleared:
         lasting = sum(len(troubles[kind]) for kind in cleared)
-        enqueue(connection, [_message(config, now, cleared, True, run_kind, lasting)])
+        enqueue(connection, _message(config, now, cleared, True, run_kind, lasting))
     if new:
         message = _message(config, now, new, False, run_kind)
-        enqueue(connection, [message])
+        enqueue(connection, message)
         for kind, added in new.items():
             add_troubles(connection, kind, added, message.id)
 

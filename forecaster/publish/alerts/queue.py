@@ -43,7 +43,7 @@ def queue_alerts(
             message = writer.write(person, tonight.items, tonight.unchanged)
             if memory.message_id and _gist(tonight.telling) == _gist(memory.undelivered):
                 message = replace(message, id=memory.message_id)
-            outbox.enqueue(connection, [message])
+            outbox.enqueue(connection, message)
             message_id = message.id
             queued += 1
         if message_id != memory.message_id:

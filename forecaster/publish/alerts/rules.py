@@ -16,7 +16,7 @@ from forecaster.store.alerts import History, News, Told
 QUIET_DAYS = 10
 """A spell is over once the site has been below its level for this long."""
 EARLY_DAYS = 3
-"""A warning this long before flowering is followed up when the wheat flowers."""
+"""A warning this long before flowering is confirmed when the wheat flowers."""
 MOVED_DAYS = 3
 """A flowering date this far from every date that was told is news."""
 CLEARLY_BELOW = 0.75
@@ -129,8 +129,8 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
     if not said:
         return Item(watch, News.REACHED, None) if level >= threshold else None
     last = said[-1]
-    follow_up = last.flowering - last.day >= EARLY_DAYS and watch.today >= watch.flowering
-    if follow_up and _is_clearly_below(watch, last):
+    lead_days = last.flowering - last.day if watch.today >= watch.flowering else 0
+    if lead_days > 0 and _is_clearly_below(watch, last):
         return Item(watch, News.EASED, last)
     if level < threshold:
         return None
@@ -140,7 +140,7 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
         return None
     if all(abs(watch.flowering - told.flowering) >= MOVED_DAYS for told in said):
         return Item(watch, News.MOVED, last)
-    return Item(watch, News.CONFIRMED, last) if follow_up else None
+    return Item(watch, News.CONFIRMED, last) if lead_days >= EARLY_DAYS else None
 
 
 def _warned_level(said: list[Told]) -> int:

@@ -12,48 +12,49 @@ _NAME_LENGTH = 32
 
 
 def subject(items: Sequence[Item], diseases: Mapping[str, str]) -> str:
-    """The most urgent story in full, then another disease's, then a count of the rest.
+    """The most urgent story in full, the next in brief, and a count of the rest.
 
     `items` are in order of urgency.
     """
-    first = items[0]
-    lead = _like(first, items)
-    text = _headline(lead, diseases)
-    differ = any(item.watch.flowering != first.watch.flowering for item in lead)
-    if action := wording.brief_action(first.watch, earliest=differ):
+    stories: dict[tuple[str, Level, bool, bool], list[Item]] = {}
+    for item in items:
+        risk, eased = item.watch.risk, item.news is News.EASED
+        stories.setdefault((risk.disease, risk.level, not item.watch.flowering, eased), []).append(
+            item
+        )
+    lead, *rest = stories.values()
+    first = lead[0].watch
+
+    names = [_name(item) for item in lead[:2]]
+    if len(lead) > 2:
+        names[1] = wording.counted(len(lead) - 1, "more site")
+    text = f"{diseases[first.risk.disease]} {_state(lead)} at {wording.listed(names)}"
+    differ = any(item.watch.flowering != first.flowering for item in lead)
+    if action := wording.brief_action(first, earliest=differ):
         text += f": {action}"
-    others = len(items) - len(lead)
-    if second := next((i for i in items if i.watch.risk.disease != first.watch.risk.disease), None):
-        also = _like(second, items)
-        text += f". {_headline(also, diseases)}"
-        others -= len(also)
-    return f"{text} (+{wording.counted(others, 'more alert')})" if others else text
+    if rest:
+        second = rest[0]
+        disease = second[0].watch.risk.disease
+        joint = ";" if disease == first.risk.disease else f". {diseases[disease]}"
+        where = wording.counted(len(second), "site") if len(second) > 1 else _name(second[0])
+        text += f"{joint} {_state(second)} at {where}"
+    if others := sum(map(len, rest[1:])):
+        text += f" (+{wording.counted(others, 'more alert')})"
+    return text
 
 
-def _like(one: Item, items: Sequence[Item]) -> list[Item]:
-    story = _story(one)
-    return [item for item in items if _story(item) == story]
+def _name(item: Item) -> str:
+    site = item.watch.result.site
+    return one_line(site.name or site.id, _NAME_LENGTH)
 
 
-def _story(item: Item) -> tuple[str, Level, bool, bool, bool]:
-    watch, eased = item.watch, item.news is News.EASED
-    ahead = watch.flowering > watch.today
-    return watch.risk.disease, watch.risk.level, ahead, not watch.flowering, eased
-
-
-def _headline(alike: Sequence[Item], diseases: Mapping[str, str]) -> str:
-    watch, news = alike[0].watch, alike[0].news
+def _state(story: Sequence[Item]) -> str:
+    watch, news = story[0].watch, story[0].news
     level = wording.level_word(watch.risk.level)
     if news is News.NO_DATA:
-        state = "risk unknown (no data)"
-    elif news is News.EASED:
-        state = f"risk down to {level}"
-    elif wording.is_outlook(watch):
-        state = f"outlook {level}"
-    else:
-        state = f"risk {'expected ' * (watch.flowering > watch.today)}{level}"
-    sites = [item.watch.result.site for item in alike[:2]]
-    names = [one_line(site.name or site.id, _NAME_LENGTH) for site in sites]
-    if len(alike) > 2:
-        names[1] = wording.counted(len(alike) - 1, "more site")
-    return f"{diseases[watch.risk.disease]} {state} at {wording.listed(names)}"
+        return "risk unknown (no data)"
+    if news is News.EASED:
+        return f"risk down to {level}"
+    if wording.is_outlook(watch):
+        return f"outlook {level}"
+    return f"risk {'expected ' * (watch.flowering > watch.today)}{level}"

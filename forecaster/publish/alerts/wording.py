@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from forecaster.levels import Level
-from forecaster.publish.alerts.rules import Item, Watch
+from forecaster.publish.alerts.rules import EARLY_DAYS, Item, Watch
 from forecaster.risk.results import FhbFacts, Risk
 from forecaster.store.alerts import News
 from forecaster.words import day_and_month
@@ -92,10 +92,12 @@ def advice(watch: Watch) -> str:
         return "No data does not mean low risk: go by the last level and your own weather."
     if watch.risk.fhb is None or level is Level.LOW:
         return ""
-    if watch.flowering > watch.today:
+    if watch.flowering - watch.today >= EARLY_DAYS:
         return "The level may change before then."
-    if level is Level.HIGH:
+    if level is Level.HIGH and not 0 < watch.flowering < watch.today:
         return "Consider a fungicide at early flowering."
+    if level is Level.HIGH:
+        return "Consider a fungicide, if none has been applied since flowering began."
     return "Weigh a fungicide against the cultivar, the crop's value and the coming weather."
 
 
@@ -149,11 +151,7 @@ def outlook(watch: Watch) -> str:
     if not parts:
         return ""
     text = ", ".join(parts)
-    return (
-        f"For wheat that flowers later: {text}."
-        if watch.risk.fhb
-        else f"{text[0].upper()}{text[1:]}."
-    )
+    return f"By flowering date: {text}." if watch.risk.fhb else f"{text[0].upper()}{text[1:]}."
 
 
 def weather(watch: Watch) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from email import policy
-from email.headerregistry import Address
+from email.headerregistry import Address, BaseHeader, HeaderRegistry
 from email.message import EmailMessage
+from functools import cache
 from pathlib import Path
 
 from forecaster.atomic import replace_file
@@ -11,7 +12,16 @@ from forecaster.publish.mail.text import one_line
 from forecaster.settings.config import Config
 from forecaster.store.outbox import Message
 
-_SEVEN_BIT = policy.SMTP.clone(cte_type="7bit")
+
+class _Headers(HeaderRegistry):
+    """The standard registry builds a new class for every header of every message."""
+
+    @cache  # noqa: B019 (its one instance lasts as long as the process)
+    def __getitem__(self, name: str) -> type[BaseHeader]:  # type: ignore[override]
+        return super().__getitem__(name)
+
+
+_SEVEN_BIT = policy.SMTP.clone(cte_type="7bit", header_factory=_Headers())
 _NO_SENDER = "forecaster@localhost"
 
 
@@ -28,10 +38,13 @@ def as_bytes(message: Message, config: Config) -> bytes:
         mail["Reply-To"] = config.operator
     mail.set_content(message.text, cte="quoted-printable")
     if message.html:
-        mail.add_alternative(message.html, subtype="html", cte="quoted-printable")
+        mail.add_alternative(message.html, subtype="html", cte="base64")
+        # "=_" can occur in neither encoding, so the parts need not be searched for a boundary.
+        mail.set_boundary("=_alternative")
     if message.csv:
         table = message.csv.encode("utf-8-sig")
         mail.add_attachment(table, "text", "csv", filename="alerts.csv")
+        mail.set_boundary("=_mixed")
     return mail.as_bytes()
 
 

@@ -69,6 +69,10 @@ FLOWERINGS = {
         "HH......HH.H.H",
         "^    ^  ^",
     ),
+    "when a late warning is taken back": (
+        "....H...",
+        "    ^^",
+    ),
     "not while it hovers at moderate": (
         "MmMmMmMmMmMm",
         "^     ^",

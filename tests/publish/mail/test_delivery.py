@@ -35,7 +35,8 @@ class Post:
 
     def queue(self, *recipients):
         with self.engine.begin() as connection:
-            enqueue(connection, [message(to) for to in recipients])
+            for to in recipients:
+                enqueue(connection, message(to))
 
     def deliver(self, port=None, now=NOW, live=True, **mail):
         usual = {"host": "127.0.0.1", "port": port, "security": "none", "sender": "r@example.org"}

@@ -1,0 +1,141 @@
+"""How much mail a season brings each person, and what deciding and writing it costs.
+
+    python benchmarks/emails_per_season.py season forecaster.toml 2019
+    python benchmarks/emails_per_season.py speed 10000 100000
+
+`season` replays every night from April to September at 08:00 UTC, for the config's subscribers
+and for one who follows each site alone. `speed` times alerts on seeded, made-up risks.
+"""
+
+import random
+import statistics
+import sys
+import time
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from email import message_from_bytes
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zoneinfo import ZoneInfo
+
+from forecaster.crops import Resistance, WheatType
+from forecaster.levels import CutPoints, Level
+from forecaster.models.fhb import load_model
+from forecaster.models.pathogen import load_pathogen
+from forecaster.pipeline import run_night
+from forecaster.publish.alerts import queue_alerts
+from forecaster.publish.mail import deliver
+from forecaster.risk.results import FhbFacts, FloweringBasis, Risk, SiteRisk, WheatField
+from forecaster.settings.config import Config
+from forecaster.settings.setup import Setup, load_setup
+from forecaster.settings.sites import Site
+from forecaster.settings.subscribers import Subscriber
+from forecaster.store.folder import DataFolder
+from forecaster.store.runs import Run, RunKind
+from forecaster.weather.station import Station
+
+NIGHTS = 183
+SITES_PER_REGION = 100
+PEOPLE_PER_REGION = 3
+
+
+def season(config, year):
+    setup = load_setup(Path(config))
+    growers = [
+        Subscriber(f"site{site.row}@example.org", places=frozenset({site.id.casefold()}))
+        for site in setup.sites
+    ]
+    people = [*setup.subscribers, *growers]
+    config = setup.config.model_copy(update={"database_url": None, "cluster": None})
+    first = datetime(int(year), 4, 1, 8, tzinfo=UTC)
+    nights_at_level, days = Counter(), defaultdict(list)
+    with TemporaryDirectory() as scratch:
+        folder = DataFolder.of(config, Path(scratch))
+        everyone = replace(setup, config=config, subscribers=people)
+        for night in range(NIGHTS):
+            results = run_night(everyone, folder, RunKind.REPLAY, first + timedelta(night)).results
+            nights_at_level.update(
+                {
+                    person.email
+                    for person in people
+                    for result in results
+                    if person.follows(result.site)
+                    and any(risk.level >= person.level for risk in result.risks)
+                }
+            )
+            for path in folder.mail.glob("*.eml"):
+                days[message_from_bytes(path.read_bytes())["To"]].append(night)
+                path.unlink()
+
+    def busiest_week(email):
+        return max(sum(0 <= day - start < 7 for day in days[email]) for start in range(NIGHTS))
+
+    print("who | sites | level | emails | most in 7 days | nights with a site at her level")
+    for person in setup.subscribers:
+        email, sites = person.email, sum(map(person.follows, setup.sites))
+        counts = len(days[email]), busiest_week(email), nights_at_level[email]
+        print(email, sites, person.level.label, *counts, sep=" | ")
+    counts = [
+        f"median {statistics.median(values):g}, most {max(values)}"
+        for values in zip(
+            *(
+                (len(days[g.email]), busiest_week(g.email), nights_at_level[g.email])
+                for g in growers
+            ),
+            strict=True,
+        )
+    ]
+    print("one site each", 1, "moderate", *counts, sep=" | ")
+
+
+def made_up_night(sites, now, night):
+    """Both diseases at every site. Over half are at risk, and each drifts from night to night."""
+    cuts, field = CutPoints(0.2, 0.4), WheatField(WheatType.WINTER, Resistance.S, False, ())
+    station, dice, results = Station("iem:ORD", "Chicago"), random.Random(0), []
+
+    def risk(disease, facts):
+        value = min(0.9, max(0.01, dice.uniform(0, 0.5) + night * dice.gauss(0, 0.03)))
+        level = Level(Level.LOW + (value >= cuts.moderate) + (value >= cuts.high))
+        return Risk(disease, level, "Made up.", "1", value, (0, 1), cuts, 0, 0.2, fhb=facts)
+
+    for site in sites:
+        day = now.date() + timedelta(dice.randint(-15, 10) - night)
+        facts = FhbFacts(field, FloweringBasis.GIVEN, day, None, day + timedelta(6), day)
+        risks = risk("fhb", facts), risk("nlb", None)
+        results.append(SiteRisk(site, station, now.date(), now, risks))
+    return results
+
+
+def speed(*sizes):
+    print("sites | people | night | digests | CPU s to decide and queue | to write as .eml")
+    config = Config(sites="sites.csv", site_url="https://example.org/")
+    zone = ZoneInfo("America/Chicago")
+    for size in map(int, sizes):
+        sites = [
+            Site(f"s{n}", f"Field {n}", 41, -88, zone, f"r{n // SITES_PER_REGION}", row=n)
+            for n in range(size)
+        ]
+        people = [Subscriber("all@example.org")] + [
+            Subscriber(f"p{n}@example.org", places=frozenset({f"r{n // PEOPLE_PER_REGION}"}))
+            for n in range(size // SITES_PER_REGION * PEOPLE_PER_REGION)
+        ]
+        setup = Setup(Path(), config, load_model(), (load_pathogen(),), sites, people)
+        with TemporaryDirectory() as scratch:
+            folder = DataFolder.of(config, Path(scratch))
+            for night in range(3):
+                now = datetime(2024, 6, 20 + night, 8, tzinfo=UTC)
+                results = made_up_night(sites, now, night)
+                with folder.writing() as engine:
+                    start = time.process_time()
+                    with engine.begin() as connection:
+                        run = Run(night, RunKind.LIVE, now, now)
+                        digests = queue_alerts(connection, setup, run, results)
+                    queued = time.process_time()
+                    deliver(engine, config, folder, now, live=True)
+                    seconds = f"{queued - start:.2f}", f"{time.process_time() - queued:.2f}"
+                print(size, len(people), night + 1, digests, *seconds, sep=" | ")
+
+
+if __name__ == "__main__":
+    {"season": season, "speed": speed}[sys.argv[1]](*sys.argv[2:])
