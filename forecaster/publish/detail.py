@@ -1,6 +1,6 @@
 """A site's own file: its result, other flowering dates and classes, daily indices and history."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from forecaster.publish.edition import Edition
 from forecaster.publish.encoding import to_json
 from forecaster.publish.properties import properties
 from forecaster.risk.results import DECIMALS, FloweringGrid, InfectionSeries, Risk, SiteDetail
-from forecaster.store.history import PastRisk
+from forecaster.store.history import History
 
 HISTORY_SHOWN = timedelta(21)
 _GRID_ARRAYS = ("horizon", "forecast_share", "probability", "low", "high", "level", "baseline")
@@ -23,9 +23,7 @@ Shared = TypeVar("Shared", FloweringGrid, InfectionSeries)
 class DetailFiles:
     """The files of one batch. What several sites share is turned into JSON once."""
 
-    def __init__(
-        self, edition: Edition, history: Mapping[tuple[str, str], Sequence[PastRisk]]
-    ) -> None:
+    def __init__(self, edition: Edition, history: Mapping[tuple[str, str], History]) -> None:
         self._edition = edition
         self._history = history
         self._shared: dict[int, Fragment] = {}
@@ -50,14 +48,13 @@ class DetailFiles:
             self._shared[id(shared)] = Fragment(to_json(describe(shared)))
         return self._shared[id(shared)]
 
-    def _days(self, detail: SiteDetail, risk: Risk) -> dict[str, Any]:
+    def _days(self, detail: SiteDetail, risk: Risk) -> History:
         """Today's row is not stored yet, and the store may hold a replay's later days."""
         today = detail.summary.today
-        first = today - HISTORY_SHOWN
-        stored = self._history.get((detail.summary.site.id, risk.disease), ())
-        days = [past for past in stored if first <= past.day < today]
-        days.append(PastRisk(today, risk.level.label, risk.value, hindsight=False))
-        return dict(zip(PastRisk._fields, zip(*days, strict=True), strict=True))
+        stored = self._history.get((detail.summary.site.id, risk.disease)) or History()
+        history = stored.between(today - HISTORY_SHOWN, today - timedelta(1))
+        history.add(today, risk.level.label, risk.value, hindsight=False)
+        return history
 
 
 def _explanation(risk: Risk) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """`risk.geojson` and `risk.csv`: every public site's result, written a site at a time."""
 
 import csv
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,13 @@ from forecaster.risk.results import SiteRisk
 
 GEOJSON = "risk.geojson"
 CSV = "risk.csv"
+
+# Most text recurs from site to site.
+_AS_CELL: dict[type, Callable[[Any], str]] = {
+    str: lru_cache(4096)(safe_cell),
+    bool: {True: "true", False: "false"}.__getitem__,
+    datetime: lru_cache(256)(lambda moment: f"{moment:%Y-%m-%dT%H:%M:%SZ}"),
+}
 
 
 def write_feed(
@@ -39,13 +47,5 @@ def write_feed(
             if not number:
                 rows.writerow([*flat, "latitude", "longitude", "as_of"])
             values = (*flat.values(), site.latitude, site.longitude, edition.run.as_of)
-            rows.writerow([_cell(value) for value in values])
+            rows.writerow([_AS_CELL[type(v)](v) if type(v) in _AS_CELL else v for v in values])
         geojson.write(b"\n]}\n")
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        return safe_cell(value)
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    return f"{value:%Y-%m-%dT%H:%M:%SZ}" if isinstance(value, datetime) else value

@@ -3,8 +3,12 @@
 import os
 import shutil
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+
+# Replacing a file can wait milliseconds for the disk to free the old one. Threads wait together.
+_MOVERS = 16
 
 
 class Staging:
@@ -53,8 +57,13 @@ def _files_in(folder: Path) -> list[str]:
 
 def _move(source: Path, target: Path) -> set[str]:
     names = _files_in(source)
-    for name in names:
-        (source / name).replace(target / name)
+
+    def move_share(share: int) -> None:
+        for name in names[share::_MOVERS]:
+            (source / name).replace(target / name)
+
+    with ThreadPoolExecutor(_MOVERS) as movers:
+        list(movers.map(move_share, range(_MOVERS)))
     return set(names)
 
 

@@ -1,30 +1,45 @@
 """What was said of each site on earlier days."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from forecaster.store.risks import risks
 
-# Well within each database's limit on the parameters of one statement.
+# Few enough that the rows are gone again before the garbage collector has to look at them.
+_ROWS_AT_A_TIME = 200
 _SITES_PER_QUERY = 500
 
 
-class PastRisk(NamedTuple):
-    day: date
-    level: str
-    value: float | None
-    hindsight: bool
-    """It comes from a backfill, as no nightly run scored that day."""
+@dataclass(frozen=True)
+class History:
+    """One disease at one site, as columns by day, the oldest first."""
+
+    day: list[date] = field(default_factory=list)
+    level: list[str] = field(default_factory=list)
+    value: list[float | None] = field(default_factory=list)
+    hindsight: list[bool] = field(default_factory=list)
+    """The day comes from a backfill, as no nightly run scored it."""
+
+    def between(self, first: date, last: date) -> "History":
+        days = slice(bisect_left(self.day, first), bisect_right(self.day, last))
+        return History(self.day[days], self.level[days], self.value[days], self.hindsight[days])
+
+    def add(self, day: date, level: str, value: float | None, hindsight: bool) -> None:
+        self.day.append(day)
+        self.level.append(level)
+        self.value.append(value)
+        self.hindsight.append(hindsight)
 
 
 def load_history(
     connection: Connection, sites: Sequence[str], first: date, last: date
-) -> dict[tuple[str, str], list[PastRisk]]:
-    """By site id and disease, the days from `first` to `last` that have a row, oldest first.
+) -> dict[tuple[str, str], History]:
+    """By site id and disease, the days from `first` to `last` that have a row.
 
     The query follows the table's key, so other seasons cost nothing.
     """
@@ -34,12 +49,13 @@ def load_history(
         .where(c.day.between(first, last))
         .order_by(c.site, c.day, c.disease, c.hindsight)
     )
-    history: dict[tuple[str, str], list[PastRisk]] = defaultdict(list)
+    histories: dict[tuple[str, str], History] = defaultdict(History)
     for start in range(0, len(sites), _SITES_PER_QUERY):
-        rows = connection.execute(query.where(c.site.in_(sites[start : start + _SITES_PER_QUERY])))
-        for site, disease, day, level, value, hindsight in rows.all():
-            days = history[site, disease]
-            # A day's nightly row comes first, and wins.
-            if not hindsight or not days or days[-1].day != day:
-                days.append(PastRisk(day, level, value, hindsight))
-    return dict(history)
+        found = connection.execute(query.where(c.site.in_(sites[start : start + _SITES_PER_QUERY])))
+        for rows in found.partitions(_ROWS_AT_A_TIME):
+            for site, disease, day, level, value, hindsight in rows:
+                history = histories[site, disease]
+                # A day's nightly row comes first, and wins.
+                if not hindsight or history.day[-1:] != [day]:
+                    history.add(day, level, value, hindsight)
+    return dict(histories)
