@@ -107,7 +107,7 @@ def intervals(seconds: Ints, known: Bools) -> Floats:
     # A logger may write a variable on only every fourth row.
     own = np.diff(seconds[known])
     shortest = np.partition(own, len(own) // 100)[len(own) // 100] if len(own) else 0
-    return np.maximum(of_rows, shortest, out=np.empty(len(seconds)))
+    return np.asarray(np.maximum(of_rows, shortest), np.float64)
 
 
 def _means(slots: Ints, values: Floats, size: int, plausible: tuple[float, float]) -> Floats:
