@@ -14,7 +14,7 @@ from forecaster.errors import InputError
 commands = typer.Typer()
 log = logging.getLogger(__name__)
 
-_SECONDS_BETWEEN_NEWS = 5
+_SECONDS_BETWEEN_NEWS = 10
 
 
 class Recipe(StrEnum):

@@ -84,17 +84,19 @@ def hold_contests(fit: Fit, trials: Trials, shipped: FhbModel, record: HeldOut) 
     recalibrated = fit.model.recipe == RECALIBRATED
     keys = fingerprints(trials)
     seen = np.array([key in record.probability for key in keys])
+    suspect = record.may_hold(keys)
     contests = []
     for horizon in fit.model.horizons:
         column = max(sum(rival.days <= horizon.days for rival in shipped.horizons) - 1, 0)
         theirs = _scored(shipped, shipped.horizons[column], trials)
         if not recalibrated:
-            theirs[seen] = np.nan
+            theirs[suspect] = np.nan
             if record.model == shipped.version:
                 theirs[seen] = [record.probability[keys[r]][column] for r in np.flatnonzero(seen)]
         everyone = {NEW: fit.probability[horizon.days], SHIPPED: theirs, BASELINE: baseline}
         contests.append(_contest(horizon, trials, everyone, by_auc=not recalibrated))
-    return Contests(contests, _notes(trials, seen, shipped, record, recalibrated))
+    notes = _of_its_own_trials(seen, suspect, record.model == shipped.version, recalibrated)
+    return Contests(contests, notes + _of_other_trials(trials, ~suspect, shipped))
 
 
 def _scored(model: FhbModel, horizon: Horizon, trials: Trials) -> Floats:
@@ -146,35 +148,40 @@ def _match(trials: Trials, new: Floats, rival: Floats, by_auc: bool) -> Match:
     return Match(difference, Standing.BETTER if up else Standing.WORSE, clear)
 
 
-def _notes(
-    trials: Trials, seen: Bools, shipped: FhbModel, record: HeldOut, recalibrated: bool
-) -> list[str]:
+def _of_its_own_trials(seen: Bools, suspect: Bools, current: bool, recalibrated: bool) -> list[str]:
+    if recalibrated:
+        how = renamed = "On those, its figures and the new model's are both too good."
+    else:
+        how = "On those it is judged by what its recipe predicted without their year."
+        renamed = "Those are left out of its figures."
+        if not current:
+            how = "Those are left out of its figures, as its held-out predictions are out of date."
     notes = []
     if seen.any():
-        if recalibrated:
-            how = "Its figures and the new model's are therefore too good, by about as much."
-        elif record.model == shipped.version:
-            how = "On those it is judged by what its recipe predicted without their year."
-        else:
-            how = "They are left out of its figures: its held-out predictions are out of date."
         count = "all" if seen.all() else seen.sum()
         notes.append(f"The shipped model was trained on {count} of these trials. {how}")
-    if seen.all():
-        return notes
-    first, last = shipped.provenance.years
-    if trials.clock is not shipped.clock:
+    if alike := int((suspect & ~seen).sum()):
         notes.append(
-            f"The shipped model cannot score new trials whose predictors are on the {trials.clock} "
-            f"clock: its own is {shipped.clock}."
-        )
-    elif absent := [n for h in shipped.horizons for n in h.predictors if not trials.has(n)]:
-        notes.append(
-            f"The shipped model needs predictors that the tables lack, such as {absent[0]}."
-        )
-    elif same_years := int((~seen & (trials.years >= first) & (trials.years <= last)).sum()):
-        notes.append(
-            f"{same_years} trials are new to the shipped model but from years that it learned from "
-            f"({first} to {last}). That favours it a little, and a lot if they are its own trials "
-            "under other place names."
+            f"{alike} of these trials may be among the shipped model's own: they match in "
+            f"flowering date and field, though not in the name of the place. {renamed}"
         )
     return notes
+
+
+def _of_other_trials(trials: Trials, other: Bools, shipped: FhbModel) -> list[str]:
+    if not other.any():
+        return []
+    if trials.clock is not shipped.clock:
+        return [
+            f"The shipped model cannot score new trials whose predictors are on the {trials.clock} "
+            f"clock: its own is {shipped.clock}."
+        ]
+    if absent := [n for h in shipped.horizons for n in h.predictors if not trials.has(n)]:
+        return [f"The shipped model needs predictors that the tables lack, such as {absent[0]}."]
+    first, last = shipped.provenance.years
+    if same_years := int((other & (trials.years >= first) & (trials.years <= last)).sum()):
+        return [
+            f"{same_years} of these trials are new to the shipped model, but from years that it "
+            f"learned from ({first} to {last}). That favours it a little."
+        ]
+    return []

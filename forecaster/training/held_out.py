@@ -11,6 +11,7 @@ from importlib.resources import files
 import numpy as np
 import orjson
 
+from forecaster.arrays import Bools
 from forecaster.training.assembly import Fit
 from forecaster.training.trials import Trials
 
@@ -39,18 +40,22 @@ class HeldOut:
     def as_json(self) -> bytes:
         return orjson.dumps(self, option=orjson.OPT_APPEND_NEWLINE)
 
+    def may_hold(self, keys: list[str]) -> Bools:
+        """Whether each trial matches one of the record's, perhaps under another place name."""
+        known = {key.partition("-")[0] for key in self.probability}
+        return np.array([key.partition("-")[0] in known for key in keys])
+
 
 def fingerprints(trials: Trials) -> list[str]:
-    """Of place, flowering date and field, so they outlast re-saving, sorting and new ids."""
+    """Of flowering date and field, then of place. They outlast re-saving, sorting and new ids."""
     fields = trials.fields
-    traits = (
-        trials.site_years,
-        trials.flowering,
-        fields.resistance,
-        fields.spring,
-        fields.corn_residue,
-    )
+    traits = trials.flowering, fields.resistance, fields.spring, fields.corn_residue
+    rows = zip(*(trait.tolist() for trait in traits), strict=True)
     return [
-        hashlib.sha256("|".join(map(str, row)).encode()).hexdigest()[:12]
-        for row in zip(*(trait.tolist() for trait in traits), strict=True)
+        f"{_digest('|'.join(map(str, row)))}-{_digest(place)}"
+        for row, place in zip(rows, trials.site_years.tolist(), strict=True)
     ]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -71,6 +71,6 @@ def _sentence(days: int, rival: str, match: Match) -> str:
     }.get(match.standing, f"{'clearly ' * match.clear}{match.standing} than")
     doubt = match.standing in (Standing.BETTER, Standing.WORSE) and not match.clear
     return (
-        f"At {reach(days)} it is {how} the {rival}{', within chance' * doubt}: AUC "
+        f"At {reach(days)} it is {how} the {rival}{', though that may be chance' * doubt}: AUC "
         f"{gap.auc.value:+z.3f}, Brier score {gap.brier.value:+z.3f}, on {gap.trials} trials."
     )

@@ -78,13 +78,15 @@ def calibration(contest: Contest, trials: Trials) -> str:
 def skill_by_year(contest: Contest, labels: list[str], areas: Mapping[str, Floats]) -> str:
     figure, (axes,) = new_figure(1)
     figure.set_figwidth(9.5)
-    axes.set_position((0.08, 0.22, 0.9, 0.66))
+    axes.set_position((0.1, 0.27, 0.88, 0.62))
     pooled = contest.skill[NEW].auc
     label = "new model, all years (95% interval)"
     axes.axhspan(pooled.low, pooled.high, color=_COLOUR[NEW], alpha=0.12, linewidth=0, label=label)
     axes.axhline(0.5, color=_GUIDE, linewidth=0.8)
     for place, (name, values) in enumerate(areas.items()):
-        across = np.arange(len(labels)) + 0.2 * (place - (len(areas) - 1) / 2)
+        across = np.arange(len(labels)) + min(0.012 * len(labels), 0.22) * (
+            place - (len(areas) - 1) / 2
+        )
         axes.plot(across, values, _MARKER[name], color=_COLOUR[name], markersize=5, label=name)
     axes.set_xticks(range(len(labels)), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set(ylabel="AUC within the year", ylim=(-0.04, 1.04), xlim=(-0.6, len(labels) - 0.4))

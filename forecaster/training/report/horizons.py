@@ -121,7 +121,7 @@ def _influence(horizon: Horizon, trials: Trials) -> Influence:
     for column, name in enumerate(names):
         groups[_group(name)].append(column)
     inputs = ranked({name: [column] for column, name in enumerate(names)})
-    shown = [name for name, _ in inputs[:_MOST_CURVES]]
+    shown = [name for name, _ in inputs if name not in FIELD_TRAITS[1:]][:_MOST_CURVES]
     curves = [partial_dependence(predict, x, names.index(name), name) for name in shown]
     drawn = charts.dependence(curves, as_probability=True) if curves else []
     return Influence(ranked(groups), inputs, list(zip(shown, drawn, strict=True)))

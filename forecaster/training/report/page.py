@@ -36,7 +36,7 @@ def _page(result: Retrained, folder: Path) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    shown = (wording.figure, wording.with_interval, wording.p_value, wording.describe, reach)
+    shown = (wording.figure, wording.p_value, wording.describe, reach)
     templates.filters.update({function.__name__: function for function in shown})
     return templates.get_template("report.html").render(
         model=result.fit.model,

@@ -96,7 +96,13 @@ def _jump_answer(jumps: Mapping[str, Jump]) -> str:
     shown = [w for w in _PAPERS_JUMP_WINDOWS if w in jumps and jumps[w].as_in_paper]
     if len(shown) == len(_PAPERS_JUMP_WINDOWS):
         return "Yes, in all three."
-    return f"In part: it shows in {' and '.join(shown)}." if shown else "No, in none of the three."
+    elsewhere = [
+        f"{jumps[w].at:.0f}% in {w}"
+        for w in _PAPERS_JUMP_WINDOWS
+        if w in jumps and w not in shown and jumps[w].rise >= _LEAST_JUMP
+    ]
+    answer = f"In part: it shows in {' and '.join(shown)}." if shown else "No, in none of them."
+    return answer + (f" Risk jumps instead at {', '.join(elsewhere)}." if elsewhere else "")
 
 
 def _drop_charts(study: Study) -> list[str]:

@@ -1,10 +1,9 @@
 """The result of `train` as plain text."""
 
-import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from forecaster.training.contest import BASELINE, NEW, SHIPPED, Contest, Standing
+from forecaster.training.contest import BASELINE, NEW, SHIPPED, Contest, Skill, Standing
 from forecaster.training.report.wording import NO_FIGURE, config_line, figure, with_interval
 from forecaster.training.retraining import Retrained
 from forecaster.training.shah2014.study import Study
@@ -35,10 +34,14 @@ def _skill_row(contest: Contest) -> list[str]:
     return [
         reach(contest.horizon.days) + " (retrospective)" * contest.horizon.retrospective,
         with_interval(own.auc),
-        *(figure(rival.auc.value if rival else math.nan) for rival in rivals),
+        *(figure(r.auc.value) + _if_fewer(r, own) if r else NO_FIGURE for r in rivals),
         figure(own.brier.value),
-        *(figure(rival.brier.value if rival else math.nan) for rival in rivals),
+        *(figure(r.brier.value) + _if_fewer(r, own) if r else NO_FIGURE for r in rivals),
     ]
+
+
+def _if_fewer(rival: Skill, own: Skill) -> str:
+    return f" (on {rival.trials})" if rival.trials < own.trials else ""
 
 
 def _study_table(study: Study) -> str:

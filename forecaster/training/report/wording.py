@@ -20,8 +20,8 @@ def figure(value: float, style: str = ".3f") -> str:
     return NO_FIGURE if math.isnan(value) else format(value, style)
 
 
-def with_interval(estimate: Estimate, style: str = ".3f") -> str:
-    value, low, high = (figure(v, style) for v in (estimate.value, estimate.low, estimate.high))
+def with_interval(estimate: Estimate) -> str:
+    value, low, high = map(figure, (estimate.value, estimate.low, estimate.high))
     return f"{value} ({low} to {high})"
 
 

@@ -32,6 +32,8 @@ class McNemar:
 class ZTest:
     z: float
     p: float
+    p_if_independent: float
+    """Not in the paper. The true P lies between the two."""
 
 
 def scores_of(epidemic: Bools, probability: Floats, warned: Bools) -> Scores:
@@ -60,8 +62,10 @@ def z_test(full: CrossValidation, simplified: CrossValidation) -> ZTest:
     their difference is the difference of their standard errors. That finds a change very readily.
     """
     error = max(abs(full.auc_error - simplified.auc_error), np.finfo(float).eps)
-    z = (simplified.auc - full.auc) / error
-    return ZTest(float(z), float(2 * stats.norm.sf(abs(z))))
+    widest = max(np.hypot(full.auc_error, simplified.auc_error), error)
+    change = simplified.auc - full.auc
+    p, p_if_independent = 2 * stats.norm.sf(abs(change) / np.array([error, widest]))
+    return ZTest(float(change / error), float(p), float(p_if_independent))
 
 
 def deviance_weights(deviances: list[float]) -> Floats:
