@@ -2,8 +2,10 @@
 
 import re
 from email import policy
-from email.headerregistry import Address, BaseHeader, HeaderRegistry
+from email.header import Header
+from email.headerregistry import BaseHeader, HeaderRegistry
 from email.message import EmailMessage
+from email.utils import formataddr
 from functools import cache
 from pathlib import Path
 
@@ -17,20 +19,22 @@ class _Headers(HeaderRegistry):
     """The standard registry builds a new class for every header of every message."""
 
     @cache  # noqa: B019 (its one instance lasts as long as the process)
-    def __getitem__(self, name: str) -> type[BaseHeader]:  # type: ignore[override]
+    def __getitem__(self, name: str) -> type[BaseHeader]:
         return super().__getitem__(name)
 
 
-_SEVEN_BIT = policy.SMTP.clone(cte_type="7bit", header_factory=_Headers())
+_SEVEN_BIT = policy.SMTP.clone(cte_type="7bit", refold_source="none", header_factory=_Headers())
 _NO_SENDER = "forecaster@localhost"
 
 
 def as_bytes(message: Message, config: Config) -> bytes:
     sender = config.mail.sender if config.mail else _NO_SENDER
     mail = EmailMessage(_SEVEN_BIT)
-    mail["From"] = Address(_header_text(config.title)[:60], addr_spec=sender)
+    # EmailMessage's own folding adds and loses spaces around accented words, so these are raw.
+    subject = Header(_header_text(message.subject), header_name="Subject").encode()
+    mail.set_raw("From", formataddr((_header_text(config.title)[:60], sender)))
     mail["To"] = message.recipient
-    mail["Subject"] = _header_text(message.subject)
+    mail.set_raw("Subject", subject)
     mail["Date"] = message.queued_at
     mail["Message-ID"] = f"<{message.id}@{sender.rpartition('@')[2]}>"
     mail["Auto-Submitted"] = "auto-generated"

@@ -247,6 +247,15 @@ def test_a_host_is_a_name_alone(host):
         MailSettings(host=host, sender=ANN)
 
 
+@given(st.lists(st.sampled_from(["high", "Élan", "at", "São", "Nørre-Åby:", "雨"]), max_size=40))
+def test_a_subject_with_accents_arrives_as_written(words):
+    subject = " ".join(["Risk", *words])
+    content = as_bytes(message(ANN, subject), Config(sites="s", title="Météo agricole"))
+    assert read_mail(content)["Subject"] == subject
+    assert read_mail(content)["From"].addresses[0].display_name == "Météo agricole"
+    assert b"\n" not in content.replace(b"\r\n", b"")
+
+
 PIECES = [
     "\r\n",
     "Bcc: x@example.org",
