@@ -1,7 +1,7 @@
 """The nightly run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
@@ -72,6 +72,9 @@ def _score(run: Run, engine: Engine, setup: Setup, batch: Batch) -> tuple[list[S
     """From stored weather to each site's risk and its page. It only reads the store."""
     stations, replay = list(batch.sites), run.kind is RunKind.REPLAY
     weather = load_weather(engine, setup.config, stations, batch.first_day, run.as_of, replay)
+    if run.kind is RunKind.DEMO:
+        # Its forecast is stored where a service's would be, but no service made it.
+        weather = replace(weather, credits=frozenset())
     details = assess(setup, weather, batch.sites, run.as_of)
     pages = render_pages(engine, setup, run, weather, details)
     return [detail.summary for detail in details], pages

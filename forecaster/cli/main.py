@@ -1,5 +1,6 @@
 """The entry point: gathers the commands, and turns failures into messages and exit codes."""
 
+import io
 import logging
 import sys
 
@@ -43,6 +44,9 @@ for module in (
 
 
 def main() -> None:
+    # Results are data, so their encoding must not depend on the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("forecaster").setLevel(logging.INFO)
     try:
@@ -50,6 +54,9 @@ def main() -> None:
     except InputError as error:
         print(error, file=sys.stderr)
         sys.exit(2)
-    except (ServiceError, OSError) as error:
+    except ServiceError as error:
         print(error, file=sys.stderr)
+        sys.exit(1)
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
         sys.exit(1)

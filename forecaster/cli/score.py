@@ -39,6 +39,7 @@ def score(
     from forecaster.levels import Level
     from forecaster.models.fhb import load_model
     from forecaster.models.predictors import Clock
+    from forecaster.publish.spreadsheet import safe_cell
     from forecaster.training.trials import read_cases
 
     fitted = load_model(model)
@@ -58,7 +59,7 @@ def score(
     out = csv.writer(sys.stdout, lineterminator="\n")
     out.writerow(["id", "probability", "level"])
     out.writerows(
-        (_as_text(name), "" if math.isnan(value) else f"{value:.6f}", Level(level).label)
+        (safe_cell(name), "" if math.isnan(value) else f"{value:.6f}", Level(level).label)
         for name, value, level in zip(cases.ids.tolist(), probability, levels, strict=True)
     )
     if fitted.clock is not Clock.UTC:
@@ -83,8 +84,3 @@ def _choose(model: "FhbModel", days: int | None) -> "Horizon":
 def _some_of(names: list[str]) -> str:
     more = len(names) - _MOST_NAMES_SHOWN
     return ", ".join(names[:_MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run some ids as formulas."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not cell[1:].isdigit() else cell

@@ -21,7 +21,7 @@ from forecaster.sources.nws import CREDIT as NWS_CREDIT
 from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import load_forecasts, load_hours
 from forecaster.weather.checks import Fault, check
-from forecaster.weather.drift import DRIFT, HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
+from forecaster.weather.drift import HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor, fill, fill_rain, hours_to_fill
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
 from forecaster.weather.record import VARIABLES, HourlyRecord, Origin, utc_day_of
@@ -113,7 +113,7 @@ class _Store:
         drifted &= np.isfinite(record.rh_pct)
         record.rh_pct[drifted] = record.dew_point_c[drifted] = np.nan
         record.origin[drifted & np.isnan(record.temp_c)] = Origin.MISSING
-        return replace(batch, removed={**checked.removed, DRIFT: drifted})
+        return replace(batch, removed={**checked.removed, Fault.DRIFTING_HUMIDITY: drifted})
 
     def _drifting(self, batch: _Trusted, ask_neighbours: bool) -> Bools:
         own = HumidityDays.of(batch.record)
@@ -135,7 +135,9 @@ class _Store:
             start, days = self.start - LOOK_BACK, self.days + LOOK_BACK.days
             longer = replace(self, start=start, days=days, looks_back=False)
             keys = [batch.links[row].station for row in np.flatnonzero(apart).tolist()]
-            hours = longer.trusted(keys, ask_neighbours).removed[DRIFT][:, LOOK_BACK.days * 24 :]
+            hours = longer.trusted(keys, ask_neighbours).removed[Fault.DRIFTING_HUMIDITY][
+                :, LOOK_BACK.days * 24 :
+            ]
             drifting[apart] = hours.reshape(len(keys), -1, 24).any(axis=2)
         drifting[[link.station.startswith(grid.PREFIX) for link in batch.links]] = False
         return drifting

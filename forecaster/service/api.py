@@ -124,7 +124,7 @@ def api(site: Path) -> APIRouter:
 def _described_by(schema: str, media_type: str) -> dict[int | str, dict[str, Any]]:
     return {
         200: {
-            "description": f"See [its JSON Schema](schemas/{schema}.schema.json).",
+            "description": f"See [its JSON Schema](schema/{schema}.json).",
             "content": {media_type: {}},
         },
         304: {"description": "Unchanged since the `ETag` sent in `If-None-Match`."},

@@ -5,14 +5,13 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from threading import Lock
 
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
-from apscheduler.triggers.combining import OrTrigger
-from apscheduler.triggers.cron import CronTrigger
+from apscheduler.triggers.base import BaseTrigger
 
 from forecaster.service.tick import report_killed
 from forecaster.settings.setup import Setup
@@ -27,16 +26,18 @@ GRACE_S = 8
 LONGEST_JOB_S = 6 * 3600
 
 
-def trigger(setup: Setup) -> OrTrigger:
-    run_at = setup.config.service.run_at
-    return OrTrigger(
-        [
-            CronTrigger(minute=PULL_MINUTE, timezone=UTC),
-            CronTrigger(
-                hour=run_at.hour, minute=run_at.minute, second=run_at.second, timezone=setup.zone
-            ),
-        ]
-    )
+class HourlyAndNightly(BaseTrigger):  # type: ignore[misc]
+    """APScheduler's own cron trigger misses a time that daylight saving skips."""
+
+    def __init__(self, setup: Setup) -> None:
+        self._settings, self._zone = setup.config.service, setup.zone
+
+    def get_next_fire_time(self, previous: datetime | None, now: datetime) -> datetime:
+        after = (previous or now).astimezone(UTC)
+        pull = after.replace(minute=PULL_MINUTE, second=0, microsecond=0)
+        today = after.astimezone(self._zone).date()
+        nights = (self._settings.run_time(today + timedelta(day), self._zone) for day in (0, 1))
+        return min(time for time in (pull, pull + timedelta(hours=1), *nights) if time > after)
 
 
 class _Job:
@@ -83,7 +84,7 @@ def scheduled(config_path: Path, setup: Setup, folder: DataFolder) -> Iterator[N
     scheduler = BackgroundScheduler(executors={"default": ThreadPoolExecutor(1)}, timezone=UTC)
     scheduler.add_job(
         job.run,
-        trigger(setup),
+        HourlyAndNightly(setup),
         next_run_time=datetime.now(UTC),
         coalesce=True,
         misfire_grace_time=None,

@@ -1,15 +1,14 @@
 """What the clients of all weather services share, short of HTTP itself."""
 
-import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from forecaster.errors import ServiceError
 from forecaster.weather.record import HourlyRecord
+from forecaster.weather.station import great_circle_km
 
 # A forecast outlasts one missed night, and no more.
 FRESH_FOR = timedelta(hours=36)
-EARTH_RADIUS_KM = 6371.0
 
 
 class FeedError(ServiceError):
@@ -29,10 +28,7 @@ class Point:
         return f"{self.latitude:g},{self.longitude:g}"
 
     def km_to(self, other: "Point") -> float:
-        here, there = math.radians(self.latitude), math.radians(other.latitude)
-        across = math.cos(math.radians(other.longitude - self.longitude))
-        cosine = math.sin(here) * math.sin(there) + math.cos(here) * math.cos(there) * across
-        return EARTH_RADIUS_KM * math.acos(max(min(cosine, 1.0), -1.0))
+        return great_circle_km(self.latitude, self.longitude, other.latitude, other.longitude)
 
 
 @dataclass(frozen=True)

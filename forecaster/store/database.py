@@ -45,7 +45,10 @@ def open_database(url: URL) -> Iterator[Engine]:
             _migrate(connection)
         yield engine
     except DBAPIError as error:
-        raise ServiceError(f"The database failed: {str(error.orig).strip()}") from error
+        cause = str(error.orig).strip()
+        # That is all SQLite says when it has no room even to open its log.
+        hint = "; check whether the disk is full" if cause == "disk I/O error" else ""
+        raise ServiceError(f"The database failed: {cause}{hint}") from error
     finally:
         engine.dispose()
 

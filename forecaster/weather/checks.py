@@ -41,8 +41,8 @@ STUCK_DRY_LEAF_HOURS = 7 * 24
 SURELY_WET_RH_PCT, SURELY_WET_RAIN_MM, SURELY_WET_HOURS = 95.0, 1.0, 24
 
 DECIMALS = 2
-# What rounding the dew point to DECIMALS can do to the RH derived from it.
-_RH_ROUNDING_PCT = 0.1
+# One more, to keep a trace apart from a dry hour.
+_RAIN_DECIMALS = 3
 
 
 class Fault(StrEnum):
@@ -50,6 +50,7 @@ class Fault(StrEnum):
     SPIKE = "spikes"
     STUCK_TEMPERATURE = "a stuck temperature sensor"
     STUCK_HUMIDITY = "a stuck humidity sensor"
+    DRIFTING_HUMIDITY = "a drifting humidity sensor"
     STUCK_WETNESS = "a stuck leaf wetness sensor"
     DEW_POINT_ABOVE_TEMPERATURE = "a dew point above the temperature"
 
@@ -73,7 +74,9 @@ def check(record: HourlyRecord) -> Checked:
         raw = getattr(record, name)
         bad = (raw < low) | (raw > high)
         out_of_range |= bad
-        values[name] = np.where(bad, np.nan, raw).round(DECIMALS)
+        values[name] = np.where(bad, np.nan, raw).round(
+            _RAIN_DECIMALS if name == "rain_mm" else DECIMALS
+        )
     temp, rh, dew, rain, wet = values.values()
 
     temp_spikes = _spikes(temp, TEMP_SPIKE_C)
@@ -118,11 +121,10 @@ def _reconcile(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Floats]:
     rh = np.minimum(rh, 100.0)
     dew = np.where(dew > temp, temp, dew)
     derived = relative_humidity_from_dew_point(temp, dew).round(DECIMALS)
-    # An RH that already agrees is kept, so that checking a checked record changes nothing.
-    rh = np.where(np.isnan(derived) | (np.abs(derived - rh) <= _RH_ROUNDING_PCT), rh, derived)
-    lacking = np.isnan(dew)
-    dew[lacking] = dew_point_from_relative_humidity(temp[lacking], rh[lacking]).round(DECIMALS)
-    return rh, dew
+    implied = dew_point_from_relative_humidity(temp, rh).round(DECIMALS)
+    # An RH that gives this very dew point is kept, so that checking twice changes nothing.
+    rh = np.where(np.isnan(derived) | (implied == dew), rh, derived)
+    return rh, np.where(np.isnan(dew), implied, dew)
 
 
 def _spikes(values: Floats, limit: float) -> Bools:

@@ -6,14 +6,13 @@ in how the station differs from the grid and its neighbours, or in what it shows
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from enum import StrEnum
 from typing import Self, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from forecaster.arrays import Bools, Floats, Ints
-from forecaster.weather.checks import FAIR_WEATHER_RANGE_C, Fault
+from forecaster.weather.checks import FAIR_WEATHER_RANGE_C
 from forecaster.weather.record import HourlyRecord
 
 # The last week is compared with the usual state, which is that of 11 to 38 days ago.
@@ -36,13 +35,6 @@ LOW_CEILING_PCT, CEILING_SHIFT_PCT = 85.0, 10.0
 DROUGHT_DAYS, DROUGHT_CEILING_PCT, DROUGHT_SHIFT_PCT = 14, 80.0, 20.0
 
 VOTES_TO_CONDEMN = 2
-
-
-class _DriftFault(StrEnum):
-    DRIFTING_HUMIDITY = "a drifting humidity sensor"
-
-
-DRIFT = cast(Fault, _DriftFault.DRIFTING_HUMIDITY)
 
 
 @dataclass(frozen=True)

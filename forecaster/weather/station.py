@@ -1,5 +1,6 @@
 """Stations, and the weather of a batch of them as the models receive it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -12,7 +13,14 @@ from forecaster.weather.checks import Fault
 from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
 
 SILENT_AFTER = timedelta(hours=24)
-_EARTH_RADIUS_KM = 6371.0
+EARTH_RADIUS_KM = 6371.0
+
+
+def great_circle_km(north: float, east: float, other_north: float, other_east: float) -> float:
+    here, there = math.radians(north), math.radians(other_north)
+    across = math.cos(math.radians(other_east - east))
+    cosine = math.sin(here) * math.sin(there) + math.cos(here) * math.cos(there) * across
+    return EARTH_RADIUS_KM * math.acos(max(min(cosine, 1.0), -1.0))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,12 +35,10 @@ class Station:
     """Whom its data must be credited to."""
 
     def distance_km(self, latitude: float, longitude: float) -> float | None:
-        """The great-circle distance to a place, if the station's own is known."""
+        """To a place, if the station's own is known."""
         if self.latitude is None or self.longitude is None:
             return None
-        north, here, east = np.radians([self.latitude, latitude, longitude - self.longitude])
-        cosine = np.sin(north) * np.sin(here) + np.cos(north) * np.cos(here) * np.cos(east)
-        return float(_EARTH_RADIUS_KM * np.arccos(min(cosine, 1.0)))
+        return great_circle_km(self.latitude, self.longitude, latitude, longitude)
 
 
 @dataclass(frozen=True)
