@@ -5,6 +5,7 @@ with the shipped one on those trials all the same. It holds no labels, weather o
 """
 
 import hashlib
+import unicodedata
 from dataclasses import dataclass
 from importlib.resources import files
 
@@ -58,4 +59,5 @@ def fingerprints(trials: Trials) -> list[str]:
 
 
 def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
+    plain = " ".join(unicodedata.normalize("NFKC", text).split())
+    return hashlib.sha256(plain.encode()).hexdigest()[:8]
