@@ -17,7 +17,7 @@ test: install
 	$(BIN)/pytest --numprocesses auto
 
 lint: install
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[lint,postgres]'
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[lint,postgres,cluster]'
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy

@@ -20,6 +20,20 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+
+def _loopback_only(event, arguments):
+    """No test may reach a real weather or mail service, whatever its config leaves at default."""
+    if event == "socket.getaddrinfo" and arguments[0] not in (
+        "127.0.0.1",
+        "localhost",
+        "::1",
+        None,
+    ):
+        pytest.fail(f"a test tried to reach {arguments[0]}")
+
+
+sys.addaudithook(_loopback_only)
+
 REFERENCE_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

@@ -135,9 +135,8 @@ class _Store:
             start, days = self.start - LOOK_BACK, self.days + LOOK_BACK.days
             longer = replace(self, start=start, days=days, looks_back=False)
             keys = [batch.links[row].station for row in np.flatnonzero(apart).tolist()]
-            hours = longer.trusted(keys, ask_neighbours).removed[Fault.DRIFTING_HUMIDITY][
-                :, LOOK_BACK.days * 24 :
-            ]
+            removed = longer.trusted(keys, ask_neighbours).removed
+            hours = removed[Fault.DRIFTING_HUMIDITY][:, LOOK_BACK.days * 24 :]
             drifting[apart] = hours.reshape(len(keys), -1, 24).any(axis=2)
         drifting[[link.station.startswith(grid.PREFIX) for link in batch.links]] = False
         return drifting

@@ -2,7 +2,7 @@
 
 import re
 
-_FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
+_FORMULA = re.compile(r"(?!-\d+\Z)\s*[=+\-@\uff1d\uff0b\uff0d\uff20]|[\t\r\n]")
 # An xlsx file cannot hold these at all.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 

@@ -41,4 +41,4 @@ def decimal_marks(texts: Iterable[str]) -> set[str]:
 
 def number_cell(value: float, decimals: int) -> str:
     """A number for a CSV file, without trailing zeros. NaN is an empty cell."""
-    return "" if math.isnan(value) else f"{value:z.{decimals}f}".rstrip("0").rstrip(".")
+    return "" if math.isnan(value) else f"{value:z#.{decimals}f}".rstrip("0").rstrip(".")

@@ -68,10 +68,10 @@ def test_a_bad_database_url_is_refused_without_showing_its_password(office, monk
 
 def test_two_machines_do_not_write_to_one_server_at_once(office, new_postgres_database, tmp_path):
     config = load_config(office.config)
-    with DataFolder.of(config, tmp_path / "one").writing():
-        with pytest.raises(BusyError), DataFolder.of(config, tmp_path / "two").writing():
-            pass
-    with DataFolder.of(config, tmp_path / "two").writing() as engine:
+    one, two = (DataFolder.of(config, tmp_path / name) for name in ("one", "two"))
+    with one.writing(), pytest.raises(BusyError), two.writing():
+        pass
+    with two.writing() as engine:
         assert engine.dialect.name == "postgresql"
 
 
