@@ -18,6 +18,7 @@ _COLUMNS = (
     Column("date", Date(), required=True),
     Column("expires", Date(), aliases=("until", "expiry")),
     Column("text", Text(), required=True, aliases=("note", "message")),
+    Column("comment", Text(), aliases=("comments", "remarks")),
 )
 
 
@@ -42,9 +43,8 @@ def read_notes(path: Path, sites: Sequence[Site] | None, problems: list[str]) ->
     problems += table.problems
     known = {site.region.casefold(): site.region for site in sites or ()} | {"": ""}
     notes = []
-    for row, region, author, written, expires, text in zip(
-        table.rows, *(table[column.name] for column in _COLUMNS), strict=True
-    ):
+    cells = (table[name] for name in ("region", "author", "date", "expires", "text"))
+    for row, region, author, written, expires, text in zip(table.rows, *cells, strict=True):
         causes = []
         regions = _split(region or "", known)
         if sites is not None:

@@ -5,7 +5,7 @@ from forecaster.settings.map import MapSettings
 
 
 def test_tiles_need_their_placeholders():
-    with pytest.raises(ValidationError, match="tiles needs {z}"):
+    with pytest.raises(ValidationError, match=r"tiles needs \{z\}"):
         MapSettings(tiles="https://example.org/tiles", tiles_credit="Example")
 
 

@@ -82,7 +82,8 @@ def test_when_the_service_dies_the_page_warns_counts_down_and_drops_old_notes(vi
 
 
 def test_missing_weather_is_shown_as_missing_and_a_replay_as_a_replay(visit, office):
-    office.write_weather(weather_table().drop(columns="rain_mm"))
+    table = weather_table().drop(columns="rain_mm")
+    office.write_weather(table.drop(table.loc["2019-06-15 01:00":"2019-06-15 02:00"].index))
     office.write_weather(weather_table(days=20), "dead.csv")
     office.write_sites({"site": "no-gauge"}, {"site": "dead", "station": "file:dead.csv"})
     office.replay("2019-06-20")
@@ -101,6 +102,7 @@ def test_missing_weather_is_shown_as_missing_and_a_replay_as_a_replay(visit, off
 
     visitor.open("#site=no-gauge")
     expect(page.locator(".readout")).to_contain_text("rain unknown")
+    expect(page.locator(".temp.filled")).not_to_have_css("stroke-dasharray", "none")
     expect(page.locator("g", has_text="Rain,").locator(".shade.missing")).to_have_count(1)
 
 

@@ -52,9 +52,9 @@ def test_a_reader_goes_from_the_map_to_a_site_and_tries_another_date_and_class(v
     visitor.check_page()
 
     page.get_by_label("Flowering date", exact=True).select_option(grid["first_date"])
-    page.get_by_label("Cultivar class").select_option("MR")
-    expect(page.locator(".verdict")).to_contain_text("moderately resistant")
-    expected = pytest.approx(100 * grid["probability"][3][0], abs=0.5)
+    page.get_by_label("Cultivar class").select_option("VS")
+    expect(page.locator(".verdict")).to_contain_text("very susceptible")
+    expected = pytest.approx(100 * grid["probability"][0][0], abs=0.5)
     assert shown_percent(figure) == expected
     page.reload()
     assert shown_percent(figure) == expected
@@ -156,3 +156,13 @@ def test_a_link_that_is_out_of_date_or_mistyped_still_shows_a_page(visit, demo):
     )
     expect(visitor.open(f"#{nonsense}").locator("tbody tr")).to_have_count(len(wheat_sites(demo)))
     expect(visitor.open(f"#site=wooster&{nonsense}").locator(".gauge")).to_be_visible()
+
+
+def test_forecast_hours_are_dashed_on_a_tinted_ground_and_say_what_they_are(visit, demo):
+    page = visit(demo).open("#site=wooster")
+    expect(page.locator(".temp.observed").first).to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".temp.forecast")).not_to_have_css("stroke-dasharray", "none")
+    expect(page.locator(".shade.forecast").first).to_be_visible()
+    expect(page.locator(".readout")).to_contain_text("(observed)")
+    page.locator(".plot").press("End")
+    expect(page.locator(".readout")).to_contain_text("(forecast)")

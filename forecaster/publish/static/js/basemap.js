@@ -4,7 +4,7 @@ import { html } from "./dom.js";
 
 const [LAND, ABROAD, WATER, BORDER] = ["#fbfaf5", "#f1f0e8", "#d7e5ec", "#a5ada3"];
 const COUNTIES_FROM_ZOOM = 6;
-const NAMES_FROM_ZOOM = 4;
+const NAMES_FROM_ZOOM = 5;
 
 function decoded({ scale, lines }) {
   return lines.map((line) => {

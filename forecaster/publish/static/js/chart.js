@@ -100,7 +100,7 @@ function hourInWords(hour, { disease, days, units, zone }) {
   ];
   const said = hour.origin === "missing" ? "no weather" : `${weather.join(", ")} (${hour.origin})`;
   const subject = disease.key === "fhb" ? "Flowering that day" : "Index";
-  const value = risk && risk.value !== null ? `, ${riskValue(disease, risk.value)}` : "";
+  const value = risk && risk.value !== null ? `, ${riskValue(disease, risk)}` : "";
   return `${dayAndTime(hour.end, zone)}: ${said}.${risk ? ` ${subject}: ${risk.level.word.toLowerCase()}${value}.` : ""}`;
 }
 

@@ -131,7 +131,7 @@ export function mapPage(overview, sites) {
         html("div", { class: "heading" }, title, explanation),
         controls.element,
       ),
-      html("div", { class: "map-pane" }, canvas, legend.element),
+      html("div", { class: "map-pane" }, legend.element, canvas),
       html("div", { class: "list-pane" }, notes, search, table.element),
     ),
     async show(view, isCurrent) {

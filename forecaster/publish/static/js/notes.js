@@ -6,7 +6,14 @@ export function notesFor(overview, sites) {
   const applies = (note, site) =>
     site.today <= note.expires &&
     (!note.region || note.region.toLowerCase() === site.region.toLowerCase());
-  return overview.notes.filter((note) => sites.some((site) => applies(note, site)));
+  // A note for several regions is shown once.
+  const merged = new Map();
+  for (const note of overview.notes.filter((each) => sites.some((site) => applies(each, site)))) {
+    const key = JSON.stringify({ ...note, region: Boolean(note.region) });
+    const region = [merged.get(key)?.region, note.region].filter(Boolean).join(", ");
+    merged.set(key, { ...note, region });
+  }
+  return [...merged.values()];
 }
 
 export function noteCard(note) {

@@ -47,12 +47,11 @@ export function amountOf(disease, value) {
 }
 
 /** As `amountOf`, with one more digit where rounding up would seem to reach a higher level. */
-export function riskValue(disease, value) {
+export function riskValue(disease, { level, value }) {
   const text = amountOf(disease, value);
-  const cuts = (disease.horizons ?? [disease]).flatMap((at) => [at.moderate_from, at.high_from]);
-  if (value === null || !cuts.some((cut) => value < cut && amountOf(disease, cut) === text)) {
-    return text;
-  }
+  const next = { low: "moderate_from", moderate: "high_from" }[level.key];
+  const cuts = next ? (disease.horizons ?? [disease]).map((scale) => scale[next]) : [];
+  if (!cuts.some((cut) => value < cut && amountOf(disease, cut) === text)) return text;
   return disease.measure === "probability"
     ? `${(Math.floor(value * 1000 + 1e-6) / 10).toFixed(1)}%`
     : (Math.floor(value * 100 + 1e-6) / 100).toFixed(2);

@@ -80,6 +80,17 @@ export function stationCard(detail, hours, units) {
   );
 }
 
+/** The curve can step where the model changes, which the weather alone would not explain. */
+export function horizonRemark(days) {
+  const change = days.findIndex(({ scale }, n) => scale?.days < days[n - 1]?.scale?.days);
+  if (change < 0) return null;
+  return html(
+    "p",
+    { class: "remark" },
+    `For flowering from ${shortDay(days[change].day)}, weather does not cover the next ${days[change - 1].scale.days} days, so a less certain model is used.`,
+  );
+}
+
 function folded(title, headings, rows) {
   return (
     rows.length > 0 &&
@@ -92,7 +103,7 @@ export function numberTables(detail, disease, days, units) {
   const dayRow = (row) => [
     `${weekDay(row.day)}${row.forecast && !wheat ? " (forecast)" : ""}`,
     badge(row.level),
-    riskValue(disease, row.value),
+    riskValue(disease, row),
     row.low === null ? "–" : `${amountOf(disease, row.low)} to ${amountOf(disease, row.high)}`,
     ...(wheat ? [percent(row.baseline), percent(row.forecastShare)] : [row.wetHours ?? "–"]),
   ];
@@ -106,7 +117,7 @@ export function numberTables(detail, disease, days, units) {
   const historyRow = (day, n) => [
     weekDay(day),
     badge(levelNamed(history.level[n])),
-    riskValue(disease, history.value[n]),
+    riskValue(disease, { level: levelNamed(history.level[n]), value: history.value[n] }),
     history.hindsight[n] ? "Afterwards" : "That day",
   ];
   const measure = wheat ? "Chance" : "Index";

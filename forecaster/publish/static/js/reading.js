@@ -72,6 +72,7 @@ function ownReading(detail, disease) {
     reason: at("reason"),
     outlook: at("outlook"),
     flowering: at("flowering"),
+    estimated: at("flowering_earliest") !== null,
     lastSprayDay: at("last_spray_day"),
   };
 }

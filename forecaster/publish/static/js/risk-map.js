@@ -50,7 +50,7 @@ export function riskMap(element, overview, sites) {
       { class: "pointed" },
       name,
       badge(level),
-      value !== null && riskValue(disease, value),
+      value !== null && riskValue(disease, { level, value }),
     );
   const linkTo = ({ site }) => linkWith({ site: site.id, disease: disease.key });
 

@@ -8,7 +8,7 @@ import { riskDownload, weatherDownload } from "./downloads.js";
 import { hoursOf } from "./hours.js";
 import { noteCard, notesFor } from "./notes.js";
 import { UNITS } from "./numbers.js";
-import { fieldCard, numberTables, stationCard } from "./particulars.js";
+import { fieldCard, horizonRemark, numberTables, stationCard } from "./particulars.js";
 import { dailyRisks, readingOf } from "./reading.js";
 import { adjust, linkWith } from "./route.js";
 import { busiestDisease, choiceOf } from "./sites.js";
@@ -99,7 +99,7 @@ export async function sitePage(overview, site) {
         Date.parse(detail.as_of),
       ];
       chart.show({ disease, days, reading, history, hours, units, zone, now });
-      setChildren(tables, numberTables(detail, disease, days, units));
+      setChildren(tables, horizonRemark(days), numberTables(detail, disease, days, units));
       setChildren(
         downloads,
         days.length > 0 && riskDownload(overview, site, detail, days, choice),

@@ -15,7 +15,7 @@ function riskCell(disease, risk) {
   if (!risk) return aside(`no ${disease.crop}`);
   return [
     badge(risk.level),
-    risk.value !== null && [" ", html("span", { class: "value" }, riskValue(disease, risk.value))],
+    risk.value !== null && [" ", html("span", { class: "value" }, riskValue(disease, risk))],
     aside(risk.outlookFor && `outlook for ${shortDay(risk.outlookFor)}`),
   ];
 }
@@ -70,7 +70,7 @@ function columnsFor(overview, disease, diseases) {
     .map((other) => ({
       key: `risk_${other.key}`,
       title: capitalised(other.name),
-      minor: disease.key === "fhb",
+      minor: true,
       rank: (risk) => byLevel(ownRisk(overview, other, risk.site)),
       cell: (risk) => riskCell(other, ownRisk(overview, other, risk.site)),
     }));

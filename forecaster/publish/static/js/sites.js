@@ -41,10 +41,13 @@ export function choiceOf(overview, view, usualDisease) {
   return { disease, date, cultivar: date && cultivar >= 0 ? cultivar : null };
 }
 
-/** Of some rows, the disease that is in season at most. */
+// By level code. Even off season counts for a little, so that a crop which is grown comes first.
+const ATTENTION = [0.001, 1, 1, 10, 100];
+
+/** Of some rows, the disease that most needs attention. */
 export function busiestDisease(overview, rows) {
   const weight = ({ key }) =>
-    rows.reduce((sum, row) => sum + Math.min(overview.risks[key].level[row] ?? -0.001, 1), 0);
+    rows.reduce((sum, row) => sum + (ATTENTION[overview.risks[key].level[row]] ?? 0), 0);
   return overview.diseases.reduce((best, next) => (weight(next) > weight(best) ? next : best));
 }
 

@@ -21,6 +21,12 @@ function warnIfStale(overview) {
   if (warning.textContent !== place.textContent) setChildren(place, warning);
 }
 
+/** Some licences ask for a link to the source that a credit names. */
+function withLinks(credits) {
+  const parts = credits.split(/\b((?:[\w-]+\.)+(?:com|org|gov|edu))\b/);
+  return parts.map((part, n) => (n % 2 ? html("a", { href: `https://${part}/` }, part) : part));
+}
+
 export function showStatus(overview) {
   const moment = Date.parse(overview.as_of);
   const zone = overview.live ? undefined : overview.sites.timezone[0];
@@ -30,10 +36,13 @@ export function showStatus(overview) {
   const when = `${dayAndTime(moment, zone, fullDay)} ${zoneName}`;
   document.getElementById("updated").textContent = `${overview.live ? "Updated" : "As of"} ${when}`;
 
-  const own = overview.simulated ? "simulated" : "station files supplied by the office";
-  const sources = overview.credits.join("; ").replace(/\.$/, "") || own;
-  document.getElementById("credits").textContent =
-    `Weather: ${sources}. Outlines: Natural Earth and the US Census Bureau. Map drawn with Leaflet.`;
+  const usual = overview.simulated ? "The weather is simulated" : "Weather from the office’s files";
+  const credits = overview.credits.map((credit) => credit.replace(/\.$/, ""));
+  setChildren(
+    document.getElementById("credits"),
+    withLinks(credits.join(". ") || usual),
+    ". Outlines from Natural Earth and the US Census Bureau. Map drawn with Leaflet.",
+  );
 
   warnIfStale(overview);
   setInterval(() => warnIfStale(overview), CHECK_EVERY_MS);

@@ -39,7 +39,7 @@ function gauge(disease, { value, low, high, scale }) {
 }
 
 function figure(disease, reading) {
-  const { value, low, high } = reading;
+  const { low, high } = reading;
   const meaning =
     disease.key === "fhb" ? "chance of an epidemic" : `infection index, of ${disease.index_days}`;
   const interval =
@@ -47,7 +47,7 @@ function figure(disease, reading) {
   return html(
     "p",
     { class: "figure" },
-    html("strong", {}, riskValue(disease, value)),
+    html("strong", {}, riskValue(disease, reading)),
     " ",
     html("span", {}, meaning, " ", html("small", {}, interval)),
   );
@@ -66,17 +66,14 @@ function sprayFact(site, reading) {
   const left = daysToSpray({ site, ...reading });
   if (left === null) return null;
   const last = weekDay(reading.lastSprayDay);
-  if (left < 0) return fact("Spray window", "Closed", `The last day was ${last}.`);
-  if (!reading.flowering)
+  if (!reading.flowering && left >= 0) {
     return fact("Spray window", `To ${last}`, "For wheat that has just begun to flower.");
-  if (reading.flowering > site.today) {
-    return fact("Spray window", `Opens ${shortDay(reading.flowering)}`, `The last day is ${last}.`);
   }
-  return fact(
-    "Spray window",
-    left ? `${counted(left, "day")} left` : "Ends today",
-    `The last day is ${last}.`,
-  );
+  let state = left > 0 ? `${counted(left, "day")} left` : "Ends today";
+  if (left < 0) state = "Closed";
+  if (reading.flowering > site.today) state = `Opens ${shortDay(reading.flowering)}`;
+  const doubt = reading.estimated ? ", by an estimated date: check the field" : "";
+  return fact("Spray window", state, `The last day ${left < 0 ? "was" : "is"} ${last}${doubt}.`);
 }
 
 function wheatFacts(site, reading) {
