@@ -37,9 +37,11 @@ class Outcome:
 def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) -> Outcome:
     """Every step can be repeated, so a run that dies is mended by running it again."""
     config, live = setup.config, kind is RunKind.LIVE
+    folder.refuse_other_kind(kind)
     with attended(config, folder, now, live) as engine:
         with engine.begin() as connection:
             run = start_run(connection, kind, now)
+        folder.keep_for(kind)
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
         faults = pull_weather(engine, setup, plan.first_days, now, replay=not live)

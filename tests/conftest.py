@@ -11,7 +11,7 @@ from sqlalchemy import NullPool, create_engine
 
 from forecaster.cli.main import main
 from forecaster.settings.config import DATABASE_URL_VARIABLE
-from forecaster.store.database import parse_database_url
+from forecaster.settings.database import parse_database_url
 from tests.office import Office
 
 # Tests run in parallel, and LightGBM's threads would only fight over the cores.

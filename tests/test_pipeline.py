@@ -3,6 +3,7 @@ import json
 import shutil
 from datetime import UTC, datetime
 
+import pandas as pd
 import pytest
 
 from forecaster.pipeline import run_night
@@ -60,6 +61,12 @@ def test_a_corrected_file_replaces_what_was_stored_and_a_shortened_one_loses_not
     whole = damp.replay(NIGHT)
     damp.write_weather(weather_table(dampness=5).loc["2019-06-18":])
     assert damp.replay(NIGHT) == whole
+    damp.write_weather(
+        weather_table(dampness=5).drop(
+            pd.date_range("2019-04-01", "2019-06-18", freq="h", tz="UTC")
+        )
+    )
+    assert damp.replay(NIGHT) == whole
     damp.write_weather(weather_table(dampness=-7))
     assert damp.replay(NIGHT)["a"]["fhb_level"] == "low"
 
@@ -84,7 +91,12 @@ def test_the_result_does_not_depend_on_the_batches(damp, monkeypatch):
     assert damp.replay(NIGHT) == together
 
 
-def test_a_replay_refuses_a_live_store(damp):
+def test_a_private_sites_name_for_a_shared_station_is_not_published(damp):
+    damp.write_sites({"site": "a", "public": "no", "station_name": "Secret farm"}, {"site": "b"})
+    assert damp.replay(NIGHT)["b"]["station"].startswith("Local station")
+
+
+def test_a_replay_refuses_a_live_store(damp, monkeypatch):
     setup = load_setup(damp.config)
     night = datetime(2019, 6, 20, 8, tzinfo=UTC)
     run_night(setup, DataFolder.of(setup.config, damp.data), RunKind.LIVE, night)
@@ -92,6 +104,9 @@ def test_a_replay_refuses_a_live_store(damp):
     outcome = damp.command("run", "--as-of", "2019-06-10")
     assert (outcome.code, "holds live runs" in outcome.err) == (2, True)
     assert (damp.risks(), damp.feed(), len(damp.mail())) == before
+
+    monkeypatch.setenv("FORECASTER_DATABASE_URL", f"sqlite:///{damp.folder}/elsewhere.db")
+    assert (damp.command("run", "--as-of", "2019-06-10").code, damp.feed()) == (2, before[1])
 
 
 def test_a_live_run_refuses_a_replays_store(damp):

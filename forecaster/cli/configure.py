@@ -48,7 +48,6 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
     from forecaster.store.folder import DataFolder
 
     setup = load_setup(config)
-    DataFolder.of(setup.config)
     missing = missing_station_files(setup.config, setup.sites, setup.folder)
     with TemporaryDirectory() as scratch:
         trial = DataFolder.of(Config(sites=setup.config.sites), Path(scratch))

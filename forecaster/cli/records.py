@@ -81,6 +81,8 @@ def export(
 
     span = parse_day(first, "--from") or date.min, parse_day(last, "--to") or date.max
     settings = load_config(config)
+    if out and out.resolve() in {file.resolve() for file in settings.tables.values()}:
+        raise InputError(f"--out: {out} is one of your own files, which the config names")
     with DataFolder.of(settings, data_dir).reading() as engine, engine.connect() as connection:
         if table is Exported.RUNS:
             rows = run_rows(connection, *span)
@@ -99,7 +101,9 @@ def export(
 
 @commands.command()
 def backup(
-    file: Annotated[Path, typer.Argument(help="The new file, or a folder to put a dated one in.")],
+    file: Annotated[
+        Path, typer.Argument(help="A new .db file, or a folder to put a dated one in.")
+    ],
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
@@ -108,7 +112,7 @@ def backup(
     from forecaster.store.backup import back_up
     from forecaster.store.folder import DataFolder
 
-    if file.is_dir():
+    if file.is_dir() or not file.suffix:
         file /= f"forecaster-{datetime.now(UTC):%Y%m%dT%H%M%SZ}.db"
     with DataFolder.of(load_config(config), data_dir).reading() as engine:
         back_up(engine, file)

@@ -27,12 +27,11 @@ def serve(
     """Pull weather hourly, run every night, and serve the map, the API, /health and /metrics."""
     from forecaster.service.schedule import scheduled
     from forecaster.service.server import serve
-    from forecaster.settings.config import load_config
-    from forecaster.settings.last_valid import load_or_last_valid
+    from forecaster.settings.last_valid import load_or_last_valid, usual_data_dir
     from forecaster.store.folder import DataFolder
     from forecaster.store.runs import RunKind, refuse_other_kinds
 
-    setup, _ = load_or_last_valid(config, data_dir or load_config(config).data_dir)
+    setup, _ = load_or_last_valid(config, data_dir or usual_data_dir(config))
     folder = DataFolder.of(setup.config, data_dir)
     if schedule and folder.has_database:
         with folder.reading() as engine, engine.connect() as connection:
@@ -48,9 +47,9 @@ def serve(
 def tick(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
     """What `serve` does each hour: the nightly run if it is due, else a pull of weather."""
     from forecaster.service.tick import tick
-    from forecaster.settings.config import load_config
+    from forecaster.settings.last_valid import usual_data_dir
 
-    tick(config, data_dir or load_config(config).data_dir, datetime.now(UTC))
+    tick(config, data_dir or usual_data_dir(config), datetime.now(UTC))
 
 
 @commands.command()

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from forecaster.levels import Level
 from forecaster.pipeline import Outcome
+from forecaster.risk.assess import distance_note
 from forecaster.risk.dates import last_season_notes
 from forecaster.risk.results import FHB, FHB_NAME, Risk, SiteRisk
 from forecaster.settings.setup import Setup
@@ -55,6 +56,7 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         f"{result.site.id}: {note}"
         for result in outcome.results
         for note in last_season_notes(result.site, result.today)
+        + distance_note(result.site, result.station)
     )
     _warn(
         f"{result.site.id}: no data for {names[risk.disease]}. {risk.reason}"

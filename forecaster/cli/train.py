@@ -1,20 +1,17 @@
 """`forecaster train`: a head blight model from field trials."""
 
 import logging
-import time
-from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from forecaster.cli.options import DEFAULT_CONFIG
 from forecaster.errors import InputError
 
 commands = typer.Typer()
 log = logging.getLogger(__name__)
-
-_SECONDS_BETWEEN_NEWS = 10
 
 
 class Recipe(StrEnum):
@@ -37,6 +34,17 @@ def train(
             help="For shah2014: a table of id and train (yes or no). Default: 70% at random."
         ),
     ] = None,
+    clock: Annotated[
+        Literal["utc", "local"],
+        typer.Option(help="For your own trials: UTC days, or the paper's from 08:00 local time."),
+    ] = "utc",
+    config: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="FORECASTER_CONFIG",
+            help="For your own trials: whose feeds to use. Default: forecaster.toml, if any.",
+        ),
+    ] = None,
     model_only: Annotated[
         bool, typer.Option("--model-only", help="Write no report, and no copy of an earlier model.")
     ] = False,
@@ -45,6 +53,10 @@ def train(
 
     With only a few dozen trials, the shipped model is recalibrated instead.
     """
+    from forecaster.cli.progress import progress_bar
+    from forecaster.models.predictors import Clock
+    from forecaster.settings.config import load_config
+    from forecaster.training.field_trials import TrialWeather
     from forecaster.training.intake import gather_trials
     from forecaster.training.report.page import REPORT_FILE, documents_of
     from forecaster.training.report.summary import summary_of
@@ -61,7 +73,11 @@ def train(
         raise InputError(
             "--split is for --recipe shah2014; the other is tested on whole years only"
         )
-    trials = gather_trials(tables)
+    if config is None and DEFAULT_CONFIG.is_file():
+        config = DEFAULT_CONFIG
+    trials = gather_trials(
+        tables, TrialWeather(load_config(config) if config else None, Clock(clock))
+    )
     require_enough(trials, by_the_paper)
     paper_split = None
     if by_the_paper:
@@ -74,23 +90,8 @@ def train(
         len(set(trials.years)),
         trials.epidemic.sum(),
     )
-    result = retrain(trials, paper_split, _progress())
+    with progress_bar("Fitting") as progress:
+        result = retrain(trials, paper_split, progress)
     documents = {} if model_only else documents_of(result, out)
     write_results(result, out, documents, keep_previous=not model_only)
     print(summary_of(result, out, None if model_only else out / REPORT_FILE))
-
-
-def _progress() -> Callable[[int, int], None]:
-    """Plain lines, which read as well in a log as on a terminal."""
-    start = last = time.monotonic()
-
-    def tell(done: int, total: int) -> None:
-        nonlocal last
-        now = time.monotonic()
-        if done == total:
-            log.info("Fitting: 100%%, in %.0f s.", now - start)
-        elif now - last >= _SECONDS_BETWEEN_NEWS:
-            last, left = now, (now - start) * (total - done) / done
-            log.info("Fitting: %d%%, about %.0f s to go.", 100 * done // total, left)
-
-    return tell

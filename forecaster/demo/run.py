@@ -9,6 +9,7 @@ import numpy as np
 
 from forecaster.gather import grid
 from forecaster.pipeline import Outcome, run_night
+from forecaster.settings.config import Config
 from forecaster.settings.feeds import WeatherSettings
 from forecaster.settings.setup import Setup, load_setup
 from forecaster.sources.feed import Forecast
@@ -28,13 +29,14 @@ _INPUT = Path(__file__).with_name("input")
 
 
 def run_demo(data_dir: Path) -> tuple[Setup, DataFolder, Outcome]:
+    # Not the config's store: a database named in the environment is a real one.
+    folder = DataFolder.of(Config(sites=Path()), data_dir)
+    folder.refuse_other_kind(RunKind.DEMO)
     inputs = data_dir / "simulated-input"
     shutil.copytree(_INPUT, inputs, copy_function=shutil.copyfile, dirs_exist_ok=True)
     setup = load_setup(inputs / "forecaster.toml")
-    # A database named in the environment is a real one.
-    changes = {"database_url": None, "weather": WeatherSettings(fallback="none")}
+    changes = {"weather": WeatherSettings(fallback="none")}
     setup = replace(setup, config=setup.config.model_copy(update=changes))
-    folder = DataFolder.of(setup.config, data_dir)
 
     latitudes, longitudes = np.array([(s.latitude, s.longitude) for s in setup.sites]).T
     weather = simulate(latitudes, longitudes, FIRST_DAY, DAYS, SEED)

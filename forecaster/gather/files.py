@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 def import_files(engine: Engine, setup: Setup) -> dict[str, str]:
     """Store every `file:` station whose files have changed, and return why any failed.
 
-    Hours that the files no longer span stay stored, as a logger may keep only its last weeks.
+    Hours that the files no longer hold stay stored, as a logger may keep only its last weeks.
     """
     zones: dict[str, set[ZoneInfo]] = defaultdict(set)
     for site in setup.sites:
@@ -48,9 +48,7 @@ def import_files(engine: Engine, setup: Setup) -> dict[str, str]:
         for warning in weather.warnings:
             log.warning("%s", warning)
         with engine.begin() as connection:
-            replace_hours(
-                connection, station, weather.record, weather.first_hour, weather.last_hour
-            )
+            replace_hours(connection, station, weather.record)
             save_file_fingerprint(connection, station, fingerprint)
     return faults
 

@@ -76,8 +76,10 @@ class Search:
         before = {p: c for p in places if (c := self._choices.get(str(p))) and self._near(p, c)}
         self._judge({key for c in before.values() for key in (c.home, c.serving)})
         chosen = {}
+        # With nothing to fill the gap that it left, the first station would give no data for weeks.
+        may_return = self._pull.config.weather.fallback != "none"
         for place, choice in before.items():
-            if self._works[choice.home]:
+            if self._works[choice.home] and (may_return or self._works[choice.serving] is False):
                 chosen[place] = choice.home
             elif self._works[choice.serving] is not False:
                 chosen[place] = choice.serving

@@ -26,7 +26,8 @@ def assign_stations(
 
     stations: dict[str, Station] = {}
     assigned = {}
-    for site in setup.sites:
+    # A station is published, so it takes its name from a public site if it has one.
+    for site in sorted(setup.sites, key=lambda site: (not site.public, not site.station_name)):
         key = named_key(site) or chosen.get(_place(site), "open-meteo")
         if key == "open-meteo":
             key = f"{grid.PREFIX}{grid.grid_point(site.latitude, site.longitude)}"

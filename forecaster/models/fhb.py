@@ -43,6 +43,7 @@ class Provenance:
     years: tuple[int, int]
     method: str
     software: str
+    us_only: bool = False
 
 
 @with_config(ConfigDict(allow_inf_nan=False))

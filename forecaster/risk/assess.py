@@ -1,6 +1,7 @@
 """Every disease at every site of a batch."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from forecaster.risk.dates import local_today
@@ -12,6 +13,8 @@ from forecaster.settings.sites import WHEAT, Site
 from forecaster.weather.station import Station, StationWeather
 
 WEATHER_SHOWN = timedelta(21)
+FAR_KM = 100
+MUCH_FILLED = 0.25
 
 
 def first_day_needed(site: Site, setup: Setup, now: datetime) -> date:
@@ -68,7 +71,7 @@ def assess(
                 weather.stations[row],
                 local_today(site, now),
                 weather.last_observed[row],
-                tuple(risks[site.id]),
+                tuple(_with_station_notes(r, site, weather.stations[row]) for r in risks[site.id]),
             ),
             row,
             grids.get(site.id),
@@ -76,3 +79,19 @@ def assess(
         )
         for site, row in located
     ]
+
+
+def distance_note(site: Site, station: Station) -> tuple[str, ...]:
+    km = station.distance_km(site.latitude, site.longitude)
+    if km is None or km <= FAR_KM:
+        return ()
+    return (f"The station is {km:,.0f} km away, so its weather may not be this site's.",)
+
+
+def _with_station_notes(risk: Risk, site: Site, station: Station) -> Risk:
+    if risk.filled_share is None:
+        return risk
+    notes = distance_note(site, station)
+    if risk.filled_share >= MUCH_FILLED:
+        notes += (f"The station missed {risk.filled_share:.0%} of the hours; they were filled in.",)
+    return replace(risk, notes=notes + risk.notes) if notes else risk

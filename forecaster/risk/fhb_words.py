@@ -67,7 +67,7 @@ def assumption_note(field: WheatField) -> tuple[str, ...]:
 
 def beyond_the_trials_notes(model: FhbModel, site: Site, day: date) -> tuple[str, ...]:
     notes = []
-    if not site.in_us:
+    if model.provenance.us_only and not site.in_us:
         notes.append("The model was fitted on US trials, and is not validated for this place.")
     first, last = model.season
     if not first <= (day.month, day.day) <= last:

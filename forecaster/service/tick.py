@@ -13,6 +13,7 @@ from forecaster.pipeline import run_night
 from forecaster.plan import Plan
 from forecaster.publish.alerts.operator import tell_operator
 from forecaster.publish.mail import deliver
+from forecaster.publish.mail.delivery import REFUSED
 from forecaster.settings.config import Config
 from forecaster.settings.last_valid import load_or_last_valid
 from forecaster.settings.setup import Setup
@@ -59,8 +60,9 @@ def _is_due(
     due = setup.config.service.last_run_time(now, setup.zone)
     if finished is None or finished.as_of < due:
         return True
+    mendable = [fault for fault in finished.faults if not fault.startswith(REFUSED)]
     # With most stations cut off the map is of little use, so that is retried all day.
-    return bool(finished.faults) and (now - due <= RETRY_FAULTS_FOR or finished != good)
+    return bool(mendable) and (now - due <= RETRY_FAULTS_FOR or finished != good)
 
 
 def report_killed(config: Config, folder: DataFolder, signal: int, now: datetime) -> None:

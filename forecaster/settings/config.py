@@ -7,10 +7,11 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_core import ErrorDetails
 
 from forecaster.errors import InputError
+from forecaster.settings.database import parse_database_url
 from forecaster.settings.feeds import FeedSettings, WeatherSettings
 from forecaster.settings.fhb import FhbSettings
 from forecaster.settings.mail import MailSettings
@@ -51,6 +52,27 @@ class Config(Section):
     mail: MailSettings | None = None
     map: MapSettings = MapSettings()
     service: ServiceSettings = ServiceSettings()
+
+    @property
+    def tables(self) -> dict[str, Path]:
+        """The tables that it names, by key."""
+        keys = ("sites", "subscribers", "scouting", "notes")
+        return {key: path for key in keys if (path := getattr(self, key))}
+
+    @field_validator("database_url")
+    @classmethod
+    def _can_be_opened(cls, url: SecretStr | None) -> SecretStr | None:
+        if url:
+            parse_database_url(url.get_secret_value())
+        return url
+
+    @field_validator("cluster")
+    @classmethod
+    def _shares_a_store(cls, cluster: str | None, info: ValidationInfo) -> str | None:
+        url = info.data.get("database_url")
+        if cluster and not (url and url.get_secret_value().startswith("postgres")):
+            raise ValueError("its workers share the store, so it needs a PostgreSQL database_url")
+        return cluster
 
 
 def load_config(path: Path) -> Config:

@@ -14,7 +14,6 @@ from forecaster.settings.setup import Setup, build_setup, load_setup
 
 _ARCHIVE = "last-valid-settings.zip"
 _CONFIG = "forecaster.toml"
-_TABLES = ("sites", "subscribers", "scouting", "notes")
 
 
 def load_or_last_valid(path: Path, data_dir: Path) -> tuple[Setup, tuple[str, ...]]:
@@ -34,9 +33,17 @@ def load_or_last_valid(path: Path, data_dir: Path) -> tuple[Setup, tuple[str, ..
     return setup, ()
 
 
+def usual_data_dir(path: Path) -> Path:
+    """The config's data folder; or the default one, if the config is too broken to say."""
+    try:
+        return read_config(path, []).data_dir
+    except InputError:
+        return path.parent / Config(sites=path).data_dir
+
+
 def _files(config: Config) -> dict[str, Path]:
     """The files that a config names, by their names in the archive."""
-    files = {key + file.suffix: file for key in _TABLES if (file := getattr(config, key))}
+    files = {key + file.suffix: file for key, file in config.tables.items()}
     files |= {f"pathogen-{number}.toml": file for number, file in enumerate(config.pathogens)}
     if model := config.fhb.model:
         files[MODEL_FILE] = model / MODEL_FILE if model.is_dir() else model
@@ -58,7 +65,7 @@ def _load_copy(archive: Path, path: Path) -> Setup:
         problems: list[str] = []
         config = read_config(Path(scratch, _CONFIG), problems, folder=path.parent)
         copy = {name.partition(".")[0]: Path(scratch, name) for name in _files(config)}
-        moved = {key: copy.get(key) for key in _TABLES} | {
+        moved = {key: copy[key] for key in config.tables} | {
             "pathogens": tuple(file for name, file in copy.items() if name.startswith("pathogen")),
             "fhb": config.fhb.model_copy(update={"model": copy.get(Path(MODEL_FILE).stem)}),
         }

@@ -6,13 +6,13 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
-from importlib import resources
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzfpy
 
 from forecaster.crops import Resistance, WheatType
+from forecaster.sources.countries import country_at
 from forecaster.tables import Choice, Column, Coordinate, Date, Table, Text, YesNo, read_table
 
 WHEAT, MAIZE = "wheat", "maize"
@@ -66,7 +66,7 @@ class Site:
 
     @property
     def in_us(self) -> bool:
-        return tzfpy.get_tz(self.longitude, self.latitude) in _us_zone_names()
+        return country_at(self.latitude, self.longitude) == "US"
 
     def grows(self, crop: str) -> bool:
         return crop == self.crop or (self.crop is None and crop in (WHEAT, MAIZE))
@@ -179,10 +179,3 @@ def _named_zone(text: str | None, causes: list[str]) -> ZoneInfo | None:
 @cache
 def _zone_names() -> dict[str, str]:
     return {name.casefold(): name for name in available_timezones()}
-
-
-@cache
-def _us_zone_names() -> frozenset[str]:
-    """Time zones end at borders, so the zone database also says which country a place is in."""
-    lines = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8").splitlines()
-    return frozenset(line.split()[2] for line in lines if line.startswith("US"))

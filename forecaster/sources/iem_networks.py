@@ -4,13 +4,11 @@ There is one for each US state and Canadian province, and one for each other cou
 """
 
 from collections.abc import Iterable
-from functools import cache
-from importlib import resources
 
 import numpy as np
-import tzfpy
 
 from forecaster.arrays import Floats
+from forecaster.sources.countries import country_at
 
 _KM_PER_DEGREE = 111.0
 
@@ -77,6 +75,7 @@ _BOUNDS = {
     "CA_QC": (44.9, 62.6, -79.8, -57.1),
     "CA_SK": (48.9, 60.1, -110.1, -101.3),
 }
+US_STATES = frozenset(region for region in _BOUNDS if "_" not in region)
 
 
 def networks_near(latitudes: Floats, longitudes: Floats, km: float) -> list[set[str]]:
@@ -87,10 +86,10 @@ def networks_near(latitudes: Floats, longitudes: Floats, km: float) -> list[set[
     near = (latitudes[:, None] + up >= south) & (latitudes[:, None] - up <= north)
     near &= ((longitudes + across)[:, None] >= west) & ((longitudes - across)[:, None] <= east)
     names = np.array(list(_BOUNDS))
-    zones = map(tzfpy.get_tz, longitudes.tolist(), latitudes.tolist())
+    countries = map(country_at, latitudes.tolist(), longitudes.tolist())
     return [
-        _networks(_countries().get(zone), names[regions].tolist())
-        for zone, regions in zip(zones, near, strict=True)
+        _networks(country, names[regions].tolist())
+        for country, regions in zip(countries, near, strict=True)
     ]
 
 
@@ -98,11 +97,3 @@ def _networks(country: str | None, regions: Iterable[str]) -> set[str]:
     if country not in ("US", "CA", None):
         return {f"{country}__ASOS"}
     return {f"{region}_ASOS" for region in regions if ("_" in region) == (country == "CA")}
-
-
-@cache
-def _countries() -> dict[str, str]:
-    """The country of each time zone."""
-    text = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
-    rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
-    return {row[2]: row[0] for row in rows}

@@ -14,26 +14,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
+from sqlalchemy.exc import DBAPIError
 
 from forecaster.errors import InputError, ServiceError
 
 REVISION = "0001"
 MIGRATIONS = Path(__file__).with_name("migrations")
-
-
-def parse_database_url(url: str) -> URL:
-    """A SQLite or PostgreSQL URL. Messages never repeat it, as it may hold a password."""
-    try:
-        parsed = make_url(url)
-    except (ArgumentError, ValueError):
-        raise InputError("the database URL should look like postgresql://user@host/name") from None
-    if parsed.get_backend_name() in ("postgresql", "postgres"):
-        return parsed.set(drivername="postgresql+psycopg")
-    if parsed.get_backend_name() != "sqlite":
-        raise InputError("the database URL must start with postgresql:// or sqlite:///")
-    return parsed
 
 
 @contextmanager

@@ -10,7 +10,9 @@ from sqlalchemy import URL, Engine, text
 
 from forecaster.errors import InputError, ServiceError
 from forecaster.settings.config import Config
-from forecaster.store.database import open_database, parse_database_url
+from forecaster.settings.database import parse_database_url
+from forecaster.store.database import open_database
+from forecaster.store.runs import RunKind
 
 # Any fixed number will do: PostgreSQL names its advisory locks by one.
 _ADVISORY_LOCK = 0x666F7265
@@ -35,10 +37,6 @@ class DataFolder:
             url = parse_database_url(config.database_url.get_secret_value())
         else:
             url = URL.create("sqlite", database=str((path / "forecaster.db").absolute()))
-        if config.cluster and url.get_backend_name() != "postgresql":
-            raise InputError(
-                "cluster: its workers share the store, so set a PostgreSQL database_url"
-            )
         return cls(path, url)
 
     @property
@@ -48,6 +46,19 @@ class DataFolder:
     @property
     def mail(self) -> Path:
         return self.path / "mail"
+
+    def refuse_other_kind(self, kind: RunKind) -> None:
+        """The folder's map and mail are one kind of run's, even if the database is elsewhere."""
+        if held := [other for other in RunKind if other is not kind and self._mark(other).exists()]:
+            raise InputError(
+                f"{self.path} holds {held[0]} runs, so a {kind} run needs another --data-dir."
+            )
+
+    def keep_for(self, kind: RunKind) -> None:
+        self._mark(kind).touch()
+
+    def _mark(self, kind: RunKind) -> Path:
+        return self.path / f".{kind}"
 
     @property
     def has_database(self) -> bool:

@@ -81,8 +81,8 @@ def refuse_other_kinds(connection: Connection, kind: RunKind) -> None:
         held = set() if kind is RunKind.BACKFILL else held - {RunKind.BACKFILL}
     if held:
         raise InputError(
-            f"This data folder or database holds {min(held)} runs, so a {kind} run needs another: "
-            "give it one with --data-dir."
+            f"The database holds {min(held)} runs, so a {kind} run needs another: give it another "
+            "--data-dir, and another database URL or none."
         )
 
 

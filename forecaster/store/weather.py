@@ -33,15 +33,11 @@ def load_hours(
     return _unpack(first_day, stored[:, :, start : start + days * 24])
 
 
-def replace_hours(
-    connection: Connection, station: str, record: HourlyRecord, first: datetime, last: datetime
-) -> None:
-    """Make one station's hours ending `first` to `last` those of `record`, gaps included."""
+def replace_hours(connection: Connection, station: str, record: HourlyRecord) -> None:
+    """Each hour for which `record` has any value becomes wholly its own. The others stay."""
     blocks = _blocks(record.first_day, record.days)
-    padded = record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS)
-    number = np.arange(1, padded.hours + 1)
-    replaced = (number >= padded.hours_through(first)) & (number <= padded.hours_through(last))
-    _write(connection, [station], blocks, _pack(padded), replaced)
+    new = _pack(record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
+    _write(connection, [station], blocks, new, ~np.isnan(new).all(axis=0, keepdims=True))
 
 
 def add_hours(connection: Connection, records: Mapping[str, HourlyRecord]) -> None:

@@ -81,6 +81,7 @@ def build_model(recipe: str, method: str, trials: Trials, horizons: Sequence[Hor
         (int(trials.years.min()), int(trials.years.max())),
         method,
         ", ".join(f"{name} {version(name)}" for name in ("forecaster", "lightgbm")),
+        trials.us_only,
     )
     ordered = tuple(sorted(horizons, key=lambda horizon: horizon.days))
     return FhbModel(recipe, provenance, trials.clock, trials.season, ordered)

@@ -8,13 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from forecaster.errors import InputError
+from forecaster.models.predictors import Clock
 from forecaster.training import skill
+from forecaster.training.field_trials import TrialWeather, holds_field_trials, read_field_trials
 from forecaster.training.held_out import fingerprints
-from forecaster.training.trials import Trials, read_trials
+from forecaster.training.trials import MOST_TRIALS, Trials, read_trials
 
 log = logging.getLogger(__name__)
 
-MOST_TRIALS = 20_000
 _MOST_NAMED = 5
 
 
@@ -57,18 +58,19 @@ TO_FIT = Minimum(trials=100, site_years=30, years=5, each_outcome=20)
 TO_RECALIBRATE = Minimum(trials=20, site_years=6, years=3, each_outcome=5)
 
 
-def trials_in(path: Path) -> Trials:
+def trials_in(path: Path, weather: TrialWeather) -> Trials:
     """The one place where a path becomes trials."""
+    if holds_field_trials(path):
+        return read_field_trials(path, weather)
+    if weather.clock is not Clock.UTC:
+        raise InputError(f"{path}: its predictors are ready made, on the UTC clock; drop --clock")
     return read_trials(path)
 
 
-def gather_trials(paths: Sequence[Path]) -> Trials:
-    tables = [_with_weather(trials_in(path), path) for path in paths]
+def gather_trials(paths: Sequence[Path], weather: TrialWeather) -> Trials:
+    tables = [_with_weather(trials_in(path, weather), path) for path in paths]
     if (count := sum(map(len, tables))) > MOST_TRIALS:
         raise InputError(f"there are {count:,} trials, and `train` takes up to {MOST_TRIALS:,}")
-    if len({table.clock for table in tables}) > 1:
-        clocks = ", ".join(f"{path}: {t.clock}" for path, t in zip(paths, tables, strict=True))
-        raise InputError(f"tables on different clocks cannot be joined ({clocks})")
     _refuse_repeats(paths, tables)
     joined = Trials.concatenate(tables)
     if not joined.predictors:
@@ -83,10 +85,12 @@ def _with_weather(trials: Trials, path: Path) -> Trials:
     """A trial with no weather at all teaches nothing, whatever is filled in for it."""
     known = np.isfinite(list(trials.predictors.values())).reshape(-1, len(trials)).any(axis=0)
     if not known.any():
-        raise InputError(f"{path}: it has no weather predictors, such as RH.A.PRE14.24H")
+        raise InputError(f"{path}: no trial has enough weather around its flowering date")
     if not known.all():
         log.warning(
-            "%s: left out, having no weather: id %s.", path, _some(trials.ids[~known].tolist())
+            "%s: left out, having too little weather: id %s.",
+            path,
+            _some(trials.ids[~known].tolist()),
         )
     return trials.subset(np.flatnonzero(known))
 

@@ -14,10 +14,13 @@ from forecaster.models.ensemble import FIELD_INPUTS, Fields
 from forecaster.models.predictor_table import PREDICTORS, Predictor, Statistic, Variable
 from forecaster.models.predictors import Clock
 from forecaster.settings.sites import RESISTANCES, WHEAT_TYPES
+from forecaster.sources.iem_networks import US_STATES
 from forecaster.tables import Choice, Column, Date, Number, Table, Text, YesNo, read_table
 
 EPIDEMIC_SEVERITY = 10.0
 """The severity index, in %, from which an epidemic is a major one."""
+
+MOST_TRIALS = 20_000
 
 Texts = NDArray[np.str_]
 
@@ -73,6 +76,8 @@ class Trials:
     clock: Clock = Clock.UTC
     sources: tuple[str, ...] = ()
     """What `source_of` says of each table."""
+    us_only: bool = False
+    """Every trial is known to have grown in the US."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -126,6 +131,7 @@ class Trials:
             {predictor: values[rows] for predictor, values in self.predictors.items()},
             self.clock,
             self.sources,
+            self.us_only,
         )
 
     @staticmethod
@@ -148,6 +154,7 @@ class Trials:
             {p: np.concatenate([table.predictors[p] for table in tables]) for p in shared},
             tables[0].clock,
             tuple(source for table in tables for source in table.sources),
+            all(table.us_only for table in tables),
         )
 
 
@@ -182,6 +189,7 @@ def read_trials(path: Path) -> Trials:
         table.numbers("S"),
         {PREDICTORS[name]: table.numbers(name) for name in _DISTINCT_NAMES if name in table},
         sources=(source_of(path),),
+        us_only={(state or "").upper() for state in table["state"]} <= US_STATES,
     )
 
 

@@ -37,8 +37,11 @@ FAIR_WEATHER_RANGE_C = 7.0
 STUCK_HUMID_HOURS = 9 * 24
 # A failed sensor may jitter at either end of its scale.
 PEGGED_LOW_PCT, PEGGED_HIGH_PCT = 5.0, 98.0
-STUCK_DRY_LEAF_HOURS = 7 * 24
-SURELY_WET_RH_PCT, SURELY_WET_RAIN_MM, SURELY_WET_HOURS = 95.0, 1.0, 24
+# Or in between. Only in moist air can the dew point follow the temperature and keep RH steady.
+JITTER_PCT, JITTER_RANGE_C, JITTER_BELOW_PCT = 2.0, 5.0, 60.0
+# Leaves do not stay dry through this many hours of rain; nor, for days, through saturated nights.
+SOAKING_MM, SOAKING_HOURS = 1.0, 3
+DEWY_RH_PCT, DEWY_HOURS, STUCK_DRY_LEAF_HOURS = 95.0, 16, 96
 
 DECIMALS = 2
 # One more, to keep a trace apart from a dry hour.
@@ -86,18 +89,20 @@ def check(record: HourlyRecord) -> Checked:
     stuck_dew = _stuck(dew, STUCK_TEMP_HOURS)
     too_high = dew > temp + DEW_POINT_EXCESS_C
     dew[too_high | stuck_dew] = np.nan
+    reported_rh = rh
     rh, dew = _reconcile(temp, rh, dew)
 
     # RH swings with every shower; the dew point shows a humidity spike for what it is.
     dew_spikes = _spikes(dew, DEW_POINT_SPIKE_C)
-    stuck_rh = _stuck_humidity(rh, temp)
+    # A logger's dew point is rounded, so an RH derived from it would hide a stuck sensor's.
+    sensed_rh = np.where(np.isnan(reported_rh), rh, reported_rh)
+    stuck_rh = _stuck_humidity(sensed_rh, temp) | _deaf_to_temperature(sensed_rh, temp)
     too_dry = (rh < PLAUSIBLE["rh_pct"][0]) | (dew < PLAUSIBLE["dew_point_c"][0])
     implausible = too_dry | (dew > PLAUSIBLE["dew_point_c"][1])
     faulty = dew_spikes | stuck_rh | implausible
     rh[faulty] = dew[faulty] = np.nan
 
-    surely_wet = (rh >= SURELY_WET_RH_PCT) | (rain >= SURELY_WET_RAIN_MM)
-    stuck_wet = _stuck_wetness(wet, surely_wet, temp)
+    stuck_wet = _stuck_wetness(wet, temp, rh, rain)
     wet[stuck_wet] = np.nan
 
     origin = record.origin * ~(np.isnan(temp) & np.isnan(rh) & np.isnan(dew))
@@ -182,12 +187,38 @@ def _stuck_humidity(rh: Floats, temp: Floats) -> Bools:
     return stuck
 
 
-def _stuck_wetness(wet: Floats, surely_wet: Bools, temp: Floats) -> Bools:
-    """Wet for days on end, or dry for a week in which the leaves must often have been wet."""
+def _daylong(extreme: np.ufunc, values: Floats) -> Floats:
+    """The extreme of the 24 hours from each column on, for as many columns as have 24."""
+    for step in (1, 2, 4, 8, 8):
+        values = extreme(values[:, :-step], values[:, step:])
+    return values
+
+
+def _deaf_to_temperature(rh: Floats, temp: Floats) -> Bools:
+    """Days on which a low RH barely moved although the temperature did."""
+    highest = _daylong(np.fmax, rh)
+    flat = (highest - _daylong(np.fmin, rh) <= JITTER_PCT) & (highest < JITTER_BELOW_PCT)
+    stuck = np.zeros(rh.shape, bool)
+    for station in np.flatnonzero(flat.any(axis=1)).tolist():
+        known = ~np.isnan(rh[station])
+        temps = np.where(known, temp[station], np.nan)[None]
+        moved = _daylong(np.fmax, temps)[0] - _daylong(np.fmin, temps)[0] >= JITTER_RANGE_C
+        well_covered = np.convolve(known, np.ones(24), "valid") >= STUCK_RH_HOURS * 0.75
+        days = flat[station] & moved & well_covered
+        stuck[station] = known & (np.convolve(days, np.ones(24)) > 0)
+    return stuck
+
+
+def _stuck_wetness(wet: Floats, temp: Floats, rh: Floats, rain: Floats) -> Bools:
+    """Wet for days on end, or dry for a day or more in weather that must have wetted the leaves."""
     stuck = np.zeros(wet.shape, bool)
-    for station, columns in _constant_runs(wet, SUSPECT_HUMID_HOURS):
+    for station, columns in _constant_runs(wet, 24):
+        at = station, columns
         if wet[station, columns[0]] > 0:
-            stuck[station, columns] = _outlasts_fog(temp[station, columns])
-        elif len(columns) >= STUCK_DRY_LEAF_HOURS:
-            stuck[station, columns] = surely_wet[station, columns].sum() >= SURELY_WET_HOURS
+            stuck[at] = _outlasts_fog(temp[at])
+        else:
+            dewy = (
+                len(columns) >= STUCK_DRY_LEAF_HOURS and (rh[at] >= DEWY_RH_PCT).sum() >= DEWY_HOURS
+            )
+            stuck[at] = dewy or (rain[at] >= SOAKING_MM).sum() >= SOAKING_HOURS
     return stuck

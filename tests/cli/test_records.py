@@ -90,7 +90,11 @@ def test_a_refused_export_leaves_the_old_file(season, monkeypatch):
     season.replay("2019-06-20")
     monkeypatch.setattr("forecaster.export.writing.MAX_XLSX_ROWS", 2)
     (old := season.folder / "risk.xlsx").write_text("old")
-    for arguments, cause in ((["-o", old], "do not fit"), (["--site", "nope"], "'nope'")):
+    for arguments, cause in (
+        (["-o", old], "do not fit"),
+        (["--site", "nope"], "'nope'"),
+        (["-o", season.folder / "sites.csv"], "your own"),
+    ):
         outcome = season.command("export", *arguments)
         assert (outcome.code, cause in outcome.err) == (2, True)
     assert old.read_text() == "old"

@@ -39,7 +39,7 @@ def contents(folder):
         (local_table(epidemic_share=0.1), "too few epidemics (severity of 10% or more): 4, and 5"),
         (local_table(epidemic_share=1), "too few trials without an epidemic: 0"),
         (local_table().assign(S=[50] * 10 + [0] * 30), "outside 2015: 0"),
-        (local_table().filter(regex="^[a-z]|^S$"), "no weather predictors"),
+        (local_table().filter(regex="^[a-z]|^S$"), "neither weather predictors"),
     ],
 )
 def test_too_little_is_refused_with_the_reason(train, tmp_path, table, reason):
@@ -73,7 +73,7 @@ def test_a_few_dozen_trials_in_two_tables_recalibrate_the_shipped_model(train, t
     table.loc[43, table.columns[6:-1]] = np.nan
     outcome = train(table[:15], table[15:], options=["--model-only"])
     assert outcome.code == 0, outcome.err
-    assert "left out, having no weather: id t43" in outcome.err
+    assert "left out, having too little weather: id t43" in outcome.err
     config = tomllib.loads(outcome.out[outcome.out.index("[fhb]") :])
     assert config == {"fhb": {"model": str(tmp_path / "model")}}
     model = load_model(tmp_path / "model")

@@ -64,15 +64,23 @@ def test_it_waits_for_a_run_started_by_hand(live):
     assert run_times(live) == ["2024-06-10 08:10"]
 
 
-@pytest.mark.parametrize("broken", ["sites.csv", "people.csv", "forecaster.toml"])
-def test_edits_apply_and_a_broken_one_leaves_the_last_valid_files(live, broken):
+@pytest.mark.parametrize(
+    ("broken", "edit"),
+    [
+        ("sites.csv", "{}what,is,this"),
+        ("people.csv", "{}nobody"),
+        ("forecaster.toml", "{}what,is,this"),
+        ("forecaster.toml", 'cluster = "tcp://127.0.0.1:1"\ncluster_size = 2\n{}'),
+    ],
+)
+def test_edits_apply_and_a_broken_one_leaves_the_last_valid_files(live, broken, edit):
     live.tick("2024-06-10T08:00Z")
     live.write_sites(*live.sites, live.sites[0] | {"site": "new", "flowering": "2024-06-11"})
     live.tick("2024-06-11T08:00Z")
     assert live.feed()["new"]["fhb_probability"] > 0
 
     good = (live.folder / broken).read_text()
-    (live.folder / broken).write_text(good + "\nwhat,is,this\n")
+    (live.folder / broken).write_text(edit.format(good))
     live.tick("2024-06-11T09:10Z")
     live.tick("2024-06-12T08:00Z")
     assert live.feed()["new"]["date"] == "2024-06-12"
@@ -120,6 +128,12 @@ def test_a_run_that_cannot_publish_is_reported_and_retried(live):
     live.tick("2024-06-10T10:10Z")
     failed, recovered = told_operator(live)
     assert "failed" in failed and "recovered" in recovered
+
+
+def test_a_station_far_from_its_site_is_said_to_be(live):
+    live.write_sites(live.sites[1] | {"station": "iem:FAR"})
+    live.tick("2024-06-10T08:00Z")
+    assert "The station is 629 km away" in live.feed()["omaha"]["fhb_notes"]
 
 
 def test_a_killed_run_is_reported(live):

@@ -5,6 +5,7 @@ import pytest
 
 from forecaster.sources.files import FileOptions, read_weather
 from forecaster.weather.checks import Fault, check
+from forecaster.weather.humidity import dew_point_from_relative_humidity
 from forecaster.weather.interpolation import interpolate_short_gaps
 from forecaster.weather.record import VARIABLES, HourlyRecord, Origin
 from forecaster.weather.simulation import simulate
@@ -98,6 +99,23 @@ def test_weeks_at_one_humidity_are_removed_also_across_dropouts(level):
     assert np.isnan(record.rh_pct[0, 240:]).all()
     assert np.isfinite(record.rh_pct[0, :240]).all()
     assert np.isfinite(record.temp_c).all()
+
+
+@pytest.mark.parametrize("jitter", [0, 0.4])
+def test_a_stuck_sensor_is_not_hidden_by_noise_or_by_a_dew_point_worked_out_from_it(jitter):
+    weather = fair_weather()
+    weather["rh_pct"][600:] = (25 + np.random.default_rng(0).uniform(0, jitter, 120)).round(1)
+    dew_point = dew_point_from_relative_humidity(weather["temp_c"], weather["rh_pct"]).round(0)
+    result = checked(weather | {"dew_point_c": dew_point})
+    assert removed(result)[Fault.STUCK_HUMIDITY] == list(range(600, 720))
+
+
+def test_a_leaf_sensor_that_stays_dry_through_rain_is_removed_from_when_it_died():
+    weather = fair_weather() | {"wet": (np.arange(720) % 24 > 16) * 1.0, "rain_mm": np.zeros(720)}
+    weather["wet"][672:] = 0
+    assert removed(checked(weather)) == {}
+    weather["rain_mm"][700:703] = 2
+    assert removed(checked(weather)) == {Fault.STUCK_WETNESS: list(range(672, 720))}
 
 
 def test_four_saturated_days_are_stuck_under_a_sunny_sky_but_not_in_cold_rain():

@@ -100,9 +100,13 @@ def tell_operator_of_run(
         elif (address := source.removeprefix(REFUSED)) in subscribed:
             refused[address] = fault
     told = told_troubles(connection, "station")
+    # A station has not recovered just because its sites have moved to a stand-in.
+    serving = {result.station.key for result in results}
+    replaced = {key: sentence for key, sentence in told.items() if key not in serving}
     troubles = {
         "run": {source: " ".join(lines) for source, lines in by_source.items()},
-        "station": {
+        "station": replaced
+        | {
             key: sentence
             for key, sentence in _silent_stations(results, run.as_of).items()
             if key in told or not any(_explains(fault, key) for fault in faults)

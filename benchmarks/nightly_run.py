@@ -1,0 +1,97 @@
+"""A whole nightly run, from stored weather to database, feed, map data and mail.
+
+    python -m benchmarks.nightly_run [STATIONS ...]
+
+Each size is a process of its own, start-up included, with five sites to a station. Fetching is
+left out; weather_loading.py times it. The first night mails everyone. The second is timed with a
+month of earlier nights in the store, as in mid-season.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+from unittest.mock import patch
+
+from sqlalchemy import insert, literal, select
+
+from benchmarks import nation
+from forecaster import pipeline
+from forecaster.settings.setup import load_setup
+from forecaster.store.folder import DataFolder
+from forecaster.store.risks import risks
+from forecaster.store.runs import RunKind
+
+EARLIER_NIGHTS = 30
+
+
+def one_night(config):
+    setup = load_setup(config)
+    with patch.object(pipeline, "pull_weather", return_value=[]):
+        outcome = pipeline.run_night(setup, DataFolder.of(setup.config), RunKind.LIVE, nation.NOW)
+    scored = sum(risk.value is not None for site in outcome.results for risk in site.risks)
+    assert not outcome.faults and scored > 1.5 * len(setup.sites), (outcome.faults, scored)
+
+
+def in_own_process(*arguments):
+    """Seconds on the clock and of CPU, and peak memory in MB."""
+    started = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "benchmarks.nightly_run", *map(str, arguments)]
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+
+
+def data_folder(config):
+    return DataFolder.of(load_setup(config).config)
+
+
+def prepare(folder, stations):
+    config = nation.write_settings(folder, stations)
+    with data_folder(config).writing() as engine:
+        nation.store_weather(engine, stations)
+
+
+def add_earlier_nights(config, nights=EARLIER_NIGHTS):
+    today = nation.NOW.date()
+    with data_folder(config).writing() as engine, engine.begin() as connection:
+        for night in range(1, nights + 1):
+            day = literal(today - timedelta(night))
+            columns = [day if column.name == "day" else column for column in risks.c]
+            copy = select(*columns).where(risks.c.day == today)
+            connection.execute(insert(risks).from_select(risks.c.keys(), copy))
+
+
+def main(sizes):
+    smallest = None
+    for stations in sizes:
+        with tempfile.TemporaryDirectory() as scratch:
+            config = Path(scratch, "forecaster.toml")
+            in_own_process("prepare", scratch, stations)
+            first = in_own_process("night", config)
+            in_own_process("history", config)
+            later = in_own_process("night", config)
+        smallest = smallest or later
+        print(f"{stations * nation.SITES_PER_STATION:,} sites on {stations:,} stations")
+        for name, (clock, cpu, memory) in (("first night", first), ("mid-season", later)):
+            print(f"  {name}: {clock:.1f} s, {cpu:.1f} s of CPU, {memory:.0f} MB", flush=True)
+        if later is not smallest:
+            clock, _, memory = (new / old for new, old in zip(later, smallest, strict=True))
+            print(f"  {clock:.1f}x the time, {memory:.1f}x the memory")
+
+
+if __name__ == "__main__":
+    match sys.argv[1:]:
+        case ["prepare", folder, stations]:
+            prepare(Path(folder), int(stations))
+        case ["night", config]:
+            one_night(Path(config))
+        case ["history", config]:
+            add_earlier_nights(Path(config))
+        case sizes:
+            main([int(size) for size in sizes] or [2000, 20_000])

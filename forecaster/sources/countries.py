@@ -1,0 +1,18 @@
+"""Which country a place is in. Time zones end at borders, so the zone database knows."""
+
+from functools import cache
+from importlib import resources
+
+import tzfpy
+
+
+def country_at(latitude: float, longitude: float) -> str | None:
+    """Its ISO 3166 code, such as US; None at sea."""
+    return _countries().get(tzfpy.get_tz(longitude, latitude))
+
+
+@cache
+def _countries() -> dict[str, str]:
+    text = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
+    rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
+    return {row[2]: row[0] for row in rows}

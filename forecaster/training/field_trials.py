@@ -1,0 +1,180 @@
+"""A pathologist's own trials: the columns of a sites file, and the severity that she found.
+
+Their weather is fetched, checked and turned into predictors by the code of the nightly run.
+"""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from sqlalchemy import Engine
+
+from forecaster.arrays import Floats
+from forecaster.crops import Resistance, WheatType
+from forecaster.errors import InputError, ServiceError
+from forecaster.gather.load import load_weather
+from forecaster.gather.pull import pull_weather
+from forecaster.gather.stations import assign_stations
+from forecaster.models.fhb import Fields, load_model
+from forecaster.models.predictor_table import PREDICTORS
+from forecaster.models.predictors import Clock, compute_predictors, days_needed
+from forecaster.plan import BATCH_STATIONS
+from forecaster.risk.wheat import wheat_field
+from forecaster.settings.config import Config
+from forecaster.settings.feeds import WeatherSettings
+from forecaster.settings.setup import Setup
+from forecaster.settings.sites import COLUMNS, WHEAT, Site, sites_in, station_files
+from forecaster.store.folder import DataFolder
+from forecaster.tables import Column, Number, Text, read_header, read_table
+from forecaster.training.trials import MOST_TRIALS, Trials, source_of
+from forecaster.weather.local_time import utc_offset_hours
+from forecaster.weather.record import start_of
+
+log = logging.getLogger(__name__)
+
+# No recipe looks further back, and every earlier day would have to be fetched.
+_NAMES = [name for name, predictor in PREDICTORS.items() if predictor.first_day >= -30]
+_FIRST, _LAST = map(timedelta, days_needed(_NAMES))
+# A trial is left out unless it has the weather of these, the heart of every model.
+_ESSENTIAL = [_NAMES.index(name) for name in ("RH.A.PRE14.24H", "RH.A.POST7.24H")]
+_COLUMNS = (
+    *(replace(c, required=True) if c.name == "flowering" else c for c in COLUMNS),
+    Column("severity", Number(0, 100, units=("%",)), required=True, aliases=("fhb_index",)),
+    Column("year", Text()),
+    Column("cultivar", Text(), aliases=("variety",)),
+)
+
+
+@dataclass(frozen=True)
+class TrialWeather:
+    """Where own trials get their weather, and how its days are cut."""
+
+    config: Config | None = None
+    """For its feeds and file options. Fetched weather is then kept in its data folder."""
+    clock: Clock = Clock.UTC
+
+
+def holds_field_trials(path: Path) -> bool:
+    """As against a table of ready-made predictors."""
+    names = {name.strip().casefold() for name in read_header(path, _COLUMNS)}
+    if any(name.casefold() in names for name in PREDICTORS):
+        return False
+    if not any(name.startswith("lat") for name in names):
+        raise InputError(
+            f"{path}: it has neither weather predictors, such as RH.A.PRE14.24H, nor a latitude "
+            "and longitude from which to get them"
+        )
+    return True
+
+
+def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
+    sites, severity = _read(path)
+    assumed = sorted({name for site in sites for name in wheat_field(site).assumed})
+    if assumed:
+        log.warning("%s: empty cells of %s are read as in a sites file.", path, ", ".join(assumed))
+    values = _predictors(path, sites, weather)
+    lacking = np.isnan(values[_ESSENTIAL]).any(axis=0)
+    values[:, lacking] = np.nan
+
+    fields = [wheat_field(site) for site in sites]
+    flowering = np.array([site.flowering for site in sites], "datetime64[D]")
+    years = flowering.astype("datetime64[Y]").astype(np.int64) + 1970
+    return Trials(
+        np.array([f"{site.id} (row {site.row})" for site in sites]),
+        years,
+        # Plots that lie side by side share their weather, whatever they are called.
+        np.array(
+            [f"{s.latitude:.1f},{s.longitude:.1f} {y}" for s, y in zip(sites, years, strict=True)]
+        ),
+        flowering,
+        Fields(
+            np.array([list(Resistance).index(field.resistance) for field in fields]),
+            np.array([field.wheat_type is WheatType.SPRING for field in fields]),
+            np.array([field.corn_residue for field in fields]),
+        ),
+        severity,
+        {
+            PREDICTORS[name]: row
+            for name, row in zip(_NAMES, values, strict=True)
+            if lacking.all() or not np.isnan(row).all()
+        },
+        weather.clock,
+        (source_of(path),),
+        us_only=all(site.in_us for site in sites),
+    )
+
+
+def _read(path: Path) -> tuple[list[Site], Floats]:
+    table = read_table(path, _COLUMNS)
+    sites = [replace(site, crop=WHEAT) for site in sites_in(table, {WHEAT})]
+    stations = {site.station for site in sites if site.station.startswith("file:")}
+    missing = {station for station in stations if not station_files(station, path.parent)}
+    today = datetime.now(UTC).date()
+    for site in sites:
+        if site.station in missing:
+            table.problems.append(table.problem(site.row, f"no file matches {site.station}"))
+        if site.flowering and site.flowering >= today:
+            table.problems.append(table.problem(site.row, "flowering: that date has not come yet"))
+    if not 0 < len(table.rows) <= MOST_TRIALS:
+        table.problems.append(f"{path}: it should hold 1 to {MOST_TRIALS:,} trials")
+    table.raise_problems()
+    return sites, table.numbers("severity")
+
+
+def _predictors(path: Path, sites: Sequence[Site], weather: TrialWeather) -> Floats:
+    """As (name, trial)."""
+    config = weather.config
+    if config is None:
+        # With no config, trials that bring their own weather files contact no service.
+        offline = all(site.station.startswith("file:") for site in sites)
+        config = Config(
+            sites=path, weather=WeatherSettings(fallback="none" if offline else "open-meteo")
+        )
+    # The service's own store stays out of it: a fit must not hold up the night's run.
+    config = config.model_copy(update={"database_url": None, "cluster": None})
+    seasons: dict[int, list[tuple[Site, date]]] = defaultdict(list)
+    for number, site in enumerate(sites):
+        if site.flowering:
+            seasons[site.flowering.year].append((replace(site, id=str(number)), site.flowering))
+
+    values = np.full((len(_NAMES), len(sites)), np.nan)
+    shared = Setup(path.parent, config, load_model(), (), ())
+    with TemporaryDirectory() as scratch:
+        kept = config.data_dir / "training" if weather.config else Path(scratch)
+        with DataFolder.of(config, kept).writing() as engine:
+            for year, trials in sorted(seasons.items()):
+                log.info("Getting the weather of %d.", year)
+                setup = replace(shared, sites=[site for site, _ in trials])
+                _fill_season(engine, setup, trials, weather.clock, values)
+    return values
+
+
+def _fill_season(
+    engine: Engine, setup: Setup, trials: Sequence[tuple[Site, date]], clock: Clock, values: Floats
+) -> None:
+    first_day = min(day for _, day in trials) + _FIRST - timedelta(1)
+    end = min(start_of(max(day for _, day in trials) + _LAST + timedelta(2)), datetime.now(UTC))
+    stations = assign_stations(engine, setup, end, replay=True)
+    served = defaultdict(list)
+    for site, day in trials:
+        served[stations[site.id]].append((site, day))
+    if faults := pull_weather(engine, setup, dict.fromkeys(served, first_day), end, replay=True):
+        raise ServiceError("\n".join(["No model was fitted, as weather is lacking:", *faults]))
+
+    order = list(served)
+    for start in range(0, len(order), BATCH_STATIONS):
+        batch = order[start : start + BATCH_STATIONS]
+        record = load_weather(engine, setup.config, batch, first_day, end, replay=True).record
+        for row, station in enumerate(batch):
+            done = {}
+            for site, day in served[station]:
+                if (site.zone, day) not in done:
+                    offset = utc_offset_hours([site.zone], day)
+                    found = compute_predictors(record.select([row]), _NAMES, day, 1, clock, offset)
+                    done[site.zone, day] = found.ravel()
+                values[:, int(site.id)] = done[site.zone, day]
