@@ -54,11 +54,13 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
             site.add(pages)
             results += scored
         results.sort(key=lambda result: result.site.row)
-        site.publish(results)
-
-        with engine.begin() as connection:
-            queue_alerts(connection, setup, run, results)
-        alerts = deliver(engine, config, folder, now, live)
+        try:
+            site.publish(results)
+        finally:
+            # A map that cannot be written must not hold back the alerts.
+            with engine.begin() as connection:
+                queue_alerts(connection, setup, run, results)
+            alerts = deliver(engine, config, folder, now, live)
         faults += alerts.faults
 
         with engine.begin() as connection:

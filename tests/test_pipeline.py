@@ -85,6 +85,17 @@ def test_a_bad_station_fails_alone(damp, content):
     assert "other.csv" in damp.command("status").out
 
 
+def test_a_map_that_cannot_be_written_holds_back_neither_risk_nor_alerts(damp):
+    damp.data.mkdir()
+    (damp.data / "site").write_text("in the way")
+    outcome = damp.command("run", "--as-of", NIGHT)
+    assert (outcome.code, "site: Not a directory" in outcome.err) == (1, True)
+    assert (len(damp.risks()), [message["To"] for message in damp.mail()]) == (
+        4,
+        ["agent@example.org"],
+    )
+
+
 def test_the_result_does_not_depend_on_the_batches(damp, monkeypatch):
     together = damp.replay(NIGHT)
     monkeypatch.setattr("forecaster.plan.BATCH_STATIONS", 1)

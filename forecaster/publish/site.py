@@ -76,7 +76,8 @@ class SiteWriter:
         self._credits: set[str] = set()
 
     def add(self, pages: Pages) -> None:
-        with self._staging.undone_on_failure():
+        """If it fails, `publish` says so: the run must still store every site's risk."""
+        with self._staging.keeping_failure():
             for name, content in pages.files.items():
                 self._staging.write(name, content)
                 if self._opens_from_disk:
@@ -89,7 +90,9 @@ class SiteWriter:
         edition, staging = self._edition, self._staging
         public = [result for result in results if result.site.public]
         header = edition.header(public, self._credits)
-        with staging.undone_on_failure():
+        with staging.keeping_failure():
+            if staging.failure:
+                raise staging.failure
             write_feed(staging.path, edition, header, public)
             self._write_script(
                 "overview", to_json(overview(edition, header, public, self._what_if))
@@ -101,6 +104,8 @@ class SiteWriter:
             for name, content in shell_files(edition):
                 staging.write(name, content)
             staging.publish()
+        if staging.failure:
+            raise staging.failure
 
     def _write_script(self, stem: str, json: bytes) -> None:
         self._staging.write(f"{stem}.js", as_script(f"{stem}.js", json))

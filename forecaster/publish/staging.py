@@ -19,21 +19,23 @@ class Staging:
         self._site = site
         self._folders = folders
         self.path = site / ".staging"
+        self.failure: OSError | None = None
         shutil.rmtree(self.path, ignore_errors=True)
-        for folder in folders:
-            (self.path / folder).mkdir(parents=True)
+        with self.keeping_failure():
+            for folder in folders:
+                (self.path / folder).mkdir(parents=True)
 
     def write(self, name: str, content: bytes) -> None:
         (self.path / name).write_bytes(content)
 
     @contextmanager
-    def undone_on_failure(self) -> Iterator[None]:
-        """A full disk gets its space back."""
+    def keeping_failure(self) -> Iterator[None]:
+        """The first error is kept in `failure`, and a full disk gets its space back."""
         try:
             yield
         except OSError as error:
             shutil.rmtree(self.path, ignore_errors=True)
-            raise OSError(error.errno, error.strerror, str(self._site)) from error
+            self.failure = self.failure or OSError(error.errno, error.strerror, str(self._site))
 
     def publish(self) -> None:
         """Folder by folder in their order, then the top: no file comes before those it names."""

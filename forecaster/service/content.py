@@ -50,7 +50,8 @@ def site_file(site: Path, name: str) -> Content:
     """A published file. Nothing outside the site's folder, and nothing half written, is served."""
     try:
         path = (site / name).resolve()
-        if path.is_relative_to(site.resolve()) and not path.name.startswith(".") and path.is_file():
+        parts = path.relative_to(site.resolve()).parts
+        if path.is_file() and not any(part.startswith(".") for part in parts):
             stat = path.stat()
             edition = stat.st_ino, stat.st_mtime_ns, stat.st_size
             if stat.st_size < _LARGE:

@@ -76,7 +76,10 @@ def test_replies_are_compressed_shared_and_cached_until_the_next_run(web, office
         assert web.get(path, headers=unchanged).json()["as_of"].startswith("2019-06-12")
 
 
-def test_only_the_site_folder_is_served(web):
+def test_only_what_is_published_is_served(web, office):
+    (office.data / "site" / ".staging").mkdir()
+    (office.data / "site" / ".staging" / "risk.csv").touch()
+    assert web.get("/.staging/risk.csv").status_code == 404
     assert "<html" in web.get("/").text
     for path in ("/..%2fforecaster.db", "/%2e%2e/run.lock", "/sites", "/a%00b", "/" + "x" * 5000):
         assert web.get(path).status_code == 404, path

@@ -5,7 +5,6 @@ from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect
 
 from forecaster.pipeline import run_night
 from forecaster.publish.links import site_link
@@ -14,6 +13,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.store.runs import RunKind
 from tests.office import OFFLINE, weather_table
 
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 
 NOW = datetime(2019, 6, 20, 8, tzinfo=UTC)

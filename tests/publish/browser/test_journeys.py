@@ -5,11 +5,11 @@ import json
 import re
 
 import pytest
-from playwright.sync_api import expect
 
 from forecaster.demo.run import run_demo
 from forecaster.publish.links import site_link
 
+expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = pytest.mark.slow
 
 
