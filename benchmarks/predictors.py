@@ -35,6 +35,10 @@ def timed(work, *arguments):
     return result, time.process_time() - started
 
 
+def best_of(times, work, *arguments):
+    return min((timed(work, *arguments) for _ in range(times)), key=operator.itemgetter(1))
+
+
 def report(what, ours, rival, theirs):
     print(f"{what}: {ours:.3f} s; {rival} {theirs:.3f} s; {theirs / ours:.1f}x", flush=True)
 
@@ -111,7 +115,7 @@ def beside_pandas(record):
 
 
 def beside_xclim(record):
-    """For eight-day windows that do not overlap, which is all that xclim's resampling gives."""
+    """Over the eight days from every date. xclim is spared our rule for missing hours."""
     import xarray
     from xclim.compute import generic
 
@@ -119,19 +123,26 @@ def beside_xclim(record):
     rh = xarray.DataArray(
         record.rh_pct, {"time": starts}, ("station", "time"), attrs={"units": "%"}
     )
-    statistics = {
-        "RH.A.POST7.24H": lambda: generic.statistics(rh, "mean", "8D"),
-        "RH907": lambda: generic.count_occurrences(rh, ">=", "90 %", "8D"),
-        "RH.MXRLG80.POST7.24H": lambda: generic.spell_length_statistics(
-            rh, 1, "min", ">=", "80 %", "max", "8D", resample_before_rl=True
-        ),
-    }
-    for name, work in statistics.items():
-        work()  # So that Numba's compile time is not held against it.
-        theirs, their_time = timed(work)
-        found, our_time = timed(ours, record, [name])
-        assert np.allclose(found[0, :, -PREDICTORS[name].first_day :: 8], theirs), name
-        report(f"{name}, every date", our_time, "xclim", their_time)
+
+    def mean():
+        return generic.statistics(rh, "mean", "D").rolling(time=8).mean()[:, 7:]
+
+    def count():
+        return generic.count_occurrences(rh, ">=", "90 %", "D").rolling(time=8).sum()[:, 7:]
+
+    def longest_run():
+        # It has no rolling form, so this is only every eighth date.
+        return generic.spell_length_statistics(rh, 1, "min", ">=", "80 %", "max", "8D")
+
+    for name, work, dates in (
+        ("RH.A.POST7.24H", mean, np.s_[:-7]),
+        ("RH907", count, np.s_[7:]),
+        ("RH.MXRLG80.POST7.24H", longest_run, np.s_[::8]),
+    ):
+        theirs, their_time = best_of(3, work)
+        found, our_time = best_of(3, ours, record, [name])
+        assert np.allclose(found[0, :, dates], theirs), name
+        report(name, our_time, "xclim", their_time)
 
 
 def both_risks(record):

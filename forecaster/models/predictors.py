@@ -9,13 +9,13 @@ from enum import StrEnum
 import numpy as np
 
 from forecaster.arrays import Bools, Floats, Ints
-from forecaster.models.daily import DailySummaries, Runs
-from forecaster.models.predictor_table import PREDICTORS, Measure, Statistic, Variable
+from forecaster.models.daily import Daily, DailySummaries, HoursKnown, Runs
+from forecaster.models.predictor_table import PREDICTORS, Measure, Statistic
 from forecaster.weather.coverage import is_enough
 from forecaster.weather.record import VARIABLES, HourlyRecord
 
 # Stations are taken in blocks of about this many hours, so that the work stays in the CPU's cache.
-_BLOCK_HOURS = 200_000
+_BLOCK_HOURS = 600_000
 _LOCAL_DAY_STARTS = 8
 
 Window = tuple[int, int]
@@ -93,25 +93,59 @@ class _Span:
         self._first = first
         self._dates = dates
 
-    def fit(self, daily: Floats | Ints) -> Floats:
+    def fit(self, daily: Daily) -> Daily:
         """`daily`, cut to the span or padded with zeros."""
-        fitted = np.zeros((len(daily), self._days))
-        start, stop = max(self._start, 0), min(self._start + self._days, daily.shape[1])
-        if start < stop:
-            fitted[:, start - self._start : stop - self._start] = daily[:, start:stop]
+        fitted = np.zeros((len(daily), self._days), daily.dtype)
+        known, within = self._overlap(daily)
+        fitted[:, within] = known
         return fitted
 
-    def running_total(self, daily: Floats | Ints) -> Floats:
-        totals = np.zeros((len(daily), self._days + 1))
-        np.cumsum(self.fit(daily), axis=1, out=totals[:, 1:])
+    def running_total(self, daily: Daily) -> Daily:
+        """Counts may wrap around: the differences, which are all that is read, stay right."""
+        totals = np.zeros((len(daily), self._days + 1), daily.dtype)
+        known, within = self._overlap(daily)
+        np.cumsum(known, axis=1, dtype=daily.dtype, out=totals[:, 1:][:, within])
+        totals[:, within.stop + 1 :] = totals[:, within.stop, None]
         return totals
 
-    def on_day(self, fitted: Floats, day: int) -> Floats:
+    def on_day(self, fitted: Daily, day: int) -> Daily:
         """The value `day` days from each flowering date."""
         return fitted[:, day - self._first : day - self._first + self._dates]
 
-    def total(self, running: Floats, window: Window) -> Floats:
+    def total(self, running: Daily, window: Window) -> Daily:
         return self.on_day(running, window[1] + 1) - self.on_day(running, window[0])
+
+    def _overlap(self, daily: Daily) -> tuple[Daily, slice]:
+        start, stop = max(self._start, 0), min(self._start + self._days, daily.shape[1])
+        if start >= stop:
+            return daily[:, :0], slice(0, 0)
+        return daily[:, start:stop], slice(start - self._start, stop - self._start)
+
+
+class _Coverage:
+    """How much of each window is known, for measures that lack the same hours."""
+
+    def __init__(self, hours: HoursKnown, span: _Span) -> None:
+        self._span = span
+        self._per_day = hours.per_day
+        self._known = span.running_total(hours.known)
+        self._counted = span.running_total(hours.counted)
+        self._factors: dict[Window, Floats] = {}
+
+    def hours_in(self, window: Window) -> int:
+        return _days_in(window) * self._per_day
+
+    def scale_up(self, window: Window) -> Floats:
+        """The window's hours over its known ones; NaN where too few of them count."""
+        if window not in self._factors:
+            hours = self.hours_in(window)
+            possible = np.arange(hours + 1)
+            fewest = int(is_enough(possible, hours).argmax())
+            by_known = np.append(np.nan, hours / possible[1:])
+            known = self._span.total(self._known, window)
+            known *= self._span.total(self._counted, window) >= fewest
+            self._factors[window] = by_known.take(known)
+        return self._factors[window]
 
 
 class _Windows:
@@ -120,20 +154,23 @@ class _Windows:
     def __init__(self, daily: DailySummaries, span: _Span) -> None:
         self._daily = daily
         self._span = span
-        self._hours: dict[tuple[frozenset[Variable], bool], tuple[Floats, Floats]] = {}
-        self._shares: dict[tuple[frozenset[Variable], bool, Window], Floats] = {}
+        self._coverages: dict[HoursKnown, _Coverage] = {}
 
     def writer(self, measure: Measure) -> Callable[[Window, Floats], None]:
         """A function that writes the measure over any window into an array."""
-        span = self._span
+        span, hours = self._span, self._daily.hours_known(measure)
+        if hours not in self._coverages:
+            self._coverages[hours] = _Coverage(hours, span)
+        coverage = self._coverages[hours]
+
         match measure.statistic:
             case Statistic.MEAN | Statistic.HOURS | Statistic.TOTAL | Statistic.DAILY_TOTAL:
                 totals = span.running_total(self._daily.hourly_total(measure))
 
                 def write(window: Window, out: Floats) -> None:
-                    np.divide(span.total(totals, window), self._known_share(measure, window), out)
+                    np.multiply(span.total(totals, window), coverage.scale_up(window), out)
                     if measure.statistic is Statistic.MEAN:
-                        out /= _hours_in(measure, window)
+                        out /= coverage.hours_in(window)
                     elif measure.statistic is Statistic.DAILY_TOTAL:
                         out /= _days_in(window)
 
@@ -142,36 +179,23 @@ class _Windows:
 
                 def write(window: Window, out: Floats) -> None:
                     out[:] = self._longest_run(runs, window)
-                    out[np.isnan(self._known_share(measure, window))] = np.nan
+                    out[np.isnan(coverage.scale_up(window))] = np.nan
 
             case _:
                 values = self._daily.daily_value(measure)
-                totals = span.running_total(np.nan_to_num(values))
-                known_days = span.running_total((~np.isnan(values)).astype(np.float64))
+                unknown = np.isnan(values)
+                totals = span.running_total(np.where(unknown, 0, values))
+                known_days = span.running_total((~unknown).astype(np.int16))
 
                 def write(window: Window, out: Floats) -> None:
                     scale = _days_in(window) if measure.statistic is Statistic.DAYS else 1
-                    days = span.total(known_days, window)
-                    days[np.isnan(self._known_share(measure, window))] = np.nan
+                    too_few = np.isnan(coverage.scale_up(window))
+                    days = np.where(too_few, np.nan, span.total(known_days, window))
                     np.divide(span.total(totals, window) * scale, days, out)
 
         return write
 
-    def _known_share(self, measure: Measure, window: Window) -> Floats:
-        """The share of the window's hours that have a value; NaN where there are too few."""
-        kind = (measure.variables, measure.half_day)
-        if kind not in self._hours:
-            self._hours[kind] = (
-                self._span.running_total(self._daily.known_hours(measure)),
-                self._span.running_total(self._daily.counted_hours(measure)),
-            )
-        if (*kind, window) not in self._shares:
-            known, counted = (self._span.total(hours, window) for hours in self._hours[kind])
-            hours = _hours_in(measure, window)
-            self._shares[*kind, window] = np.where(is_enough(counted, hours), known / hours, np.nan)
-        return self._shares[*kind, window]
-
-    def _longest_run(self, runs: Runs, window: Window) -> Floats:
+    def _longest_run(self, runs: Runs, window: Window) -> Daily:
         span = self._span
         opening, longest, closing = map(span.fit, (runs.opening, runs.longest, runs.closing))
         best, current = span.on_day(longest, window[0]), span.on_day(closing, window[0])
@@ -184,10 +208,6 @@ class _Windows:
 
 def _days_in(window: Window) -> int:
     return window[1] - window[0] + 1
-
-
-def _hours_in(measure: Measure, window: Window) -> int:
-    return _days_in(window) * (12 if measure.half_day else 24)
 
 
 def _on_local_days(record: HourlyRecord, utc_offset_hours: Ints) -> HourlyRecord:

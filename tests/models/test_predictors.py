@@ -134,6 +134,12 @@ def test_the_week_before_flowering_is_192_hours_and_missing_ones_do_not_lower_a_
     assert math.isnan(week_before_20_june(humid_month().keep((hour < 400) | (hour >= 420))))
 
 
+def test_counts_stay_right_over_many_years_of_dates():
+    hours = 24 * 4000
+    record = HourlyRecord.from_arrays(date(2000, 1, 1), temp_c=[20] * hours, rh_pct=[95] * hours)
+    assert set(compute_predictors(record, ["RH907"], date(2000, 1, 8), 3990).ravel()) == {192}
+
+
 def test_interpolated_hours_are_no_evidence():
     record = humid_month()
     origin = np.where(np.arange(720) % 3, Origin.INTERPOLATED, record.origin).astype(np.uint8)
