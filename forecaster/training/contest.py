@@ -12,10 +12,10 @@ from forecaster.models.fhb import FhbModel, Horizon
 from forecaster.training import skill
 from forecaster.training.assembly import Fit
 from forecaster.training.held_out import HeldOut, fingerprints
+from forecaster.training.recalibration import RECALIBRATED
 from forecaster.training.trials import Trials
 
 NEW, SHIPPED, BASELINE = "new model", "shipped model", "baseline"
-RECALIBRATED = "recalibrated"
 
 # Differences smaller than these are not worth a word.
 _SAME_AUC, _SAME_BRIER = 0.003, 0.001
@@ -80,29 +80,17 @@ def hold_contests(fit: Fit, trials: Trials, shipped: FhbModel, record: HeldOut) 
     if trials.has(BASELINE_PREDICTOR):
         (humidity,) = trials.weather([BASELINE_PREDICTOR])
         baseline = baseline_probability(humidity, trials.fields.resistance)
-    # A recalibrated model has seen all that the shipped one has, so the two meet as they are.
     recalibrated = fit.model.recipe == RECALIBRATED
     keys = fingerprints(trials)
-    seen = np.array([key in record.probability for key in keys])
-    suspect = record.may_hold(keys)
+    seen, suspect = record.holds(keys), record.may_hold(keys)
     contests = []
     for horizon in fit.model.horizons:
         column = max(sum(rival.days <= horizon.days for rival in shipped.horizons) - 1, 0)
-        theirs = _scored(shipped, shipped.horizons[column], trials)
-        if not recalibrated:
-            theirs[suspect] = np.nan
-            if record.model == shipped.version:
-                theirs[seen] = [record.probability[keys[r]][column] for r in np.flatnonzero(seen)]
+        theirs = record.unflattered(shipped, column, trials)
         everyone = {NEW: fit.probability[horizon.days], SHIPPED: theirs, BASELINE: baseline}
         contests.append(_contest(horizon, trials, everyone, by_auc=not recalibrated))
     notes = _of_its_own_trials(seen, suspect, record.model == shipped.version, recalibrated)
     return Contests(contests, notes + _of_other_trials(trials, ~suspect, shipped))
-
-
-def _scored(model: FhbModel, horizon: Horizon, trials: Trials) -> Floats:
-    if trials.clock is not model.clock or not all(map(trials.has, horizon.predictors)):
-        return np.full(len(trials), np.nan)
-    return horizon.probability(trials.weather(horizon.predictors), trials.fields)
 
 
 def _contest(
@@ -149,13 +137,12 @@ def _match(trials: Trials, new: Floats, rival: Floats, by_auc: bool) -> Match:
 
 
 def _of_its_own_trials(seen: Bools, suspect: Bools, current: bool, recalibrated: bool) -> list[str]:
-    if recalibrated:
-        how = renamed = "On those, its figures and the new model's are both too good."
-    else:
-        how = "On those it is judged by what its recipe predicted without their year."
-        renamed = "Those are left out of its figures."
-        if not current:
-            how = "Those are left out of its figures, as its held-out predictions are out of date."
+    left_out = "the recalibration and of all figures" if recalibrated else "its figures"
+    how = "On those it is judged by what its recipe predicted without their year."
+    if not current:
+        how = f"Those are left out of {left_out}, as its held-out predictions are out of date."
+    elif recalibrated:
+        how += " The recalibration starts from the same predictions."
     notes = []
     if seen.any():
         count = "all" if seen.all() else seen.sum()
@@ -163,7 +150,8 @@ def _of_its_own_trials(seen: Bools, suspect: Bools, current: bool, recalibrated:
     if alike := int((suspect & ~seen).sum()):
         notes.append(
             f"{alike} of these trials may be among the shipped model's own: they match in "
-            f"flowering date and field, though not in the name of the place. {renamed}"
+            f"flowering date and field, though not in the name of the place. Those are left out "
+            f"of {left_out}."
         )
     return notes
 

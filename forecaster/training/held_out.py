@@ -1,18 +1,19 @@
 """What a model's recipe said of each of its trials without that year, kept beside the model.
 
-A model flatters itself on trials that it learned from. This record lets a later model be compared
-with the shipped one on those trials all the same. It holds no labels, weather or place names.
+A model flatters itself on trials that it learned from. This record lets the shipped one be
+recalibrated, and compared with a later one, on those trials all the same. It holds no labels,
+weather or place names.
 """
 
 import hashlib
-import unicodedata
 from dataclasses import dataclass
 from importlib.resources import files
 
 import numpy as np
 import orjson
 
-from forecaster.arrays import Bools
+from forecaster.arrays import Bools, Floats
+from forecaster.models.fhb import FhbModel
 from forecaster.training.assembly import Fit
 from forecaster.training.trials import Trials
 
@@ -41,10 +42,28 @@ class HeldOut:
     def as_json(self) -> bytes:
         return orjson.dumps(self, option=orjson.OPT_APPEND_NEWLINE)
 
+    def holds(self, keys: list[str]) -> Bools:
+        return np.array([key in self.probability for key in keys])
+
     def may_hold(self, keys: list[str]) -> Bools:
         """Whether each trial matches one of the record's, perhaps under another place name."""
         known = {key.partition("-")[0] for key in self.probability}
         return np.array([key.partition("-")[0] in known for key in keys])
+
+    def unflattered(self, model: FhbModel, column: int, trials: Trials) -> Floats:
+        """The probabilities of a model's `column`th horizon, owing nothing to these trials' labels.
+
+        A trial that it may have learned from gets its held-out probability, or else NaN.
+        """
+        horizon, keys = model.horizons[column], fingerprints(trials)
+        probability = np.full(len(trials), np.nan)
+        if trials.clock is model.clock and all(map(trials.has, horizon.predictors)):
+            probability = horizon.probability(trials.weather(horizon.predictors), trials.fields)
+        probability[self.may_hold(keys)] = np.nan
+        if self.model == model.version:
+            seen = [row for row, key in enumerate(keys) if key in self.probability]
+            probability[seen] = [self.probability[keys[row]][column] for row in seen]
+        return probability
 
 
 def fingerprints(trials: Trials) -> list[str]:
@@ -59,5 +78,4 @@ def fingerprints(trials: Trials) -> list[str]:
 
 
 def _digest(text: str) -> str:
-    plain = " ".join(unicodedata.normalize("NFKC", text).split())
-    return hashlib.sha256(plain.encode()).hexdigest()[:8]
+    return hashlib.sha256(text.encode()).hexdigest()[:8]

@@ -6,22 +6,25 @@ import numpy as np
 
 from forecaster.errors import InputError
 from forecaster.models.ensemble import Calibration
-from forecaster.models.fhb import FhbModel, load_model
+from forecaster.models.fhb import FhbModel
 from forecaster.models.horizon import Horizon
-from forecaster.models.logit import expit
+from forecaster.models.logit import expit, logit
 from forecaster.training import skill
 from forecaster.training.assembly import Fit, build_model, validation_of
 from forecaster.training.calibration import fit_calibration
+from forecaster.training.held_out import HeldOut
 from forecaster.training.trials import Trials
 
+RECALIBRATED = "recalibrated"
 
-def recalibrate(trials: Trials, model: FhbModel | None = None) -> Fit:
-    """Shift and stretch the log odds of a model, by default the shipped one.
+
+def recalibrate(trials: Trials, model: FhbModel, record: HeldOut) -> Fit:
+    """Shift and stretch the log odds of a model, whose held-out predictions are in `record`.
 
     The cut-points stay at the same probabilities: so few trials could not place them better. A
-    trial that lacks some of a horizon's weather is left out of it, and is NaN in the result.
+    trial that lacks some of a horizon's weather, or that the model may have learned from and
+    `record` cannot speak for, is left out of it, and is NaN in the result.
     """
-    model = model or load_model()
     if trials.clock is not model.clock:
         raise InputError(
             f"the model's predictors are on the {model.clock} clock and the trials' on the "
@@ -29,10 +32,10 @@ def recalibrate(trials: Trials, model: FhbModel | None = None) -> Fit:
         )
     folds = skill.year_folds(trials.years)
     horizons, probability, levels = [], {}, {}
-    for horizon in model.horizons:
+    for column, horizon in enumerate(model.horizons):
         if absent := [name for name in horizon.predictors if not trials.has(name)]:
             raise InputError(f"the trials lack predictors of the model: {', '.join(absent)}")
-        log_odds = horizon.ensemble.log_odds(trials.weather(horizon.predictors), trials.fields)
+        log_odds = logit(record.unflattered(model, column, trials))
         known = ~np.isnan(log_odds)
         if len(set(trials.epidemic[known])) < 2:
             raise InputError(
@@ -54,7 +57,7 @@ def recalibrate(trials: Trials, model: FhbModel | None = None) -> Fit:
     credited = replace(trials, sources=(*trials.sources, *model.provenance.sources))
     days = (*model.season, *trials.season)
     new = replace(
-        build_model("recalibrated", method, credited, horizons), season=(min(days), max(days))
+        build_model(RECALIBRATED, method, credited, horizons), season=(min(days), max(days))
     )
     return Fit(new, probability, levels)
 

@@ -12,7 +12,7 @@ from forecaster.errors import InputError
 from forecaster.models.fhb import MODEL_FILE, FhbModel, load_model, save_model
 from forecaster.training.assembly import Fit
 from forecaster.training.contest import Contests, hold_contests
-from forecaster.training.held_out import HELD_OUT_FILE, HeldOut
+from forecaster.training.held_out import HELD_OUT_FILE, HeldOut, fingerprints
 from forecaster.training.intake import TO_FIT, TO_RECALIBRATE
 from forecaster.training.operational import Progress, train_operational
 from forecaster.training.recalibration import recalibrate
@@ -53,18 +53,31 @@ def require_enough(trials: Trials, by_the_paper: bool) -> None:
 
 def retrain(trials: Trials, paper_split: Split | None, progress: Progress) -> Retrained:
     """With a split, by the paper's recipe. Else as the shipped model, or by recalibrating that."""
-    shipped, study, singles = load_model(), None, dict[str, FhbModel]()
+    shipped, record = load_model(), HeldOut.shipped()
+    study, singles = None, dict[str, FhbModel]()
     if paper_split:
         made = train_shah2014(trials, paper_split, progress)
         fit, study, singles = made.fit, made.study, dict(made.singles)
     elif lacking := TO_FIT.shortfalls(trials):
+        _require_enough_unlearned(trials, record)
         log.info("Recalibrating the shipped model. For a new one there are %s.", "; ".join(lacking))
-        fit = recalibrate(trials, shipped)
+        fit = recalibrate(trials, shipped, record)
     else:
         fit = train_operational(trials, progress)
-    contests = hold_contests(fit, trials, shipped, HeldOut.shipped())
+    contests = hold_contests(fit, trials, shipped, record)
     verdict = verdict_of(contests.by_horizon, fit.model.version == shipped.version)
     return Retrained(trials, fit, contests, verdict, study, singles)
+
+
+def _require_enough_unlearned(trials: Trials, record: HeldOut) -> None:
+    keys = fingerprints(trials)
+    left_out = record.may_hold(keys) & ~record.holds(keys)
+    if left_out.any() and (lacking := TO_RECALIBRATE.shortfalls(trials.subset(~left_out))):
+        raise InputError(
+            f"{left_out.sum()} of these trials match the shipped model's own in flowering date and "
+            "field, so it may have learned from them. The rest are too few to recalibrate it:",
+            *lacking,
+        )
 
 
 def require_writable(folder: Path) -> None:

@@ -1,6 +1,7 @@
 """Field trials with their weather predictors, as in the table of Shah et al. (2021)."""
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -183,7 +184,7 @@ def read_trials(path: Path) -> Trials:
     return Trials(
         _ids(table),
         np.array(years),
-        np.array([f"{state or ''} {place} {year}".casefold() for state, place, year in places]),
+        np.array([_as_compared(f"{state or ''} {place} {year}") for state, place, year in places]),
         np.array(table["fdate"], "datetime64[D]"),
         _fields(table),
         table.numbers("S"),
@@ -220,6 +221,11 @@ def _plausible(predictor: Predictor) -> Number:
     if measure.statistic in (Statistic.DAILY_RANGE, Statistic.DAILY_SD):
         return Number(0, 100)
     return _PLAUSIBLE[measure.variable]
+
+
+def _as_compared(name: str) -> str:
+    """One spelling, whatever the case, the spaces and the encoding of accents."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _ids(table: Table) -> Texts:

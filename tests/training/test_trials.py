@@ -19,7 +19,7 @@ c,2021-07-01,ND,Elm,spring,MS,0,0,61,
 
 
 def read(tmp_path, text):
-    (tmp_path / "trials.csv").write_text(text)
+    (tmp_path / "trials.csv").write_text(text, "utf-8")
     return read_trials(tmp_path / "trials.csv")
 
 
@@ -34,6 +34,13 @@ def test_a_table_is_read_with_its_predictors_under_any_name(tmp_path):
         [[0, 0, 1, 80.5], [3, 0, 0, np.nan], [2, 1, 0, 61]],
     )
     assert trials.filled([BEFORE]).weather(["RH7"]).tolist() == [[80.5, 70.75, 61]]
+
+
+def test_a_place_is_one_site_year_however_its_accents_and_spaces_were_typed(tmp_path):
+    places = ["Saint R\u00e9mi", "Saint Re\u0301mi", "SAINT\u00a0 R\u00c9MI", "Saint Roch"]
+    rows = "".join(f"2020-06-03,{place},winter,S,0,5,70\n" for place in places)
+    trials = read(tmp_path, "fdate,location,type,resist,corn,S,RH7\n" + rows)
+    assert trials.weights == pytest.approx([3**-0.5] * 3 + [1])
 
 
 def test_every_bad_cell_is_named_with_its_row(tmp_path):

@@ -10,6 +10,7 @@ import jinja2
 from forecaster.levels import Level
 from forecaster.publish.spreadsheet import safe_cell
 from forecaster.training import contest
+from forecaster.training.recalibration import RECALIBRATED
 from forecaster.training.report import wording
 from forecaster.training.report.horizons import section_of
 from forecaster.training.report.paper import paper_of
@@ -40,7 +41,7 @@ def _page(result: Retrained, folder: Path) -> str:
     templates.filters.update({function.__name__: function for function in shown})
     return templates.get_template("report.html").render(
         model=result.fit.model,
-        recalibrated=result.fit.model.recipe == contest.RECALIBRATED,
+        recalibrated=result.fit.model.recipe == RECALIBRATED,
         verdict=result.verdict,
         notes=result.contests.notes,
         sections=[
