@@ -49,7 +49,7 @@ def backfill(
         with engine.begin() as connection:
             run = start_run(connection, RunKind.BACKFILL, nights[-1])
 
-        stations = assign_stations(engine, setup, run.as_of, replay=True)
+        stations = assign_stations(engine, setup, run.as_of, replay=True, since=first)
         plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
         first_days = {s: min(plan.first_days[s] for plan in plans) for s in plans[0].sites}
         faults = pull_weather(engine, setup, first_days, run.as_of, replay=True)

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from forecaster.store.feeds import (
 )
 from forecaster.store.weather import load_hours
 from forecaster.weather.checks import check
-from forecaster.weather.record import utc_day_of
+from forecaster.weather.record import HOUR, start_of, utc_day_of
 from forecaster.weather.station import Station
 
 log = logging.getLogger(__name__)
@@ -35,7 +35,9 @@ MAX_CANDIDATES = 6
 JUDGED_HOURS, WORKING_SHARE = 72, 0.25
 # The checks need this much to tell a stuck sensor.
 _CHECKED_DAYS = 10
-_STATIONS_AT_ONCE = 1000
+# Over a season, a station is kept unless another has good readings in this much more of the hours.
+_SEASON_MARGIN = 0.05
+_STATION_DAYS_AT_ONCE = 10_000
 
 
 class Search:
@@ -61,6 +63,21 @@ class Search:
                 save_choices(connection, changed)
         self._pull.report(SEARCH, self._failed)
         return chosen
+
+    def best_since(self, first_day: date, chosen: Mapping[Point, str]) -> dict[Point, str]:
+        """For a past season, which one station must serve throughout: the most complete one."""
+        shares = self._shares_since(first_day, set(chosen.values()))
+        patchy = [place for place, key in chosen.items() if shares.get(key, 1) < 1 - _SEASON_MARGIN]
+        candidates = self._candidates(patchy)
+        others = {key for keys in candidates.values() for key in keys} - shares.keys()
+        shares |= self._shares_since(first_day, others)
+        best = dict(chosen)
+        for place, nearby in candidates.items():
+            keys = [key for key in (chosen[place], *nearby) if key in shares]
+            enough = max(shares[key] for key in keys) - _SEASON_MARGIN
+            best[place] = next(key for key in keys if shares[key] >= enough)
+        self._pull.report(SEARCH, self._failed)
+        return best
 
     def airport(self, key: str) -> Station:
         code = key.removeprefix(PREFIX)
@@ -177,22 +194,38 @@ class Search:
         self._works.update(dict.fromkeys(unanswered))
 
     def _judge_stored(self, keys: Sequence[str]) -> None:
-        now = self._pull.now
-        first_day = utc_day_of(now) - timedelta(_CHECKED_DAYS - 1)
-        for start in range(0, len(keys), _STATIONS_AT_ONCE):
-            group = keys[start : start + _STATIONS_AT_ONCE]
-            with self._pull.engine.connect() as connection:
-                stored = load_hours(connection, group, first_day, _CHECKED_DAYS).through(now)
-            end = stored.hours_through(now)
-            good = check(stored).record.complete[:, end - JUDGED_HOURS : end]
-            self._works.update(zip(group, (good.mean(1) >= WORKING_SHARE).tolist(), strict=True))
+        first_day = utc_day_of(self._pull.now) - timedelta(_CHECKED_DAYS - 1)
+        shares = self._good_shares(keys, first_day, JUDGED_HOURS)
+        self._works.update({key: share >= WORKING_SHARE for key, share in shares.items()})
 
-    def _probe(self, keys: Sequence[str]) -> Collection[str]:
-        """Fetch the stations' last days. Returns those for which that failed."""
+    def _shares_since(self, first_day: date, keys: Collection[str]) -> dict[str, float]:
+        """Without the stations that IEM could not be asked about."""
+        unanswered = self._probe(sorted(keys), first_day)
+        hours = (self._pull.now - start_of(first_day)) // HOUR
+        return self._good_shares([key for key in keys if key not in unanswered], first_day, hours)
+
+    def _good_shares(self, keys: Sequence[str], first_day: date, hours: int) -> dict[str, float]:
+        """The share of the last `hours` that pass the checks, which read from `first_day` on."""
+        now = self._pull.now
+        days = (utc_day_of(now) - first_day).days + 1
+        at_once = max(_STATION_DAYS_AT_ONCE // days, 1)
+        shares: dict[str, float] = {}
+        for start in range(0, len(keys), at_once):
+            group = keys[start : start + at_once]
+            with self._pull.engine.connect() as connection:
+                stored = load_hours(connection, group, first_day, days).through(now)
+            end = stored.hours_through(now)
+            good = check(stored).record.complete[:, end - hours : end]
+            shares.update(zip(group, good.mean(axis=1).tolist(), strict=True))
+        return shares
+
+    def _probe(self, keys: Sequence[str], first_day: date | None = None) -> Collection[str]:
+        """Fetch from `first_day`, or just the last days. Returns the stations that failed."""
         pull = self._pull
         if not keys or iem.NAME in self._failed:
             return keys
-        first_days = dict.fromkeys(keys, utc_day_of(pull.now) - timedelta(iem.REVISED_DAYS + 1))
+        first_day = first_day or utc_day_of(pull.now) - timedelta(iem.REVISED_DAYS + 1)
+        first_days = dict.fromkeys(keys, first_day)
         with pull.client(iem.NAME, pull.config.feeds.iem) as client:
             failed, _ = fetch_airports(pull, client, self._sources, first_days, troubled=set())
             if client.down:

@@ -1,7 +1,7 @@
 """Which station serves each site."""
 
 import hashlib
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import Engine
 
@@ -16,13 +16,19 @@ from forecaster.weather.station import Station
 
 
 def assign_stations(
-    engine: Engine, setup: Setup, now: datetime, replay: bool
+    engine: Engine, setup: Setup, now: datetime, replay: bool, since: date | None = None
 ) -> dict[str, Station]:
-    """Each site's station, by site id. Sites that share a key share one `Station`."""
+    """Each site's station, by site id. Sites that share a key share one `Station`.
+
+    `since` is the first date to be scored, where these stations must serve a whole past season.
+    """
     named = {named_key(s): _place(s) for s in setup.sites if s.station.startswith(airports.PREFIX)}
     places = list(dict.fromkeys(_place(site) for site in setup.sites if not site.station))
     search = Search(Pull(engine, setup.config, now, replay))
     chosen = search.run(places, named)
+    # With nothing to fill its gaps, a station that works tonight may leave the season unscored.
+    if since and setup.config.weather.fallback == "none":
+        chosen = search.best_since(since + setup.fhb_history, chosen)
 
     stations: dict[str, Station] = {}
     assigned = {}

@@ -157,9 +157,10 @@ def _predictors(path: Path, sites: Sequence[Site], weather: TrialWeather) -> Flo
 def _fill_season(
     engine: Engine, setup: Setup, trials: Sequence[tuple[Site, date]], clock: Clock, values: Floats
 ) -> None:
-    first_day = min(day for _, day in trials) + _FIRST - timedelta(1)
+    earliest = min(day for _, day in trials)
+    first_day = earliest + _FIRST - timedelta(1)
     end = min(start_of(max(day for _, day in trials) + _LAST + timedelta(2)), datetime.now(UTC))
-    stations = assign_stations(engine, setup, end, replay=True)
+    stations = assign_stations(engine, setup, end, replay=True, since=earliest)
     served = defaultdict(list)
     for site, day in trials:
         served[stations[site.id]].append((site, day))

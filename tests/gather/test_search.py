@@ -73,6 +73,29 @@ def test_a_replay_does_not_change_the_live_choice(chosen, feeds):
     assert [chosen(replay=ago(12)), chosen()] == ["iem:JKJ", "iem:FAR"]
 
 
+@pytest.mark.parametrize(
+    ("silent_days", "serving"),
+    [
+        ({"FAR": 35}, "iem:JKJ"),
+        ({"FAR": 1}, "iem:FAR"),
+        ({"FAR": 20, "JKJ": 35}, "iem:FAR"),
+    ],
+)
+def test_a_backfill_with_no_fallback_takes_the_station_that_reported_through_the_season(
+    region, feeds, silent_days, serving
+):
+    for code, days in silent_days.items():
+        feeds.stations[code].outages.append((ago(5 + days), ago(5)))
+    region.configure('forecast = "none"\nfallback = "none"')
+    region.sites(a="")
+    assert region.office.command("backfill", "--from", "2024-05-20", "--to", "2024-06-19").code == 0
+    rows = [row for row in region.office.risks() if row["disease"] == "fhb"]
+    assert {row["station"] for row in rows} == {serving}
+    if len(silent_days) == 1:
+        assert len(rows) == 31
+        assert sum(row["value"] is not None for row in rows) >= 25
+
+
 def test_abroad_the_countrys_network_is_used_and_rain_comes_from_the_grid(region, feeds):
     feeds.stations["VOHS"] = MockStation("VOHS", 17.24, 78.43, "IN__ASOS")
     region.office.write_sites({"site": "a", "latitude": 17.3, "longitude": 78.4, "station": ""})
