@@ -50,6 +50,11 @@ def local(path, rows):
     return path
 
 
+def workbook(path, rows):
+    weather(rows).tz_localize(None).rename_axis("time (UTC)").to_excel(path)
+    return path
+
+
 def isd_lite(path, rows):
     table = weather(rows)
     t, tenths = table.index, (table.temp_c * 10).to_numpy()
@@ -106,6 +111,10 @@ def plain_in_pandas(path):
     return hourly_in_pandas(pd.read_csv(path, index_col="time", parse_dates=True))
 
 
+def workbook_in_pandas(path):
+    return hourly_in_pandas(pd.read_excel(path, index_col=0))
+
+
 def local_in_pandas(path):
     table = pd.read_csv(path, sep=";", decimal=",", index_col="time")
     table.index = pd.to_datetime(table.index, format="%d/%m/%Y %H:%M")
@@ -157,6 +166,7 @@ def main(folder):
         "30 years, plain CSV": (read, plain_in_pandas, thirty),
         "30 years, local time": (read, local_in_pandas, local(folder / "local.csv", THIRTY_YEARS)),
         "a year, ISD-Lite": (read, isd_lite_in_pandas, isd_lite(folder / "isd.gz", 8760)),
+        "a year, xlsx": (read, workbook_in_pandas, workbook(folder / "year.xlsx", 8760)),
         "IEM, 100 stations' season": (parse_iem, iem_in_pandas, iem_reply(100, SEASON)),
     }
     print(f"{'':28}{'ours':>8}{'pandas':>8}{'ratio':>7}")

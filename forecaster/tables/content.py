@@ -13,11 +13,12 @@ from forecaster.errors import InputError
 MAX_MEGABYTES = 500
 MAX_WORKBOOK_MEGABYTES = 200
 _ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+_ZIP = b"PK\x03\x04"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
 
 
-def read_content(path: Path) -> bytes:
-    """The file's bytes, unpacked if it is gzipped or the only file in a zip archive."""
+def read_content(path: Path) -> str | bytes:
+    """The file's text, or a workbook's bytes. It may be gzipped, or alone in a zip archive."""
     try:
         _check_size(path, path.stat().st_size, MAX_MEGABYTES)
         with path.open("rb") as file:
@@ -29,7 +30,7 @@ def read_content(path: Path) -> bytes:
     try:
         if content.startswith(b"\x1f\x8b"):
             content = _read_to_limit(path, gzip.GzipFile(fileobj=io.BytesIO(content)))
-        if is_zip(content):
+        if content.startswith(_ZIP):
             archive = zipfile.ZipFile(io.BytesIO(content))
             unpacked = sum(member.file_size for member in archive.infolist())
             if len(archive.namelist()) > 1:
@@ -39,14 +40,10 @@ def read_content(path: Path) -> bytes:
                 content = b"".join(map(archive.read, archive.namelist()))
     except _ZIP_FAULTS as error:
         raise InputError(f"{path}: the compressed file is damaged or cut off ({error})") from None
-    return content
+    return content if content.startswith(_ZIP) else _decode(path, content)
 
 
-def is_zip(content: bytes) -> bool:
-    return content.startswith(b"PK\x03\x04")
-
-
-def decode(path: Path, content: bytes) -> str:
+def _decode(path: Path, content: bytes) -> str:
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{path}: is an old or locked Excel workbook; save it as .xlsx or CSV")
     # No sample of the text is weighed, which would take a short file's UTF-8 for Windows-1252.

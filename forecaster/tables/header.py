@@ -37,8 +37,9 @@ def parse_column_options(options: Iterable[str] | None, flag: str = "--column") 
 class Wanted:
     """The columns that a command wants, under every name that they may have."""
 
-    def __init__(self, columns: Sequence[Column], rename: Mapping[str, str]) -> None:
-        self._columns = columns
+    def __init__(self, columns: Sequence[Column], rename: Mapping[str, str] | None) -> None:
+        self._columns, self._can_rename = columns, rename is not None
+        rename = rename or {}
         own = {key_of(column.name): column for column in columns}
         if unknown := [quoted(name) for name in rename if key_of(name) not in own]:
             raise InputError(f"there is no column {', '.join(unknown)} to map; {self._offer}")
@@ -66,6 +67,8 @@ class Wanted:
                 continue
             if match := self._find(name):
                 found.setdefault(match[0].name, []).append((match[1], position))
+                if _holds_percentages(name, match[0].kind):
+                    problems.append(f"the column {quoted(name)} must hold counts, not percentages")
             elif key_of(name) and name[0] != "#" and key_of(name) not in self._replaced:
                 others.append(name)
         for ours, matches in found.items():
@@ -78,10 +81,12 @@ class Wanted:
         misspelt = set()
         for name in others:
             if meant := _meant_by(name, absent):
-                misspelt.add(meant)
+                misspelt.add(meant.name)
+                units = meant.kind.units if isinstance(meant.kind, Number) else ()
                 problems.append(
-                    f"the column {quoted(name)} is not known; is it {meant}? "
-                    "Rename it, or put # before its name to leave it out"
+                    f"the column {quoted(name)} is not known; is it {meant.name}? "
+                    + (f"Give it that name and values in {units[0]}" if units else "Rename it")
+                    + ", or put # before its name to leave it out"
                 )
             elif refuse_others:
                 problems.append(
@@ -92,7 +97,8 @@ class Wanted:
             if theirs := self._renamed.get(column.name):
                 problems.append(f"there is no column {quoted(theirs)} to read {column.name} from")
             elif column.required and column.name not in misspelt:
-                problems.append(f"the column {column.name} is missing")
+                mend = f"; if another holds it, add --column {column.name}=NAME" * self._can_rename
+                problems.append(f"the column {column.name} is missing{mend}")
         return {name: matches[0][1] for name, matches in found.items()}, problems
 
     def _find(self, name: str) -> tuple[Column, int] | None:
@@ -111,8 +117,13 @@ class Wanted:
         return f"the columns are {', '.join(names[:20])}{' and more' * (len(names) > 20)}"
 
 
-def _meant_by(name: str, absent: Sequence[Column]) -> str | None:
+def _holds_percentages(name: str, kind: Kind) -> bool:
+    """Whether a column that must hold counts is headed as a percentage."""
+    return "%" in name and isinstance(kind, Number) and kind.whole
+
+
+def _meant_by(name: str, absent: Sequence[Column]) -> Column | None:
     for column in absent:
         if any(looks_like(name, spelling) for spelling in (column.name, *column.aliases)):
-            return column.name
+            return column
     return None

@@ -46,7 +46,8 @@ class Text:
     """Kept as typed, leading zeros too, without the spaces around it."""
 
     def parse(self, text: str, habits: Habits) -> str:
-        return text
+        # A no-break space, pasted from a web page, would make Red River two regions.
+        return text.replace("\u00a0", " ").replace("\u202f", " ")
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 
 from forecaster.errors import InputError
-from forecaster.tables.content import decode, is_zip
 from forecaster.tables.workbook import worksheets_as_csv
 
 log = logging.getLogger(__name__)
@@ -104,10 +103,10 @@ class Sheet:
             column += [cells[position] for cells in kept]
 
 
-def load_sheet(path: Path, content: bytes, recognises: Recognises) -> Sheet:
+def load_sheet(path: Path, content: str | bytes, recognises: Recognises) -> Sheet:
     """The table in a file. Of several worksheets, the first with the most recognised names."""
-    if not is_zip(content):
-        return sheet_from_text(str(path), decode(path, content), recognises)
+    if isinstance(content, str):
+        return sheet_from_text(str(path), content, recognises)
     sheets = {
         title: _best_sheet(str(path), text, recognises, ",")
         for title, text in worksheets_as_csv(path, content).items()

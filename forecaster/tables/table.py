@@ -54,7 +54,7 @@ class Table:
 
 def read_header(path: Path, columns: Sequence[Column] = ()) -> list[str]:
     """The file's column names, as typed. Any `columns` expected help to find the header."""
-    sheet = load_sheet(path, read_content(path), Wanted(columns, {}).recognises)
+    sheet = load_sheet(path, read_content(path), Wanted(columns, None).recognises)
     return [name for name in sheet.header if name]
 
 
@@ -71,7 +71,7 @@ def read_table(
     are in `Table.problems`, so that the user hears of all of them at once. A column that looks
     like a misspelling of an absent one is a problem even if `others` are ignored.
     """
-    wanted = Wanted(columns, rename or {})
+    wanted = Wanted(columns, rename)
     sheet = load_sheet(path, read_content(path), wanted.recognises)
     positions, header_problems = wanted.locate(sheet.header, others == "refuse")
     # A column with no name holds a spreadsheet's remarks or, if it is first, R's row names.

@@ -270,3 +270,15 @@ def test_a_tiny_file_is_decoded_rightly(read, text, encoding):
 def test_a_very_long_cell_is_quoted_briefly(cells):
     (problem,) = cells(Number(), "9" * 100_000 + "x").problems
     assert problem.endswith("99...' is not a number")
+
+
+def test_percentages_are_not_taken_for_counts(tmp_path):
+    (tmp_path / "t.csv").write_text("heads,flowering (%)\n50,40\n")
+    columns = [Column(name, Number(0, whole=True)) for name in ("heads", "flowering")]
+    (problem,) = read_table(tmp_path / "t.csv", columns).problems
+    assert "'flowering (%)' must hold counts" in problem
+
+
+def test_a_pasted_no_break_space_is_a_space(tmp_path):
+    (tmp_path / "t.csv").write_text("site,lat\nRed\u00a0River,46\n", encoding="utf-8")
+    assert read_table(tmp_path / "t.csv", COLUMNS)["site"] == ["Red River"]

@@ -39,7 +39,8 @@ def hourly_reports(reports: Readings, reset_minute: int | None = None) -> Readin
         n: last_known(slots, v[order], len(hours)) for n, v in values.items() if n != "rain_mm"
     }
     if {"rh_pct", "dew_point_c"} <= hourly.keys() and not (hourly["rh_pct"] % 1 > 0).any():
-        # Airports measure the dew point. An RH rounded from it would turn 89.95 into 90.
+        # Airports measure the dew point. An RH rounded from it would turn 79.97 into 80,
+        # and is too near for the checks to replace it.
         hourly["rh_pct"][~np.isnan(hourly["dew_point_c"])] = np.nan
     if "rain_mm" in values:
         hourly["rain_mm"] = _rain(values["rain_mm"], rain_slots, until_reset, len(hours))

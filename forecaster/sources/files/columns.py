@@ -25,7 +25,7 @@ _USUAL_NAMES = {
     Role.TEMP: ("temp_c", "temperature"),
     Role.RH: ("rh_pct", "humidity"),
     Role.DEW_POINT: ("dew_point_c", "dew_point"),
-    Role.RAIN: ("rain_mm", "rain", "rainfall", "precip", "precipitation"),
+    Role.RAIN: ("rain_mm", "rain", "rainfall", "precip", "precipitation", "prectot"),
     Role.WET: ("wet", "leaf_wetness", "leaf_wet"),
 }
 _NAMES_SHOWN = 12
@@ -46,7 +46,9 @@ def choose_columns(
 ) -> dict[Role, Source]:
     """The column for each role that the file has. Raises InputError if one is lacking or unsure."""
     cells = [*layout.unit_row, *[""] * len(sheet.header)]
-    sources = [Source(p, name, None, cells[p]) for p, name in enumerate(sheet.header)]
+    sources = [
+        Source(p, name, None, cells[p]) for p, name in enumerate(layout.names or sheet.header)
+    ]
     chosen = {role: _with_unit(role, sources[p]) for role, p in layout.positions.items()}
     problems = []
     choices = options.choices
@@ -65,6 +67,8 @@ def choose_columns(
             )
 
     taken = {source.position for source in chosen.values()}
+    if any(key_of(source.name) == "max" for source in sources):
+        taken |= {source.position for source in sources if key_of(source.name) == "min"}
     ranked: dict[Role, dict[int, list[Source]]] = defaultdict(lambda: defaultdict(list))
     for source in sources:
         label = recognise(source.name)

@@ -2,7 +2,6 @@
 
 import io
 import re
-from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from forecaster.sources.files.report import NoReadingsError, Report
 from forecaster.sources.files.stamps import midnights
 from forecaster.sources.files.timeline import strays
 from forecaster.sources.readings import HOUR_S, Readings, as_times
-from forecaster.tables.content import decode
 from forecaster.tables.sheet import check_row_count
 from forecaster.weather.record import TRACE_MM
 
@@ -21,8 +19,8 @@ _FIELDS = 12
 _MISSING, _TRACE = -9999, -1
 
 
-def is_isd_lite(content: bytes) -> bool:
-    lines = content[:400].replace(b"\0", b"").decode("ascii", "ignore").strip().splitlines()
+def is_isd_lite(text: str) -> bool:
+    lines = text[:400].lstrip("\ufeff").strip().splitlines()
     # A table of twelve whole numbers under a header is some other table.
     return (
         bool(lines)
@@ -31,9 +29,9 @@ def is_isd_lite(content: bytes) -> bool:
     )
 
 
-def read_isd_lite(path: Path, content: bytes, report: Report) -> Readings:
-    check_row_count(report.name, content.count(b"\n"))
-    fields = _fields(path, content, report).T
+def read_isd_lite(text: str, report: Report) -> Readings:
+    check_row_count(report.name, text.count("\n"))
+    fields = _fields(text, report).T
     seconds = midnights(fields[_YEAR], fields[_MONTH], fields[_DAY]) + fields[_HOUR] * HOUR_S
     rows = np.flatnonzero(~np.isnan(seconds) & (fields[_HOUR] >= 0) & (fields[_HOUR] <= 24))
     rows = rows[~strays(seconds[rows].astype(np.int64))]
@@ -56,15 +54,15 @@ def read_isd_lite(path: Path, content: bytes, report: Report) -> Readings:
     )
 
 
-def _fields(path: Path, content: bytes, report: Report) -> Floats:
+def _fields(text: str, report: Report) -> Floats:
     try:
-        fields = np.loadtxt(io.BytesIO(content), np.int32, ndmin=2)
+        fields = np.loadtxt(io.StringIO(text), np.int32, ndmin=2)
         if fields.shape[1] == _FIELDS:
             return fields.astype(np.float64)
     except ValueError:
         pass  # Some line is damaged or was saved by another program: take them one by one.
     good, bad = [], []
-    for number, line in enumerate(decode(path, content).splitlines(), start=1):
+    for number, line in enumerate(text.splitlines(), start=1):
         if _ROW.fullmatch(line := line.strip("\ufeff\x1a,; \t")):
             good.append(line.replace(",", " ").replace(";", " "))
         elif line:

@@ -19,6 +19,8 @@ class Layout:
     """Times are local, without daylight saving."""
     usually_utc: bool = False
     """Times are UTC, unless whoever made the file asked for something else."""
+    names: Sequence[str] = ()
+    """The columns' whole names, where the header holds only their second lines."""
     unit_row: Sequence[str] = ()
     skip: int = 0
     """Rows between the header and the readings."""

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 
@@ -35,6 +35,8 @@ _CLOCK = re.compile(
     r"\s*(?P<half>[ap]\.? ?m\b\.?|[ap]$|dop\.|odp\.|vorm\.|nachm\.)?\s*(?P<zone>.*)",
     re.IGNORECASE,
 )
+_SPAN = re.compile(r"[ T]*[0-9]{1,2}:[0-9]{2} ?[-\u2013] ?([0-9]{1,2}:[0-9]{2})\s*")
+_MOST_OFFSETS = 3
 _LONGEST = 50
 _AFTERNOON = ("p", "pm", "odp", "nachm")
 _COMPACT = re.compile(r"((?:19|20)[0-9]{6})([0-9]{2})([0-9]{2})?([0-9]{2})?")
@@ -56,6 +58,7 @@ class Stamps:
 
 
 def read_stamps(rows: Rows, order: DateOrder | None, report: Report) -> Stamps:
+    rows = _with_dates_filled_down(rows)
     dated = [role for role in rows.clocks if _mostly_filled(rows.cells[role])]
     timed = [role for role in rows.clocks if _mostly_filled(rows.clocks[role])]
     if whole := [role for role in dated if role in timed and len(rows.clocks[role].texts) > 1]:
@@ -95,6 +98,17 @@ def read_stamps(rows: Rows, order: DateOrder | None, report: Report) -> Stamps:
             f"another column, name it with {how_to_state('column', 'NAME', 'hour')}"
         )
     return Stamps(seconds, offsets, tuple(dict.fromkeys(date_roles + clock_roles)))
+
+
+def _with_dates_filled_down(rows: Rows) -> Rows:
+    """A typed sheet may give the date on only the first row of each day."""
+    if Role.DATE not in rows.cells or not rows.cells.keys() & {Role.TIME, Role.HOUR}:
+        return rows
+    written = rows.cells[Role.DATE].where(str.strip)
+    if written.mean() >= 0.5:
+        return rows
+    latest = np.maximum.accumulate(np.where(written, np.arange(len(rows)), 0))
+    return replace(rows, cells={**rows.cells, Role.DATE: rows.cells[Role.DATE][latest]})
 
 
 def stamp_text(rows: Rows, stamps: Stamps, row: int) -> str:
@@ -217,7 +231,14 @@ def _is_unix_time(text: str) -> bool:
 def _clock_times(cells: Cells, empty_is_midnight: bool) -> tuple[Floats, Floats]:
     # Spreadsheets write midnight as the date alone.
     empty = (0 if empty_is_midnight else math.nan, math.nan)
-    parsed = np.array([_clock(text) if text.strip() else empty for text in cells.texts])
+    texts = cells.texts
+    # In 04:00-05:00 the second part may be a UTC offset, but not if it differs with every hour.
+    ends = [span[1] if (span := _SPAN.fullmatch(text)) else None for text in texts]
+    if len(set(ends) - {None}) > _MOST_OFFSETS:
+        texts = [
+            re.sub("^0?0:00$", "24:00", e) if e else t for e, t in zip(ends, texts, strict=True)
+        ]
+    parsed = np.array([_clock(text) if text.strip() else empty for text in texts])
     return parsed[cells.codes, 0], parsed[cells.codes, 1]
 
 

@@ -70,8 +70,8 @@ def _read_file(path: Path, options: FileOptions, zone: tzinfo | None, report: Re
     content = read_content(path)
     if not content or content.isspace():
         raise NoReadingsError(f"{path}: is empty")
-    if is_isd_lite(content):
-        return read_isd_lite(path, content, report)
+    if isinstance(content, str) and is_isd_lite(content):
+        return read_isd_lite(content, report)
     return read_weather_table(path, content, options, zone, report)
 
 

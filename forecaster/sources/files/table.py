@@ -1,7 +1,7 @@
 """From a weather table of any format to its readings."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
@@ -21,7 +21,7 @@ from forecaster.sources.files.stamps import Stamps, read_stamps, stamp_text
 from forecaster.sources.files.timeline import Zones, strays, to_utc
 from forecaster.sources.files.units import Columns, convert
 from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, is_recognised
-from forecaster.sources.files.zones import zone_in_name
+from forecaster.sources.files.zones import says_standard_time, zone_in_name
 from forecaster.sources.readings import Readings, as_times
 from forecaster.tables.names import key_of, quoted
 from forecaster.tables.sheet import load_sheet
@@ -35,7 +35,7 @@ _CLASHING_DEGREES = 1.0
 
 
 def read_weather_table(
-    path: Path, content: bytes, options: FileOptions, site_zone: tzinfo | None, report: Report
+    path: Path, content: str | bytes, options: FileOptions, site_zone: tzinfo | None, report: Report
 ) -> Readings:
     picked = {key_of(name) for name in options.columns.values()}
     sheet = load_sheet(path, content, lambda name: is_recognised(name) or key_of(name) in picked)
@@ -56,8 +56,7 @@ def read_weather_table(
 
     times = [sources[role] for role in stamps.roles]
     report.tell("time", ", ".join(quoted(source.name) for source in times))
-    named = [zone_in_name(f"{source.name} {source.unit_cell}") for source in times]
-    layout = replace(layout, zone=next(filter(None, named), layout.zone))
+    layout = _with_stated_clock(layout, times, rows)
     local, offsets = stamps.seconds.astype(np.int64), stamps.offsets
     if Role.METAR in rows.cells and np.isnan(offsets).all():
         offsets = offsets_from_metars(local, rows.cells[Role.METAR])
@@ -66,9 +65,20 @@ def read_weather_table(
 
     raw = Readings.from_rows(as_times(utc), **values)
     written = {Role(name): column for name, column in raw.values.items()}
-    converted = convert(Columns(raw.seconds, written, sources, layout, options, report))
+    place = site_zone or options.zone
+    converted = convert(Columns(raw.seconds, written, sources, layout, options, place, report))
     readings = Readings(raw.seconds, converted)
     return hourly_reports(readings) if layout.airport else readings
+
+
+def _with_stated_clock(layout: Layout, times: Sequence[Source], rows: Rows) -> Layout:
+    """With what the time columns' names, or a column of zones, say of the clock."""
+    names = [f"{source.name} {source.unit_cell}" for source in times]
+    if Role.UTC_OFFSET in rows.cells:
+        names.append(" ".join(rows.cells[Role.UTC_OFFSET].used()[:10]))
+    zone = next(filter(None, map(zone_in_name, names)), layout.zone)
+    standard = layout.standard_time or any(map(says_standard_time, names))
+    return replace(layout, zone=zone, standard_time=standard)
 
 
 def _of_one_station(rows: Rows, wanted: str | None, report: Report) -> Rows:

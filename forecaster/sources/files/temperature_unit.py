@@ -1,12 +1,18 @@
 """Telling Celsius from Fahrenheit. ValueError says why a column's unit is wrong or unsure."""
 
+from datetime import tzinfo
+
 import numpy as np
 
 from forecaster.arrays import Floats, Ints
 from forecaster.sources.files.options import how_to_state
 from forecaster.sources.files.report import Report
+from forecaster.sources.files.zones import is_never_frozen_in_january
 from forecaster.sources.readings import DAY_S, as_times
-from forecaster.weather.humidity import relative_humidity_from_dew_point
+from forecaster.weather.humidity import (
+    dew_point_from_relative_humidity,
+    relative_humidity_from_dew_point,
+)
 
 _NAMES = {"C": "Celsius", "F": "Fahrenheit", "K": "kelvin"}
 _SAMPLE = 2_000
@@ -15,6 +21,8 @@ _MIN_READINGS = 12
 # No farmland is above both: the first in half of its hours, and the second in a tenth.
 _HOTTEST_TYPICAL_C, _HOTTEST_TENTH_C = 40, 45
 _HOTTEST_C = 52
+_HIGHEST_DEW_POINT_C = 32
+_MIN_WINTER_DAYS = 3
 _FREEZING_F = 32
 _LONGEST_LATE_FREEZE_DAYS = 10
 _KELVIN = (200, 340)
@@ -25,7 +33,12 @@ def to_celsius(values: Floats, unit: str) -> Floats:
 
 
 def unit_of_temperature(
-    seconds: Ints, temp: Floats, dew: Floats | None, rh: Floats | None, stated: str | None
+    seconds: Ints,
+    temp: Floats,
+    dew: Floats | None,
+    rh: Floats | None,
+    stated: str | None,
+    place: tzinfo | None,
 ) -> str:
     """The stated unit if the values allow it; with none stated, the only one that they allow."""
     rows = np.flatnonzero(~np.isnan(temp))
@@ -41,9 +54,11 @@ def unit_of_temperature(
         allowed = ["K"]
     elif dew is not None and rh is not None and (fit := _fitting(temp[rows], dew[rows], rh[rows])):
         allowed = [fit]
-    elif _too_hot_for_celsius(sample):
+    elif _too_hot_for_celsius(sample) or (
+        rh is not None and _too_humid_for_celsius(seconds[rows], temp[rows], rh[rows])
+    ):
         allowed = ["F"]
-    elif (enough or not stated) and _too_cold_for_fahrenheit(seconds[rows], temp[rows]):
+    elif (enough or not stated) and _too_cold_for_fahrenheit(seconds[rows], temp[rows], place):
         allowed = ["C"]
     else:
         allowed = ["C", "F"]
@@ -74,11 +89,26 @@ def _too_hot_for_celsius(rising: Floats) -> bool:
     )
 
 
-def _too_cold_for_fahrenheit(seconds: Ints, temp: Floats) -> bool:
+def _too_humid_for_celsius(seconds: Ints, temp: Floats, rh: Floats) -> bool:
+    """A damp winter day at 38 F would, in C, hold more vapour than any air does at that season."""
+    winter = np.isin(_months(seconds), (11, 12, 1, 2, 3)) & (rh > 0) & (abs(temp) < _HOTTEST_C)
+    if len(np.unique(seconds[winter] // DAY_S)) < _MIN_WINTER_DAYS:
+        return False
+    beyond = dew_point_from_relative_humidity(temp[winter], rh[winter]) > _HIGHEST_DEW_POINT_C
+    return bool(beyond.mean() > 0.1 and len(np.unique(temp[winter][beyond])) >= 3)
+
+
+def _months(seconds: Ints) -> Ints:
+    return as_times(seconds).astype("datetime64[M]").astype(np.int64) % 12 + 1
+
+
+def _too_cold_for_fahrenheit(seconds: Ints, temp: Floats, place: tzinfo | None) -> bool:
     """In neither hemisphere is farmland mostly frozen in May to September, or for long in April
-    or October."""
-    month = as_times(seconds).astype("datetime64[M]").astype(np.int64) % 12 + 1
+    or October. South of the northern tropic it never is."""
+    month = _months(seconds)
     frozen, summer = temp < _FREEZING_F, (month >= 5) & (month <= 9)
+    if frozen.mean() > 0.6 and is_never_frozen_in_january(place):
+        return True
     if summer.mean() > 0.1:
         return bool(frozen[summer].mean() > 0.6)
     between = (month == 4) | (month == 10)

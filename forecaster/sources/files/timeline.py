@@ -10,7 +10,7 @@ from forecaster.arrays import Bools, Floats, Ints
 from forecaster.sources.files.layout import Layout
 from forecaster.sources.files.options import how_to_state
 from forecaster.sources.files.report import Report
-from forecaster.sources.files.zones import LocalClock, standard_to_utc
+from forecaster.sources.files.zones import LocalClock, fixed_zone, standard_to_utc
 from forecaster.sources.readings import DAY_S, HOUR_S, YEAR_S, as_times
 
 MAX_YEARS = 100
@@ -70,14 +70,28 @@ def _from_local(seconds: Ints, temp: Floats, layout: Layout, zones: Zones, repor
         )
     clock = LocalClock.of(seconds, zone)
     if layout.standard_time or clock.ignores_daylight_saving:
-        why = "as in all such files" if layout.standard_time else "as no hour is skipped in spring"
+        why = "as the file states" if layout.standard_time else "as no hour is skipped in spring"
+        why = "as in all such files" if layout.airport and layout.standard_time else why
         report.tell("zone", f"standard time in {zone} all year, {why}")
         utc = standard_to_utc(seconds, zone)
     else:
         changing = ", with any daylight saving" if zone.utcoffset(None) is None else ""
         report.tell("zone", f"{zone}{changing}")
         utc = clock.utc()
-    if not zones.stated and _hours_off_peak(seconds, temp) > _ODD_PEAK_HOURS:
+        if clock.assumes_daylight_saving:
+            standard = fixed_zone(int(seconds[0] - standard_to_utc(seconds[:1], zone)[0]))
+            doubt = (
+                "no change of clocks shows whether it keeps daylight saving; if it stays on "
+                "standard time, as many loggers do, state "
+                + how_to_state("timezone", str(standard))
+            )
+            if zones.stated:
+                report.tell("note", doubt)
+            else:
+                report.warn(f"read with daylight saving, but {doubt}; if not, state {zone}")
+    # A place's name, unlike an offset, says when the sun is up.
+    at_a_place = zone.utcoffset(None) is None
+    if at_a_place and _hours_off_peak(seconds, temp) > _ODD_PEAK_HOURS:
         report.warn(
             f"read in {zone}, its days are not warmest in the afternoon; if its clock is "
             f"another, state that with {how_to_state('timezone', 'UTC')}"

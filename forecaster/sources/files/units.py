@@ -5,6 +5,7 @@ A unit that nothing states is taken only where the values allow no other.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import tzinfo
 
 import numpy as np
 
@@ -42,6 +43,8 @@ class Columns:
     sources: Mapping[Role, Source]
     layout: Layout
     options: FileOptions
+    place: tzinfo | None
+    """The station's zone, if known."""
     report: Report
 
     def stated(self, role: Role) -> str | None:
@@ -111,7 +114,8 @@ def _degrees(columns: Columns, values: dict[Role, Floats]) -> str:
     if not (unit and trusted):
         alike = dew if dew_stated in (None, unit) else None
         try:
-            unit = unit_of_temperature(columns.seconds, temp, alike, values.get(Role.RH), unit)
+            rh = values.get(Role.RH)
+            unit = unit_of_temperature(columns.seconds, temp, alike, rh, unit, columns.place)
         except ValueError as error:
             raise columns.report.error(f"{columns.name(Role.TEMP)} {error}") from None
     columns.tell(Role.TEMP, unit)
@@ -144,6 +148,12 @@ def _rain(columns: Columns, degrees: str) -> Floats | None:
             f"rain is left unknown, since {columns.name(Role.RAIN)} looks like a running total; "
             f"if it is, say so with {how_to_state('unit', f'cumulative-{unit}', 'rain')}, "
             f"and if not, state {unit}"
+        )
+        return None
+    if not vouched and unit == "in" and len(set(amounts[amounts > _MAX_INCHES_AN_HOUR])) >= 3:
+        columns.report.warn(
+            f"rain is left unknown, since {columns.name(Role.RAIN)} is too heavy for inches; "
+            f"if it is in mm, say so with {how_to_state('unit', 'mm', 'rain')}"
         )
         return None
     if not vouched and _is_daily_total(columns.known(Role.RAIN)):

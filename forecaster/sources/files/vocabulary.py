@@ -46,14 +46,14 @@ _NAMES = {
     "tmean drybulb drybulbtemp drybulbtemperature temperaturabulboseco | t",
     Role.RH: "rh relh relhum relhumidity relativehumidity rhum rhavg umidaderelativa "
     "humedadrelativa humiditerelative relativefeuchte relativeluftfeuchte luftfeuchtigkeit "
-    "luftfeuchte | humidity hum humid umidade humedad humidite ur",
+    "luftfeuchte rhrelativehumidity | humidity hum hmd humid umidade humedad humidite ur",
     Role.DEW_POINT: "dewpoint dewpt dewp dwpt dwp dew dp dpt td tdew dewpointtemp "
     "dewpointtemperature temperaturapontoorvalho pontoorvalho puntorocio pointrosee taupunkt",
     Role.RAIN: "precipitation precip prcp pcpn ppt prec precipitacao precipitacion precipitations "
-    "niederschlag | rain rainfall raingauge ramount chuva lluvia pluie regen",
+    "niederschlag | rain rainfall rnf raingauge ramount chuva lluvia pluie regen",
     Role.WET: "wet leafwet leafwetness wetness lw lws lwet lwwet lwmwet "
     "molhamentofoliar blattnasse",
-    Role.TIME: "time datetime timestamp valid validtime datahora fechahora zeit uhrzeit "
+    Role.TIME: "time datetime timestamp timestamps valid validtime datahora fechahora zeit uhrzeit "
     "zeitstempel datumzeit unixtime",
     Role.DATE: "date data fecha datum",
     Role.YEAR: "year yr yyyy ano jahr annee",
@@ -83,6 +83,7 @@ _CODES = {
     "dwpf": (Role.DEW_POINT, "F"),
     "dwpc": (Role.DEW_POINT, "C"),
     "dewptf": (Role.DEW_POINT, "F"),
+    "t2mdew": (Role.DEW_POINT, "C"),
     "p01i": (Role.RAIN, "in"),
     "p01m": (Role.RAIN, "mm"),
 }
@@ -118,7 +119,10 @@ UNITS = {
     },
 }
 
-_SERIAL_NUMBERS = re.compile(r"\((?:LGR|SEN) S/N.*|#\d+")
+# Onset's software adds serial numbers, a channel, or a sensor's model and its owner's label.
+_SERIAL_NUMBERS = re.compile(r"\((?:LGR|SEN) S/N.*|#\d+|^Ch: ?\d+")
+_HOBOLINK = re.compile(r"([\w ]+)\((?:S|RXW)-[^()]*\)(,[^,]*).*")
+_UNIT_FIRST = re.compile(r"(°[CF]|mm|in|min) (.*)")
 _BRACKETS = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z])|(?<=[A-Za-z])(?=\d)")
 _UNIT_AFTER_IN = re.compile(r" in( +(mm|inches|minutes|pct|deg\w*|celsius|fahrenheit|[CF])\b)")
@@ -169,6 +173,10 @@ def stated_unit(role: Role, name: str) -> str | None:
 
 
 def _without_symbols(name: str) -> str:
+    if parts := _HOBOLINK.fullmatch(name):
+        name = parts[1] + parts[2]
+    elif parts := _UNIT_FIRST.fullmatch(name):
+        name = f"{parts[2]} {parts[1]}"
     name = _DEGREE_SIGN.sub(" ", _SERIAL_NUMBERS.sub("", name))
     return name.replace("%", "") + " pct" * ("%" in name)
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
+from importlib import resources
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import numpy as np
@@ -17,22 +18,34 @@ _ABBREVIATIONS = (
     | {"EST": -5, "CST": -6, "MST": -7, "PST": -8}
     | {"EDT": -4, "CDT": -5, "MDT": -6, "PDT": -7}
 )
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]) ?([01]?[0-9])(?::?([0-5][0-9]))?")
+_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]) ?([01]?[0-9])(?::?([0-5][0-9])|(\.(?:0+|50?|75)))?")
 _IN_A_NAME = re.compile(
-    rf"(?<![A-Z])(?:(?:UTC|GMT) ?[+-][0-9:]+|{'|'.join(_ABBREVIATIONS)})(?![A-Z])"
+    rf"(?<![A-Z])(?:(?:UTC|GMT) ?[+-] ?[0-9][0-9:.]*|{'|'.join(_ABBREVIATIONS)})(?![A-Z])"
 )
+_PLACE = re.compile(r"\b(America|Europe|Asia|Africa|Australia|Pacific|US|Canada|Etc)/[A-Z][\w/+-]+")
+_STANDARD_TIME = re.compile(r"(?<![A-Z])(LST|LOCAL.?STANDARD)(?![A-Z])")
+_MINUS_SIGNS = str.maketrans("\u2212\u2013", "--")
+_CHANGING: dict[tuple[str, ...], str] = {
+    ("EDT", "EST"): "America/New_York",
+    ("CDT", "CST"): "America/Chicago",
+    ("MDT", "MST"): "America/Denver",
+    ("PDT", "PST"): "America/Los_Angeles",
+    ("AKDT", "AKST"): "America/Anchorage",
+    ("CEST", "CET"): "Europe/Berlin",
+}
 MAX_OFFSET_S = 14 * HOUR_S
+_TROPIC_DEGREES = 23
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def offset_named(text: str) -> int | None:
     """The seconds east of UTC in `Z`, `-05:00`, `GMT+2` or `CST`."""
-    text = text.strip().upper().replace("\u2212", "-")
+    text = text.strip().upper().translate(_MINUS_SIGNS)
     if text in _ABBREVIATIONS:
         return _ABBREVIATIONS[text] * HOUR_S
     if not (match := _OFFSET.fullmatch(text)):
         return None
-    seconds = int(match[2]) * HOUR_S + int(match[3] or 0) * 60
+    seconds = int(float(match[2] + (match[4] or "")) * HOUR_S) + int(match[3] or 0) * 60
     return None if seconds > MAX_OFFSET_S else seconds * int(match[1] + "1")
 
 
@@ -57,15 +70,28 @@ def parse_zone(name: str) -> tzinfo:
 
 def zone_in_name(name: str) -> tzinfo | None:
     """The zone in a column's name, as in `Date Time, GMT-04:00` or `time_utc`."""
-    for word in re.findall(r"[A-Z][a-z]+/[A-Z][\w/]+", name):
-        if word.split("/")[0] in ("America", "Europe", "Asia", "Africa", "Australia", "Pacific"):
-            try:
-                return parse_zone(word)
-            except ValueError:
-                return None
-    match = _IN_A_NAME.search(name.upper())
-    seconds = offset_named(match[0]) if match else None
+    if place := _PLACE.search(name):
+        try:
+            return parse_zone(place[0])
+        except ValueError:
+            return None
+    named = {word.rstrip(".:") for word in _IN_A_NAME.findall(name.upper().translate(_MINUS_SIGNS))}
+    if changing := _CHANGING.get(tuple(sorted(named))):
+        return ZoneInfo(changing)
+    offsets = set(map(offset_named, named))
+    seconds = offsets.pop() if len(offsets) == 1 else None
     return None if seconds is None else fixed_zone(seconds)
+
+
+def says_standard_time(text: str) -> bool:
+    return bool(_STANDARD_TIME.search(text.upper()))
+
+
+def is_never_frozen_in_january(zone: tzinfo | None) -> bool:
+    """Whether the zone's main city lies south of the northern tropic."""
+    rows = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
+    row = re.search(rf"\t([+-][0-9]{{2}})\S+\t{re.escape(str(zone))}\s", rows)
+    return row is not None and int(row[1]) < _TROPIC_DEGREES
 
 
 @dataclass(frozen=True)
@@ -95,6 +121,14 @@ class LocalClock:
         """Whether it runs straight through an hour that the zone skips in spring."""
         skipped = self.seconds[self.after > self.before]
         return len(skipped) > 0 and bool(np.isin(skipped + HOUR_S, self.seconds).any())
+
+    @property
+    def assumes_daylight_saving(self) -> bool:
+        """Whether summer time is applied with no change of clocks in the rows to bear it out."""
+        summer = (self.seconds - self.before != standard_to_utc(self.seconds, self.zone)).any()
+        spring = (np.diff(self.before) > 0) & (np.diff(self.seconds) <= 2 * HOUR_S)
+        autumn = np.diff(self.seconds[self.after < self.before]) <= 0
+        return bool(summer and not spring.any() and not autumn.any())
 
     def utc(self) -> Ints:
         """Rows must be oldest first: in autumn, a time that steps back or recurs is the later."""

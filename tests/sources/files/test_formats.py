@@ -91,7 +91,8 @@ PLAIN = "time,temp_c,rh_pct\n" + "".join(f"2027-06-15T{h:02}:00Z,{h},80\n" for h
 def test_each_format_is_recognised_without_being_told(read, content, name, temp, rain):
     weather = read(content, site="America/Chicago")
     assert name in weather.told
-    assert (weather.first, weather["temp_c"], weather.warnings) == ("2027-06-15T12", temp, "")
+    assert (weather.first, weather["temp_c"]) == ("2027-06-15T12", temp)
+    assert ("daylight saving" in weather.warnings) if name == "TOA5" else not weather.warnings
     assert rain is None or weather["rain_mm"] == rain
 
 

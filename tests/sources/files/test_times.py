@@ -141,3 +141,69 @@ def test_a_twelve_hour_clock_without_am_and_pm_is_refused(read):
     stamps = [f"{moment:%Y-%m-%d %I:%M}" for moment in hours("2027-06-15T00:00", 24)]
     with pytest.raises(InputError, match="AM and PM"):
         read(table("time", *stamps), timezone="UTC")
+
+
+@pytest.mark.parametrize(
+    ("header", "first"),
+    [
+        ("time (UTC - 06:00)", "18"),
+        ("time (UTC\u221206:00)", "18"),
+        ("time (UTC+5.5)", "07"),
+        ("Date-Time (EST/EDT)", "16"),
+        ("Date/Time (LST)", "18"),
+        ("Local Standard Time", "18"),
+        ("All times are UTC\ntime", "12"),
+        ("Time zone: CST\ntime", "18"),
+        ("06/01/2027 through 06/30/2027 in LST\ntime", "18"),
+        ("Downloaded 3 July 09:15 UTC\ntime", "17"),
+        ("Times are local (UTC-6 in winter)\ntime", "17"),
+    ],
+)
+def test_a_clock_stated_in_a_name_or_a_title_outranks_the_sites(read, header, first):
+    weather = read(table(header, *hours("2027-06-15T12:00", 2)), site="America/Chicago")
+    assert weather.first == f"2027-06-15T{first}"
+
+
+def test_a_column_may_name_the_zone(read):
+    text = table("time,timezone", "2027-06-15 12:00,Europe/Berlin")
+    assert read(text, site="America/Chicago").first == "2027-06-15T10"
+
+
+def test_daylight_saving_that_the_file_cannot_show_is_said_to_be_assumed(read):
+    summer = table("time", *hours("2027-06-15T12:00", 3))
+    assert "--timezone UTC-06:00" in read(summer, site="America/Chicago").warnings
+    stated = read(summer, timezone="America/Chicago")
+    assert "UTC-06:00" in stated.told
+    assert not stated.warnings
+    for stamps in (
+        ["2027-01-15 12:00", "2027-01-15 13:00"],
+        ["2027-03-14 01:00", "2027-03-14 03:00"],
+        ["2027-11-07 00:00", "2027-11-07 01:00", "2027-11-07 01:00"],
+    ):
+        assert not read(table("time", *stamps), site="America/Chicago").warnings
+
+
+def test_a_utc_file_given_its_stations_zone_gets_a_warning(read):
+    rows = (
+        f"{time},{20 + 6 * math.cos((time.hour - 21) * math.pi / 12):.1f},80"
+        for time in hours("2027-06-15T00:00", 240)
+    )
+    text = "\n".join(["time,temp_c,rh_pct", *rows])
+    assert "not warmest in the afternoon" in read(text, timezone="America/Chicago").warnings
+    assert not read(text, timezone="UTC").warnings
+
+
+def test_a_span_of_time_is_its_end_and_not_an_offset(read):
+    spans = ["20:00-21:00", "21:00-22:00", "22:00-23:00", "23:00-00:00"]
+    weather = read(table("date,time", *(f"2027-06-15,{s}" for s in spans)), timezone="UTC")
+    assert (weather.first, weather["temp_c"]) == ("2027-06-15T21", [10, 11, 12, 13])
+
+
+def test_a_date_may_stand_on_only_the_first_row_of_its_day(read):
+    stamps = ["2027-06-15,22:00", ",23:00", "2027-06-16,00:00", ",01:00", ",02:00"]
+    weather = read(table("date,time", *stamps), timezone="UTC")
+    assert (weather.first, weather["temp_c"]) == ("2027-06-15T22", [10, 11, 12, 13, 14])
+
+
+def test_min_beside_max_is_not_the_minute(read):
+    assert read(table("date,hour,min,max", "2027-06-15,12,9,11"), timezone="UTC").first[-2:] == "12"

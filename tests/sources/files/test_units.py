@@ -177,3 +177,49 @@ def test_a_sensors_signal_is_not_guessed_at(read):
 def test_a_mistake_in_the_options_is_refused(options):
     with pytest.raises(ValidationError):
         FileOptions(**options)
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "unit"),
+    [
+        ("Ch: 1 - Temperature   (°F)", Role.TEMP, "F"),
+        ("Temperature (S-THB 123:456-1), *F, North field", Role.TEMP, "F"),
+        ("Rain (S-RGA 123:457-1), in, North field", Role.RAIN, "in"),
+        ("°C Air Temperature", Role.TEMP, "C"),
+        ("mm Precipitation", Role.RAIN, "mm"),
+        ("HMD (%)", Role.RH, "%"),
+    ],
+)
+def test_the_names_that_logger_software_writes_are_known(name, role, unit):
+    assert (recognise(name).role, recognise(name).unit) == (role, unit)
+
+
+def test_a_header_on_two_lines_is_read_whole(read):
+    text = (
+        "\t\tTemp\tHi\tOut\t\nDate\tTime\tOut\tTemp\tHum\tRain\n6/15/27\t1:00p\t68.0\t77.0\t80\t0\n"
+    )
+    assert read(text, timezone="UTC")["temp_c"] == [20]
+    with pytest.raises(InputError, match="no column known to hold air temperature"):
+        read(",Soil,Relative\ntime,Temp,Humidity\n2027-06-15T01:00Z,15,80\n")
+
+
+def test_a_damp_winter_in_fahrenheit_is_not_taken_for_celsius(read):
+    winter = {"start": "2027-01-15T01:00Z"}
+    temps = [32, 33.8, 35.6, 37.4, 39.2, 41, 39.2, 37.4, 35.6, 33.8, 32, 30.2] * 8
+    with pytest.raises(InputError, match="look like Fahrenheit"):
+        read(table({"temp_c": temps, "rh": [85] * 96}, **winter))
+    assert read(table({"temp": temps, "rh": [85] * 96}, **winter))["temp_c"][:3] == [0, 1, 2]
+    assert read(table({"temp_c": temps, "rh": [30] * 96}, **winter))["temp_c"] == temps
+
+
+def test_a_southern_summer_in_celsius_is_not_taken_for_a_frozen_january(read):
+    text = table({"temp_f": CELSIUS}, start="2027-01-15T01:00Z")
+    with pytest.raises(InputError, match="look like Celsius"):
+        read(text, site="America/Sao_Paulo")
+    assert read(text, site="America/Chicago")["temp_c"][1] == -10.833
+
+
+def test_millimetres_headed_as_inches_are_not_multiplied(read):
+    weather = read(table({"rain_in": [0, 5.2, 0.4, 0, 7.6, 4.4]}))
+    assert weather["rain_mm"] == [None] * 6
+    assert "too heavy for inches" in weather.warnings
