@@ -1,7 +1,7 @@
 """Seeded draws from a posterior of a handful of parameters, with a check of convergence.
 
-The sampler is emcee (Foreman-Mackey et al. 2013) with differential-evolution moves, which need
-neither gradients nor tuning and are not troubled by correlated parameters.
+The sampler is emcee (Foreman-Mackey et al. 2013). Its moves need neither gradients nor tuning:
+leaps cross a rounded posterior in one step, and differential evolution follows a curved one.
 """
 
 from collections.abc import Callable
@@ -16,9 +16,11 @@ MAX_R_HAT = 1.05
 MIN_EFFECTIVE_DRAWS = 400
 
 _WALKERS = 64
-_WARM_UP_STEPS = 150
-_FIRST_STEPS = 600
-_DOUBLINGS = 3
+_WARM_UP_STEPS = 100
+_FIRST_STEPS = 300
+_DOUBLINGS = 4
+_SHARE_OF_LEAPS = 0.7
+_LEAP_FREEDOM = 4
 _CANDIDATES_PER_WALKER = 50
 
 
@@ -57,16 +59,15 @@ def sample_posterior(
     draws: int = 2000,
     seed: int = 0,
 ) -> Posterior:
-    """Sample, for up to eight times the usual length if the chains have not converged.
+    """Sample, for up to 16 times the usual length if the chains have not converged.
 
     `log_density` maps (point, parameter) to (point,), and gives -inf where a point is not allowed.
     `start` is the mode or near it, and may lie on a bound. `spread` is a rough standard deviation
     for each parameter; within a factor of ten is close enough.
     """
     random = np.random.default_rng(seed)
-    sampler = emcee.EnsembleSampler(
-        _WALKERS, len(start), log_density, moves=emcee.moves.DEMove(), vectorize=True
-    )
+    moves = [(_Leap(), _SHARE_OF_LEAPS), (emcee.moves.DEMove(), 1 - _SHARE_OF_LEAPS)]
+    sampler = emcee.EnsembleSampler(_WALKERS, len(start), log_density, moves=moves, vectorize=True)
     state = emcee.State(
         _first_walkers(log_density, start, spread, random),
         random_state=np.random.RandomState(random.integers(2**32)).get_state(),
@@ -82,6 +83,22 @@ def sample_posterior(
         if posterior.converged:
             break
     return posterior
+
+
+class _Leap(emcee.moves.RedBlueMove):  # type: ignore[misc]
+    """Proposes independent points from a Student t that is fitted to the other walkers."""
+
+    def get_proposal(
+        self, walkers: Floats, rest: list[Floats], random: np.random.RandomState
+    ) -> tuple[Floats, Floats]:
+        others, (count, size) = np.concatenate(rest), walkers.shape
+        centre = others.mean(axis=0)
+        root = np.linalg.qr(others - centre, mode="r") / np.sqrt(len(others) - 1)
+        scales = np.sqrt(random.chisquare(_LEAP_FREEDOM, (count, 1)) / _LEAP_FREEDOM)
+        there = random.standard_normal(walkers.shape) / scales
+        here = np.linalg.solve(root.T, (walkers - centre).T).T
+        ratio = (_LEAP_FREEDOM + (there**2).sum(axis=1)) / (_LEAP_FREEDOM + (here**2).sum(axis=1))
+        return centre + there @ root, (_LEAP_FREEDOM + size) / 2 * np.log(ratio)
 
 
 def _first_walkers(

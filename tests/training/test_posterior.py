@@ -33,8 +33,8 @@ def test_a_mode_on_a_bound_is_sampled_and_the_seed_fixes_the_draws():
 
 @pytest.mark.slow
 def test_chains_that_cannot_mix_are_reported():
-    def two_spikes(points):
-        return -0.5 * (((abs(points) - 1) / 0.01) ** 2).sum(axis=1)
+    def thin_ring(points):
+        return -0.5 * ((np.hypot(*points.T) - 1) / 1e-4) ** 2
 
-    posterior = sample_posterior(two_spikes, np.zeros(1), np.full(1, 10.0))
+    posterior = sample_posterior(thin_ring, np.zeros(2), np.full(2, 10.0))
     assert "did not converge" in posterior.warning

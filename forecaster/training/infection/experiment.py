@@ -87,11 +87,15 @@ def read_experiment(path: Path, rename: Mapping[str, str] | None = None) -> Expe
 def _read(path: Path, rename: Mapping[str, str] | None, germ: Number) -> Table:
     hours, celsius = Number(units=("h", "hr", "hrs", "hours")), Number(units=("C", "deg C"))
     count = Number(0, MAX_SPORES, whole=True)
+    durations = ("wet_hours", "hours", "wetness_duration", "leaf_wetness_duration", "i_period")
+    germinated = ("germinated", "germination", "infected", "germ_conidia")
     columns = [
-        Column("lwd", hours, required=True, aliases=("wet_hours", "hours", "wetness_duration")),
-        Column("temp", celsius, required=True, aliases=("temp_c", "temperature")),
-        Column("germ", germ, required=True, aliases=("germinated", "infected", "germ_conidia")),
-        Column("n", count, aliases=("total", "counted", "spores")),
+        Column("lwd", hours, required=True, aliases=durations),
+        Column("temp", celsius, required=True, aliases=("temp_c", "temperature", "Tm")),
+        Column("germ", germ, required=True, aliases=germinated),
+        Column(
+            "n", count, aliases=("total", "counted", "spores", "total_spores", "n_spores", "out_of")
+        ),
         Column("not_germ", count, aliases=("not_germinated", "ungerminated", "non_germ_conidia")),
     ]
     table = read_table(path, columns, rename=rename, others="ignore")

@@ -20,7 +20,9 @@ MAX_TREATMENTS = 1000
 _WIDEST_RATIO, _WIDEST_SPAN_C = 10, 15
 # A count whose binomial variance is below this is all but certain, and is no degree of freedom.
 _LEAST_VARIANCE = 0.01
-_LEAST_POOLED_FREEDOM = 5
+# Below this variance, overdispersion lies in rare large misses, which most experiments lack.
+_TELLING_VARIANCE = 1.0
+_LEAST_FREEDOM = 5
 _OVERDISPERSED = 1.5
 
 
@@ -106,11 +108,14 @@ def fit_infection(data: Experiment, *, viable: bool = False, level: float = 0.9)
             f"{MAX_TREATMENTS:,}; round them to the experiment's set values"
         )
     best = maximise(likelihood)
-    dispersion, freedom = _dispersion(likelihood, best)
+    dispersion, freedom = _dispersion(likelihood, best, least_variance=0)
 
     # Quasi-likelihood: an F test in place of the chi-square, but never narrower than binomial.
     normal = ndtri((1 + level) / 2) ** 2
     critical = max(normal, dispersion * stdtrit(freedom, (1 + level) / 2) ** 2 if freedom else 0)
+    telling, telling_freedom = _dispersion(likelihood, best, _TELLING_VARIANCE)
+    if telling_freedom >= _LEAST_FREEDOM:
+        critical = max(critical, telling * stdtrit(telling_freedom, (1 + level) / 2) ** 2)
     binomial_errors = standard_errors(likelihood, best)
     errors = binomial_errors * math.sqrt(max(dispersion, 1) if freedom else 1)
 
@@ -131,18 +136,21 @@ def fit_infection(data: Experiment, *, viable: bool = False, level: float = 0.9)
     return InfectionFit(data, estimates, level, nll, dispersion, freedom, float(critical / normal))
 
 
-def _dispersion(likelihood: Likelihood, best: Floats) -> tuple[float, int]:
+def _dispersion(likelihood: Likelihood, best: Floats, least_variance: float) -> tuple[float, int]:
     """Replicates are pooled where there are treatments enough: they tend to miss together."""
     data, expected = likelihood.data, likelihood.probabilities(best)
-    pooled = _pearson(likelihood.germ, likelihood.n, expected, likelihood.size)
-    if pooled[1] >= _LEAST_POOLED_FREEDOM:
+    least_pooled = least_variance * np.bincount(likelihood.of_row).astype(float)
+    pooled = _pearson(likelihood.germ, likelihood.n, expected, likelihood.size, least_pooled)
+    if pooled[1] >= _LEAST_FREEDOM:
         return pooled
-    return _pearson(data.germ, data.n, expected[likelihood.of_row], likelihood.size)
+    return _pearson(data.germ, data.n, expected[likelihood.of_row], likelihood.size, least_variance)
 
 
-def _pearson(germ: Floats, n: Floats, expected: Floats, parameters: int) -> tuple[float, int]:
+def _pearson(
+    germ: Floats, n: Floats, expected: Floats, parameters: int, least_variance: Floats | float
+) -> tuple[float, int]:
     variance, misses = n * expected * (1 - expected), (germ - n * expected) ** 2
-    informative = (variance >= _LEAST_VARIANCE) | (misses > 0.25)
+    informative = np.where(variance < _LEAST_VARIANCE, misses > 0.25, variance >= least_variance)
     freedom = max(int(informative.sum()) - parameters, 0)
     chi_square = np.sum((misses / np.maximum(variance, _LEAST_VARIANCE))[informative])
     return float(chi_square / freedom) if freedom else math.nan, freedom

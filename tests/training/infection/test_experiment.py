@@ -54,3 +54,13 @@ def test_counts_that_cannot_be_fitted_get_the_cause(tmp_path, text, cause):
 def test_arrays_are_checked_like_files():
     with pytest.raises(InputError, match="row 2: germ nan"):
         Experiment.from_arrays([4, 8, 8], [10, 20, 30], [1, float("nan"), 3])
+
+
+def test_a_percentage_beside_a_total_is_not_a_count_of_it(tmp_path):
+    with pytest.raises(InputError, match="must hold counts, not percentages"):
+        read(tmp_path, "lwd,temp,% germ,n\n" + GOOD.replace("\n", ",200\n"))
+
+
+def test_a_missing_column_comes_with_its_mend(tmp_path):
+    with pytest.raises(InputError, match="--column lwd=NAME"):
+        read(tmp_path, "dew,temp,germ\n" + GOOD)
