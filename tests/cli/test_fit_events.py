@@ -135,3 +135,15 @@ def test_a_likely_slip_is_pointed_out(cli, write, text, doubt):
     outcome = cli("fit-events", write(text))
     assert outcome.code == 0
     assert doubt in outcome.err
+
+
+def test_species_under_the_names_of_drc_are_not_pooled(cli, write):
+    text = two_groups().replace("group,start,end,count", "Species,timeBef,timeAf,nSeeds")
+    assert fitted(cli, write(text)) == fitted(cli, write(two_groups()))
+
+
+def test_priors_that_overrule_the_counts_are_reported(cli, write):
+    in_hours = write(two_groups(day=24))
+    paper = ("--priors", "paper", "--time-unit")
+    assert "check --time-unit" in fitted(cli, in_hours, *paper, "days")["warnings"][0]
+    assert "check --time-unit" not in str(fitted(cli, in_hours, *paper, "hours")["warnings"])

@@ -23,6 +23,7 @@ MAX_GROUPS = 200
 
 _PARAMETERS_PER_GROUP = 3
 _LEVELLED_OFF = 0.9
+_CONFLICT_SDS = 3
 # Kolmogorov's 5% point. With fitted parameters and binned times a false alarm is much rarer.
 _LARGEST_GAP = 1.36
 
@@ -74,7 +75,7 @@ class GroupFit:
     def converged(self) -> bool:
         return self.grid_change <= TOLERANCE
 
-    def cautions(self) -> Iterator[str]:
+    def cautions(self, priors: Priors) -> Iterator[str]:
         """What the counts cannot show, and where the fit fails."""
         if not self.converged:
             yield (
@@ -85,6 +86,12 @@ class GroupFit:
         if not counts.events:
             yield "nothing responded, so t50 is the prior's, and alpha assumes a long enough wait"
             return
+        t50 = self.posterior["t50"]
+        if priors.paper_day and abs(self.maximum.t50 - t50.mean) > _CONFLICT_SDS * t50.sd:
+            yield (
+                f"the paper's priors pull t50 from {self.maximum.t50:.4g} to {t50.mean:.4g}; "
+                "check --time-unit, or use the weak priors"
+            )
         if len(counts.responded) < _PARAMETERS_PER_GROUP:
             yield "the events fall in under three intervals, so the prior sets the steepness"
         reached = self.curve.fraction(np.array([counts.last_time]), draws.t50, draws.spread)
@@ -142,7 +149,7 @@ class EventFit:
         return [
             f"Group {name}: {caution}."
             for name, group in self.groups.items()
-            for caution in group.cautions()
+            for caution in group.cautions(self.priors)
         ]
 
     @property

@@ -23,11 +23,18 @@ UNGROUPED = "all"
 
 _UNITS = ("hours", "h", "days", "d", "weeks", "minutes", "min")
 _MOST = 1e9
+# timeBef, timeAf and nSeeds are the names in R's drcSeedGerm.
 _COLUMNS = (
-    Column("start", Number(0, _MOST, units=_UNITS), required=True),
-    Column("end", Number(0, _MOST, allow_infinite=True, units=_UNITS), True, allow_empty=True),
-    Column("count", Number(0, _MOST, whole=True), required=True),
-    Column("group", Text(), aliases=("treatment",)),
+    Column("start", Number(0, _MOST, units=_UNITS), required=True, aliases=("timeBef",)),
+    Column(
+        "end",
+        Number(0, _MOST, allow_infinite=True, units=_UNITS),
+        required=True,
+        aliases=("timeAf",),
+        allow_empty=True,
+    ),
+    Column("count", Number(0, _MOST, whole=True), required=True, aliases=("nSeeds",)),
+    Column("group", Text(), aliases=("treatment", "species", "variety", "cultivar")),
     Column("dish", Text(), aliases=("tray", "replicate", "rep")),
     Column("total", Number(1, _MOST, whole=True), aliases=("sown",)),
 )
