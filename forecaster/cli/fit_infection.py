@@ -148,11 +148,12 @@ def _disease(
 ) -> "Disease":
     from pydantic import ValidationError
 
-    from forecaster.models.pathogen import Disease, problems_in
+    from forecaster.models.pathogen import Disease
+    from forecaster.toml_file import problems_in
 
     key = key or "".join(re.findall(r"(?<![\w'\u2019])[a-z]", name.lower()))
     season = {"dates": dates, "days_after_planting": days_after_planting}
     try:
         return Disease.model_validate({"key": key, "name": name, "crop": crop, "season": season})
     except ValidationError as error:
-        raise InputError(*problems_in(error)) from None
+        raise InputError(*problems_in(error, Disease)) from None

@@ -112,14 +112,14 @@ def _zone(timezone: str | None) -> tzinfo:
 def _rule(options: list[str] | None) -> "WetnessRule":
     from pydantic import ValidationError
 
-    from forecaster.models.pathogen import problems_in
     from forecaster.tables import parse_column_options
+    from forecaster.toml_file import problems_in
     from forecaster.weather.wetness import WetnessRule
 
     try:
         return WetnessRule.model_validate(parse_column_options(options, "--wetness"))
     except ValidationError as error:
-        problems = [f"--wetness {problem}" for problem in problems_in(error)]
+        problems = [f"--wetness {problem}" for problem in problems_in(error, WetnessRule)]
         raise InputError(
             *problems, f"The keys are {', '.join(WetnessRule.model_fields)}."
         ) from None

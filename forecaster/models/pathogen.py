@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tomllib
 import unicodedata
 from datetime import date
 from functools import cached_property
@@ -15,6 +14,7 @@ from forecaster.errors import InputError
 from forecaster.levels import CutPoints
 from forecaster.models.aft import InfectionCurve
 from forecaster.models.season import Season
+from forecaster.toml_file import problems_in_file, read_toml
 from forecaster.weather.wetness import MAX_DRY_BREAK_HOURS
 
 FORMAT = 1
@@ -119,36 +119,17 @@ class Pathogen(Disease):
 def load_pathogen(path: Path | None = None) -> Pathogen:
     """Read a pathogen file; without one, northern leaf blight of maize."""
     path = path or NORTHERN_LEAF_BLIGHT
-    try:
-        content = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: not a TOML file: {error}") from None
-
+    text, content = read_toml(path)
     problems = []
     version = content.pop("format", None)
     if version is None:
-        problems.append(f"format: missing; a pathogen file starts with `format = {FORMAT}`")
+        problems.append(f"{path}: format: missing; a pathogen file starts with `format = {FORMAT}`")
     elif str(version) != str(FORMAT):
         raise InputError(f"{path}: format {version!r} is not {FORMAT}, which this release reads")
     try:
         pathogen = Pathogen.model_validate(content)
     except ValidationError as error:
-        problems += problems_in(error)
+        problems += problems_in_file(error, Pathogen, path, text)
     if problems:
-        raise InputError(*(f"{path}: {problem}" for problem in problems))
+        raise InputError(*problems)
     return pathogen
-
-
-def problems_in(error: ValidationError) -> list[str]:
-    """Each problem as `table.key: cause`, with the items of a list counted from 1."""
-    plain = {"missing": "missing", "extra_forbidden": "not a known key"}
-    problems = []
-    for problem in error.errors():
-        place = ".".join(str(p + 1 if isinstance(p, int) else p) for p in problem["loc"])
-        cause = plain.get(problem["type"], problem["msg"].removeprefix("Value error, "))
-        problems.append(f"{place}: {cause}" if place else cause)
-    return problems

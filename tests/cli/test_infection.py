@@ -62,7 +62,7 @@ def test_the_best_wetness_rule_comes_first_with_its_config(cli, tmp_path):
     [
         ("infection", (), "give --timezone"),
         ("infection", ("--timezone", "Mars/Olympus"), "Mars/Olympus"),
-        ("infection", (*CHICAGO, "--wetness", "rh=87"), "rh: not a known key"),
+        ("infection", (*CHICAGO, "--wetness", "rh=87"), "rh: unknown key"),
         ("infection", (*CHICAGO, "--pathogen", "absent.toml"), "absent.toml"),
         ("wetness", CHICAGO, "no leaf wetness readings"),
     ],

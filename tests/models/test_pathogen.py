@@ -77,6 +77,7 @@ def test_every_problem_in_a_file_is_named(tmp_path):
         load_pathogen(edited(tmp_path, *changes))
     places = {problem.split(": ")[1] for problem in error.value.problems}
     assert places == {"format", "key", "curve", "index", "season.dates.1", "dry_break"}
+    assert "line 5: dry_break: unknown key; did you mean dry_break_hours?" in str(error.value)
 
 
 @pytest.mark.parametrize(
