@@ -1,9 +1,8 @@
 """The read-only API. It reads only what was published, so it can give away nothing private."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
-from threading import Lock
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from forecaster.levels import Level
 from forecaster.publish.feed import GEOJSON
 from forecaster.publish.links import detail_path
-from forecaster.service.content import Content, site_file
+from forecaster.service.content import Content, SiteFiles
 
 LevelName = Literal["off_season", "no_data", "low", "moderate", "high"]
 _NUMBER = r"-?\d{1,3}(\.\d{1,15})?"
@@ -91,32 +90,32 @@ class _Feed:
         return Content.of(body, self.content.media_type)
 
 
-def api(site: Path) -> APIRouter:
+def api(files: SiteFiles) -> APIRouter:
     router = APIRouter(prefix="/api/v1", tags=["Risk"])
     parsed: list[_Feed] = []
-    parsing = Lock()
+    parsing = asyncio.Lock()
 
-    def current(content: Content) -> _Feed:
-        with parsing:
+    async def current(content: Content) -> _Feed:
+        async with parsing:
             if not parsed or parsed[0].content.etag != content.etag:
-                parsed[:] = [_Feed(content)]
+                parsed[:] = [await asyncio.to_thread(_Feed, content)]
             return parsed[0]
 
     @router.get("/risk", responses=_described_by("risk", "application/geo+json"))
-    def risk(request: Request, filters: Annotated[Filters, Query()]) -> Response:
+    async def risk(request: Request, filters: Annotated[Filters, Query()]) -> Response:
         """Today's risk as GeoJSON, with one feature for each public site."""
-        content = site_file(site, GEOJSON)
+        content = await files.get(GEOJSON)
         if not request.query_params:
             return content.reply(request)
-        feed = current(content)
+        feed = await current(content)
         if unknown := set(filters.disease) - set(feed.diseases):
             raise HTTPException(422, f"No such disease: {min(unknown)}. Known: {feed.diseases}")
-        return feed.filtered(filters).reply(request)
+        return (await asyncio.to_thread(feed.filtered, filters)).reply(request)
 
     @router.get("/sites/{site_id:path}", responses=_described_by("site", "application/json"))
-    def site_detail(request: Request, site_id: str) -> Response:
+    async def site_detail(request: Request, site_id: str) -> Response:
         """One site in detail: its reasons, other flowering dates and cultivars, and its history."""
-        return site_file(site, detail_path(site_id)).reply(request)
+        return (await files.get(detail_path(site_id))).reply(request)
 
     return router
 

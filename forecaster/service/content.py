@@ -1,20 +1,21 @@
 """Replies that are hashed and compressed once, however many people ask for them."""
 
+import asyncio
 import gzip
 import hashlib
 import mimetypes
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
 
 from fastapi import HTTPException, Request, Response
+
+from forecaster.publish.feed import GEOJSON
 
 _SMALLEST_TO_COMPRESS = 500
 _LARGE = 200_000
 _MEDIA_TYPES = {".geojson": "application/geo+json", ".js": "text/javascript"}
-# Without it, every request that meets a newly published file would compress it again.
-_large_work = Lock()
 
 
 @dataclass(frozen=True)
@@ -46,29 +47,46 @@ class Content:
         return Response(self.body, headers=headers, media_type=self.media_type)
 
 
-def site_file(site: Path, name: str) -> Content:
-    """A published file. Nothing outside the site's folder, and nothing half written, is served."""
-    try:
-        path = (site / name).resolve()
-        parts = path.relative_to(site.resolve()).parts
-        if path.is_file() and not any(part.startswith(".") for part in parts):
-            stat = path.stat()
-            edition = stat.st_ino, stat.st_mtime_ns, stat.st_size
-            if stat.st_size < _LARGE:
-                return _small_file(path, edition)
-            with _large_work:
-                return _large_file(path, edition)
-    except (OSError, ValueError):
-        pass
-    if not (site / "risk.geojson").exists():
-        raise HTTPException(503, "Nothing is published yet: the first run has not finished.")
-    raise HTTPException(404)
+Edition = tuple[int, int, int]
 
 
-def _read(path: Path, edition: tuple[int, int, int]) -> Content:
+class SiteFiles:
+    """The published files. Nothing outside their folder, and nothing half written, is served."""
+
+    def __init__(self, site: Path) -> None:
+        self._site = site
+        self._small = lru_cache(maxsize=256)(_read)
+        self._large: dict[Path, tuple[Edition, Content]] = {}
+        # Without it, every request that meets a new edition would compress it again.
+        self._reading = asyncio.Lock()
+
+    async def get(self, name: str) -> Content:
+        with suppress(OSError, ValueError):
+            site = self._site.resolve()
+            path = (site / name).resolve()
+            hidden = any(part.startswith(".") for part in path.relative_to(site).parts)
+            if not hidden and path.is_file():
+                stat = path.stat()
+                edition = stat.st_ino, stat.st_mtime_ns, stat.st_size
+                if stat.st_size < _LARGE:
+                    return self._small(path, edition)
+                return self._kept(path, edition) or await self._read_large(path, edition)
+        if not (self._site / GEOJSON).exists():
+            raise HTTPException(503, "Nothing is published yet: the first run has not finished.")
+        raise HTTPException(404)
+
+    def _kept(self, path: Path, edition: Edition) -> Content | None:
+        kept_edition, content = self._large.get(path, (None, None))
+        return content if kept_edition == edition else None
+
+    async def _read_large(self, path: Path, edition: Edition) -> Content:
+        async with self._reading:
+            content = self._kept(path, edition) or await asyncio.to_thread(_read, path, edition)
+            self._large = {other: kept for other, kept in self._large.items() if other.exists()}
+            self._large[path] = edition, content
+            return content
+
+
+def _read(path: Path, edition: Edition) -> Content:
     media_type = _MEDIA_TYPES.get(path.suffix) or mimetypes.guess_type(path)[0]
     return Content.of(path.read_bytes(), media_type or "application/octet-stream")
-
-
-_small_file = lru_cache(maxsize=256)(_read)
-_large_file = lru_cache(maxsize=12)(_read)

@@ -11,7 +11,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from forecaster.errors import InputError, ServiceError
 from forecaster.service.api import api
-from forecaster.service.content import site_file
+from forecaster.service.content import SiteFiles
 from forecaster.service.metrics import render_metrics
 from forecaster.settings.config import Config
 from forecaster.status import Status, read_status
@@ -29,7 +29,8 @@ def create_app(config: Config, folder: DataFolder) -> FastAPI:
         allow_headers=["If-None-Match"],
         expose_headers=["ETag"],
     )
-    app.include_router(api(folder.site))
+    files = SiteFiles(folder.site)
+    app.include_router(api(files))
 
     def status() -> Status | None:
         try:
@@ -58,7 +59,7 @@ def create_app(config: Config, folder: DataFolder) -> FastAPI:
         return Response(render_metrics(status()), media_type=CONTENT_TYPE_LATEST)
 
     @app.api_route("/{name:path}", methods=["GET", "HEAD"], include_in_schema=False)
-    def published(request: Request, name: str) -> Response:
-        return site_file(folder.site, name or "index.html").reply(request)
+    async def published(request: Request, name: str) -> Response:
+        return (await files.get(name or "index.html")).reply(request)
 
     return app

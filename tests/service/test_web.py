@@ -64,7 +64,11 @@ def test_the_api_filters_and_never_shows_a_private_site(web):
     assert "https://" not in web.get("/docs").text
 
 
-def test_replies_are_compressed_shared_and_cached_until_the_next_run(web, office):
+@pytest.mark.parametrize("large_from", [1, 10**9])
+def test_replies_are_compressed_shared_and_cached_until_the_next_run(
+    web, office, large_from, monkeypatch
+):
+    monkeypatch.setattr("forecaster.service.content._LARGE", large_from)
     for path in ("/risk.geojson", "/api/v1/risk?region=east"):
         reply = web.get(path, headers={"Origin": "http://127.0.0.1:1"})
         assert reply.headers["Content-Encoding"] == "gzip"
