@@ -17,10 +17,16 @@ class Resistance(StrEnum):
     MR = "MR"
 
     @property
+    def rank(self) -> int:
+        """Its position, from 0 for very susceptible, by which models and arrays know it."""
+        return _RANKS[self]
+
+    @property
     def description(self) -> str:
         return _DESCRIPTIONS[self]
 
 
+_RANKS = {resistance: rank for rank, resistance in enumerate(Resistance)}
 _DESCRIPTIONS = {
     Resistance.VS: "very susceptible",
     Resistance.S: "susceptible",

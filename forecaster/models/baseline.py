@@ -21,5 +21,5 @@ _SHIFT_BY_RESISTANCE = np.array([0, -0.82795556, -1.4812696, -1.8484537])
 
 
 def baseline_probability(mean_rh: Floats, resistance: Ints) -> Floats:
-    """`mean_rh` is `BASELINE_PREDICTOR`, in %; `resistance` indexes `list(Resistance)`."""
+    """`mean_rh` is `BASELINE_PREDICTOR`, in %; `resistance` holds `Resistance.rank`."""
     return expit(_INTERCEPT + _SHIFT_BY_RESISTANCE[resistance] + _PER_RH_PCT * mean_rh)

@@ -20,7 +20,7 @@ class Fields:
     """Wheat fields, as arrays by row."""
 
     resistance: Ints
-    """An index into `list(Resistance)`: 0 is very susceptible."""
+    """Each one's `Resistance.rank`."""
     spring: Bools
     corn_residue: Bools
 

@@ -18,7 +18,7 @@ INTERVAL_LEVEL = 0.9
 LAST_USEFUL_DAY = 7
 """Days after flowering beyond which a warning comes too late for a fungicide."""
 
-_HALF_WIDTH_IN_SDS = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
+HALF_WIDTH_IN_SDS = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Horizon:
             + spread.per_distance * distance_from_typical(weather, self.ranges)
             + np.interp(forecast_share, shares, spread.forecast)
         )
-        half_width, centre = _HALF_WIDTH_IN_SDS * np.sqrt(variance), logit(probability)
+        half_width, centre = HALF_WIDTH_IN_SDS * np.sqrt(variance), logit(probability)
         return expit(centre - half_width), expit(centre + half_width)
 
     def drivers(self, weather: Floats, fields: Fields) -> list[tuple[Driver, ...]]:

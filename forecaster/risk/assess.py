@@ -5,7 +5,8 @@ from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from forecaster.risk.dates import local_today
-from forecaster.risk.fhb import assess_fhb, first_day_for_fhb
+from forecaster.risk.fhb import assess_fhb
+from forecaster.risk.fhb_case import first_day_for_fhb
 from forecaster.risk.infection import assess_infection, first_day_for_infection
 from forecaster.risk.results import FloweringGrid, InfectionSeries, Risk, SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup

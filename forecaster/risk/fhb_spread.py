@@ -2,16 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
-from statistics import NormalDist
 
 import numpy as np
 
-from forecaster.models.fhb import INTERVAL_LEVEL
 from forecaster.models.flowering import FloweringEstimate
+from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.risk.results import DECIMALS, FloweringGrid
 from forecaster.weather.coverage import MIN_COVERAGE
-
-_Z = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +45,9 @@ def score_over(
     weights = weights / weights.sum()
     arrays = (grid.probability, grid.low, grid.high, grid.baseline)
     value, low, high, baseline = (weights @ array[cultivar, columns] for array in arrays)
-    spread = _Z * np.sqrt(weights @ (grid.probability[cultivar, columns] - value) ** 2)
+    spread = HALF_WIDTH_IN_SDS * np.sqrt(
+        weights @ (grid.probability[cultivar, columns] - value) ** 2
+    )
     low = max(value - np.hypot(value - low, spread), grid.low[cultivar, columns].min())
     high = min(value + np.hypot(high - value, spread), grid.high[cultivar, columns].max())
     horizon = grid.horizon.item((estimate.date - grid.first_date).days)

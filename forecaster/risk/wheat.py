@@ -1,10 +1,13 @@
 """What is known of a site's wheat: the field, and when it flowers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
+import numpy as np
+
 from forecaster.crops import Resistance, WheatType
+from forecaster.models.ensemble import Fields
 from forecaster.models.flowering import (
     DailyTemperatures,
     FloweringEstimate,
@@ -36,6 +39,14 @@ def wheat_field(site: Site) -> WheatField:
         site.resistance or Resistance.S,
         bool(site.corn_residue),
         tuple(n for n in ("wheat_type", "resistance", "corn_residue") if getattr(site, n) is None),
+    )
+
+
+def as_arrays(fields: Sequence[WheatField]) -> Fields:
+    return Fields(
+        np.array([field.resistance.rank for field in fields]),
+        np.array([field.wheat_type is WheatType.SPRING for field in fields]),
+        np.array([field.corn_residue for field in fields]),
     )
 
 

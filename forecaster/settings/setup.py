@@ -19,7 +19,7 @@ from forecaster.models.predictors import days_needed
 from forecaster.settings.config import Config, read_config
 from forecaster.settings.notes import Note, read_notes
 from forecaster.settings.scouting import read_scouting
-from forecaster.settings.sites import MAIZE, WHEAT, Site, read_sites, station_files
+from forecaster.settings.sites import MAIZE, WHEAT, Site, read_sites, stations_without_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
 
 
@@ -98,8 +98,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
 
 def missing_station_files(config: Config, sites: Sequence[Site], folder: Path) -> list[str]:
     """By themselves these stop no run: a station whose file has gone fails alone."""
-    stations = {site.station for site in sites if site.station.startswith("file:")}
-    missing = {station for station in stations if not station_files(station, folder)}
+    missing = stations_without_files(sites, folder)
     return [
         f"{config.sites}, row {site.row}: station: no file matches {site.station}"
         for site in sites

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -83,6 +83,11 @@ def station_files(station: str, folder: Path) -> list[Path]:
         return [folder / pattern]
     names = glob.glob(str(pattern), root_dir=folder)  # noqa: PTH207 (the pattern may be absolute)
     return [folder / name for name in sorted(names) if (folder / name).is_file()]
+
+
+def stations_without_files(sites: Sequence[Site], folder: Path) -> set[str]:
+    stations = {site.station for site in sites if site.station.startswith("file:")}
+    return {station for station in stations if not station_files(station, folder)}
 
 
 def sites_in(table: Table, crops: Collection[str]) -> list[Site]:

@@ -15,20 +15,19 @@ import numpy as np
 from sqlalchemy import Engine
 
 from forecaster.arrays import Floats
-from forecaster.crops import Resistance, WheatType
 from forecaster.errors import InputError, ServiceError
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
-from forecaster.models.fhb import Fields, load_model
+from forecaster.models.fhb import load_model
 from forecaster.models.predictor_table import PREDICTORS
 from forecaster.models.predictors import Clock, compute_predictors, days_needed
 from forecaster.plan import BATCH_STATIONS
-from forecaster.risk.wheat import wheat_field
+from forecaster.risk.wheat import as_arrays, wheat_field
 from forecaster.settings.config import Config
 from forecaster.settings.feeds import WeatherSettings
 from forecaster.settings.setup import Setup
-from forecaster.settings.sites import COLUMNS, WHEAT, Site, sites_in, station_files
+from forecaster.settings.sites import COLUMNS, WHEAT, Site, sites_in, stations_without_files
 from forecaster.store.folder import DataFolder
 from forecaster.tables import Column, Number, Text, read_header, read_table
 from forecaster.training.trials import MOST_TRIALS, Trials, source_of
@@ -81,7 +80,6 @@ def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
     lacking = np.isnan(values[_ESSENTIAL]).any(axis=0)
     values[:, lacking] = np.nan
 
-    fields = [wheat_field(site) for site in sites]
     flowering = np.array([site.flowering for site in sites], "datetime64[D]")
     years = flowering.astype("datetime64[Y]").astype(np.int64) + 1970
     return Trials(
@@ -92,11 +90,7 @@ def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
             [f"{s.latitude:.1f},{s.longitude:.1f} {y}" for s, y in zip(sites, years, strict=True)]
         ),
         flowering,
-        Fields(
-            np.array([list(Resistance).index(field.resistance) for field in fields]),
-            np.array([field.wheat_type is WheatType.SPRING for field in fields]),
-            np.array([field.corn_residue for field in fields]),
-        ),
+        as_arrays([wheat_field(site) for site in sites]),
         severity,
         {
             PREDICTORS[name]: row
@@ -112,8 +106,7 @@ def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
 def _read(path: Path) -> tuple[list[Site], Floats]:
     table = read_table(path, _COLUMNS)
     sites = [replace(site, crop=WHEAT) for site in sites_in(table, {WHEAT})]
-    stations = {site.station for site in sites if site.station.startswith("file:")}
-    missing = {station for station in stations if not station_files(station, path.parent)}
+    missing = stations_without_files(sites, path.parent)
     today = datetime.now(UTC).date()
     for site in sites:
         if site.station in missing:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.arrays import Bools, Floats, Ints, Times
-from forecaster.crops import Resistance, WheatType
+from forecaster.crops import WheatType
 from forecaster.models.ensemble import FIELD_INPUTS, Fields
 from forecaster.models.predictor_table import PREDICTORS, Predictor, Statistic, Variable
 from forecaster.models.predictors import Clock
@@ -235,7 +235,7 @@ def _ids(table: Table) -> Texts:
 
 def _fields(table: Table) -> Fields:
     return Fields(
-        np.array([list(Resistance).index(cls) for cls in table["resist"]], np.int64),
+        np.array([cls.rank for cls in table["resist"]], np.int64),
         np.array([kind is WheatType.SPRING for kind in table["type"]], np.bool_),
         np.array(table["corn"], np.bool_),
     )
