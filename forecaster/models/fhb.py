@@ -2,16 +2,17 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import date
 from functools import cache, cached_property
 from pathlib import Path
 
 import orjson
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
+from forecaster.atomic import replace_file
 from forecaster.errors import InputError
 from forecaster.models.ensemble import Fields
 from forecaster.models.horizon import INTERVAL_LEVEL, Horizon
+from forecaster.models.month_day import MonthDay, as_date
 from forecaster.models.predictors import Clock
 
 __all__ = [
@@ -28,7 +29,6 @@ __all__ = [
 FORMAT = 1
 MODEL_FILE = "fhb.json"
 _SHIPPED = Path(__file__).parent / "data" / MODEL_FILE
-_LEAP_YEAR = 2000
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class FhbModel:
     recipe: str
     provenance: Provenance
     clock: Clock
-    season: tuple[tuple[int, int], tuple[int, int]]
+    season: tuple[MonthDay, MonthDay]
     """The month and day of the trials' earliest and latest flowering."""
     horizons: tuple[Horizon, ...]
     """The shortest first."""
@@ -61,8 +61,8 @@ class FhbModel:
         days = [horizon.days for horizon in self.horizons]
         if not days or days != sorted(set(days)):
             raise ValueError("there must be one horizon or more, the shortest first")
-        for month, day in self.season:
-            date(_LEAP_YEAR, month, day)
+        for day in self.season:
+            as_date(day)
 
     @cached_property
     def version(self) -> str:
@@ -99,9 +99,7 @@ def load_model(path: Path | None = None) -> FhbModel:
 def save_model(model: FhbModel, path: Path) -> None:
     """Write the model to a file, or into a folder. A run never sees half of it."""
     path = path / MODEL_FILE if path.is_dir() else path
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_bytes(orjson.dumps(_content(model), option=orjson.OPT_APPEND_NEWLINE))
-    partial.replace(path)
+    replace_file(path, orjson.dumps(_content(model), option=orjson.OPT_APPEND_NEWLINE))
 
 
 def _content(model: FhbModel) -> dict[str, object]:

@@ -11,11 +11,7 @@ from forecaster.risk.fhb_case import GRID_STARTS_BEFORE_TODAY, Case
 from forecaster.risk.fhb_grid import Crop, FhbWeather
 from forecaster.risk.fhb_scorer import Scorer, off_season_risk
 from forecaster.risk.results import FloweringGrid, Risk
-from forecaster.risk.wheat import (
-    find_flowering,
-    is_near_flowering,
-    wheat_field,
-)
+from forecaster.risk.wheat import find_flowering, is_near_flowering, wheat_field
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import Site
 from forecaster.weather.local_time import utc_offset_hours

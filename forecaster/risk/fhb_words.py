@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+from forecaster.models import month_day
 from forecaster.models.fhb import FhbModel, Horizon
 from forecaster.risk.results import FloweringBasis, WheatField
 from forecaster.risk.wheat import SCORED_AFTER_FLOWERING, SCORED_BEFORE_FLOWERING, Flowering
@@ -29,8 +30,8 @@ def scored(flowering: Flowering, day: date, horizon: Horizon) -> str:
 
 def off_season(flowering: Flowering, today: date, settings: FhbSettings) -> str:
     if flowering.day is None:
-        start, end = map(day_and_month, settings.season)
-        return f"With no flowering date, an outlook is given from {start} to {end}."
+        season = month_day.span_in_words(*settings.season)
+        return f"With no flowering date, an outlook is given from {season}."
     when = f"{'about' if flowering.estimate else 'on'} {full_date(flowering.day)}"
     if flowering.day > today:
         start = day_and_month(flowering.day - SCORED_BEFORE_FLOWERING)
@@ -69,10 +70,7 @@ def beyond_the_trials_notes(model: FhbModel, site: Site, day: date) -> tuple[str
     notes = []
     if model.provenance.us_only and not site.in_us:
         notes.append("The model was fitted on US trials, and is not validated for this place.")
-    first, last = model.season
-    if not first <= (day.month, day.day) <= last:
-        start, end = (day_and_month(date(2000, *edge)) for edge in model.season)
-        notes.append(
-            f"The model's trials flowered from {start} to {end}; this date is outside that."
-        )
+    if not month_day.is_within(day, *model.season):
+        season = month_day.span_in_words(*model.season)
+        notes.append(f"The model's trials flowered from {season}; this date is outside that.")
     return tuple(notes)

@@ -1,24 +1,15 @@
 """The `[fhb]` table of the config."""
 
-import re
 from datetime import date
 from typing import Annotated
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from forecaster.levels import CutPoints
+from forecaster.models import month_day
 from forecaster.settings.section import ConfigPath, Section
 
-_LEAP_YEAR = 2000
-
-
-def _day_of_year(text: object) -> date:
-    if isinstance(text, str) and (match := re.fullmatch(r"(\d\d?)-(\d\d?)", text.strip())):
-        return date(_LEAP_YEAR, int(match[1]), int(match[2]))
-    raise ValueError(f'{text!r} is not a month and day, such as "04-01" for 1 April')
-
-
-DayOfYear = Annotated[date, BeforeValidator(_day_of_year)]
+DayOfYear = Annotated[month_day.MonthDay, BeforeValidator(month_day.parse)]
 
 
 class CutPointSettings(Section):
@@ -36,7 +27,7 @@ class CutPointSettings(Section):
 
 class FhbSettings(Section):
     model: ConfigPath | None = None
-    season: tuple[DayOfYear, DayOfYear] = (date(_LEAP_YEAR, 4, 1), date(_LEAP_YEAR, 7, 31))
+    season: tuple[DayOfYear, DayOfYear] = ((4, 1), (7, 31))
     """When a site with no flowering date shows the outlook for wheat flowering today."""
     spray_days: int = Field(6, ge=0, le=14)
     """How long after the start of flowering a fungicide still works. States advise 5 to 7."""
@@ -45,6 +36,4 @@ class FhbSettings(Section):
     """By horizon, in place of the model's own."""
 
     def in_season(self, day: date) -> bool:
-        start, end = self.season
-        day = day.replace(year=_LEAP_YEAR)
-        return start <= day <= end if start <= end else not end < day < start
+        return month_day.is_within(day, *self.season)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from forecaster.arrays import Bools, Floats, Ints, Times
 from forecaster.crops import WheatType
 from forecaster.models.ensemble import FIELD_INPUTS, Fields
+from forecaster.models.month_day import MonthDay
 from forecaster.models.predictor_table import PREDICTORS, Predictor, Statistic, Variable
 from forecaster.models.predictors import Clock
 from forecaster.settings.sites import RESISTANCES, WHEAT_TYPES
@@ -94,7 +95,7 @@ class Trials:
         return np.asarray(sizes[site_year] ** -0.5)
 
     @property
-    def season(self) -> tuple[tuple[int, int], tuple[int, int]]:
+    def season(self) -> tuple[MonthDay, MonthDay]:
         """The month and day of the earliest and latest flowering."""
         days = [(day.month, day.day) for day in self.flowering.tolist()]
         return min(days), max(days)
