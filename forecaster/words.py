@@ -1,5 +1,6 @@
-"""How dates are put in sentences."""
+"""How dates and lists are put in sentences."""
 
+from collections.abc import Sequence
 from datetime import date
 
 
@@ -10,3 +11,9 @@ def day_and_month(day: date) -> str:
 
 def full_date(day: date) -> str:
     return f"{day_and_month(day)} {day.year}"
+
+
+def some_of(names: Sequence[str], most: int = 5) -> str:
+    """As in "a, b and 3 more"."""
+    more = len(names) - most
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

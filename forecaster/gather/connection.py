@@ -15,13 +15,12 @@ from forecaster.settings.config import Config
 from forecaster.settings.feeds import Feed, NwsFeed, OpenMeteoFeed
 from forecaster.sources.quota import Quota
 from forecaster.store.feeds import load_usage, replace_faults, save_usage
+from forecaster.words import some_of
 
 if TYPE_CHECKING:
     from forecaster.sources.http import Client
 
 log = logging.getLogger(__name__)
-
-_NAMED_STATIONS = 5
 
 
 @dataclass(frozen=True)
@@ -81,9 +80,4 @@ def in_words(feed: str, causes: Iterable[tuple[str, str]]) -> list[str]:
     struck = defaultdict(list)
     for station, cause in sorted(causes):
         struck[cause].append(station)
-    lines = []
-    for cause, stations in struck.items():
-        more = len(stations) - _NAMED_STATIONS
-        names = ", ".join(stations[:_NAMED_STATIONS]) + (f" and {more} more" if more > 0 else "")
-        lines.append(f"{feed}, for {names}: {cause}")
-    return lines
+    return [f"{feed}, for {some_of(stations)}: {cause}" for cause, stations in struck.items()]

@@ -13,10 +13,9 @@ from forecaster.training import skill
 from forecaster.training.field_trials import TrialWeather, holds_field_trials, read_field_trials
 from forecaster.training.held_out import fingerprints
 from forecaster.training.trials import MOST_TRIALS, Trials, read_trials
+from forecaster.words import some_of
 
 log = logging.getLogger(__name__)
-
-_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def _with_weather(trials: Trials, path: Path) -> Trials:
         log.warning(
             "%s: left out, having too little weather: id %s.",
             path,
-            _some(trials.ids[~known].tolist()),
+            some_of(trials.ids[~known].tolist()),
         )
     return trials.subset(np.flatnonzero(known))
 
@@ -103,11 +102,6 @@ def _refuse_repeats(paths: Sequence[Path], tables: Sequence[Trials]) -> None:
         if again := [row for row, key in enumerate(keys) if key in earlier]:
             raise InputError(
                 f"{path}: some trials are also in {earlier[keys[again[0]]]}, and would count "
-                f"twice: id {_some(table.ids[again].tolist())}"
+                f"twice: id {some_of(table.ids[again].tolist())}"
             )
         earlier |= dict.fromkeys(keys, path)
-
-
-def _some(ids: list[str]) -> str:
-    more = len(ids) - _MOST_NAMED
-    return ", ".join(ids[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
