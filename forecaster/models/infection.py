@@ -17,8 +17,6 @@ from forecaster.weather.local_time import day_in_progress, hours_to_noon
 from forecaster.weather.record import HOUR, HourlyRecord, Origin, start_of, utc_day_of
 from forecaster.weather.wetness import WetnessRule, known_hours, sensor_hours, wet_hours
 
-__all__ = ["InfectionDays", "WetSpell", "day_in_progress", "infection_days", "wet_spells"]
-
 INTERVAL = 0.9
 # How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
 # With it, the interval holds a leaf wetness sensor's index on 9 days in 10 (docs/infection.md).

@@ -69,5 +69,8 @@ def report_killed(config: Config, folder: DataFolder, signal: int, now: datetime
     """A process that is killed cannot say so itself."""
     cause = f"The run was killed by signal {signal}. It may have run out of memory or time."
     log.warning("%s", cause)
-    with suppress(ServiceError, OSError), attended(config, folder, now, True, False) as engine:
-        report_failure(engine, config, folder, now, True, cause)
+    with (
+        suppress(ServiceError, OSError),
+        attended(config, folder, now, live=True, all_clear=False) as engine,
+    ):
+        report_failure(engine, config, folder, now, live=True, cause=cause)

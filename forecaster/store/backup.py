@@ -78,7 +78,7 @@ def _copy_tables(source: Connection, target: Connection) -> None:
     for table in all_tables():
         rows = source.execute(select(table).execution_options(yield_per=_ROWS_AT_A_TIME))
         for chunk in rows.mappings().partitions():
-            target.execute(table.insert(), chunk)
+            target.execute(table.insert(), [dict(row) for row in chunk])
         if target.dialect.name == "postgresql" and (key := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(table.name, key.name)
             target.execute(select(func.setval(sequence, func.max(key))))

@@ -37,7 +37,8 @@ def replace_hours(connection: Connection, station: str, record: HourlyRecord) ->
     """Each hour for which `record` has any value becomes wholly its own. The others stay."""
     blocks = _blocks(record.first_day, record.days)
     new = _pack(record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
-    _write(connection, [station], blocks, new, ~np.isnan(new).all(axis=0, keepdims=True))
+    given = np.asarray(~np.isnan(new).all(axis=0, keepdims=True))
+    _write(connection, [station], blocks, new, given)
 
 
 def add_hours(connection: Connection, records: Mapping[str, HourlyRecord]) -> None:

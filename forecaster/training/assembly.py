@@ -20,11 +20,8 @@ from forecaster.models.fhb import FhbModel, Provenance
 from forecaster.models.horizon import Horizon, Validation
 from forecaster.models.ranges import TrainingRange
 from forecaster.training import skill
-from forecaster.training.boosters import trees_of
 from forecaster.training.trials import Trials
 from forecaster.training.uncertainty import estimate_uncertainty
-
-__all__ = ["Fit", "build_horizon", "build_model", "trees_of", "validation_of"]
 
 _RELIABILITY_BINS = 100
 

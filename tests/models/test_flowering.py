@@ -5,7 +5,6 @@ import pytest
 
 from forecaster.crops import WheatType
 from forecaster.models.flowering import (
-    Basis,
     DailyTemperatures,
     ScoutingVisit,
     daily_temperatures,
@@ -58,7 +57,6 @@ def test_spring_wheat_flowers_at_1739_capped_degree_days(low, high, days):
     assert estimate.date == PLANTING + timedelta(days)
     assert estimate.earliest < estimate.date < estimate.latest
     assert estimate.weights.sum() == pytest.approx(1)
-    assert estimate.basis is Basis.DEGREE_DAYS
 
 
 def test_winter_wheat_flowers_at_1800_from_new_year_and_only_in_the_north():
@@ -117,7 +115,7 @@ def june(day):
 
 def test_the_flowering_date_is_when_half_of_the_heads_flower():
     estimate = flowering_from_scouting(visits((14, 85), (10, 8), (12, 50)), None)
-    assert (estimate.date, estimate.basis) == (june(12), Basis.SCOUTING)
+    assert estimate.date == june(12)
     assert width(estimate) <= 2
 
 
@@ -142,7 +140,7 @@ def test_counts_that_contradict_degree_days_win():
 def test_an_early_visit_that_sees_nothing_leaves_the_date_and_a_timely_one_sharpens_it():
     prior = spring(steady(50, 90))
     early = flowering_from_scouting(visits((-20, 0)), prior)
-    assert (early.date, early.basis) == (prior.date, Basis.BOTH)
+    assert early.date == prior.date
     assert width(flowering_from_scouting(visits((19, 30)), prior)) < width(prior) / 2
 
 

@@ -1,13 +1,11 @@
 """When a wheat field flowers, from degree-days and scouting counts, as a chance for each day."""
 
 from forecaster.models.flowering.degree_days import degree_day_start, flowering_from_degree_days
-from forecaster.models.flowering.estimate import INTERVAL_LEVEL, Basis, FloweringEstimate
+from forecaster.models.flowering.estimate import FloweringEstimate
 from forecaster.models.flowering.scouting import ScoutingVisit, flowering_from_scouting
 from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures
 
 __all__ = [
-    "INTERVAL_LEVEL",
-    "Basis",
     "DailyTemperatures",
     "FloweringEstimate",
     "ScoutingVisit",

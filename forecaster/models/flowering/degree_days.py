@@ -11,7 +11,7 @@ import numpy as np
 
 from forecaster.arrays import Floats
 from forecaster.crops import WheatType
-from forecaster.models.flowering.estimate import Basis, FloweringEstimate
+from forecaster.models.flowering.estimate import FloweringEstimate
 from forecaster.models.flowering.temperatures import DailyTemperatures, project
 from forecaster.weather.coverage import MIN_COVERAGE
 
@@ -83,7 +83,7 @@ def flowering_from_degree_days(
     middle = (edges[1:] + edges[:-1]) / 2
     weights = (edges[1:] - edges[:-1]) * np.exp(-0.5 * ((middle - target) / sd) ** 2)
     first_date = date.fromordinal(start.toordinal() + max(first, 1))
-    return FloweringEstimate.from_weights(first_date, weights, Basis.DEGREE_DAYS)
+    return FloweringEstimate.from_weights(first_date, weights)
 
 
 def _winter_total(above_base: Floats) -> Floats:

@@ -2,7 +2,6 @@
 
 import datetime as dt
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import Self
 
 import numpy as np
@@ -16,12 +15,6 @@ _TAIL = 0.001
 _QUANTILES = np.array([_TAIL, (1 - INTERVAL_LEVEL) / 2, 0.5, (1 + INTERVAL_LEVEL) / 2, 1 - _TAIL])
 
 
-class Basis(StrEnum):
-    DEGREE_DAYS = "degree-days"
-    SCOUTING = "scouting"
-    BOTH = "both"
-
-
 @dataclass(frozen=True, eq=False, slots=True)
 class FloweringEstimate:
     """`weights` is the chance of each day from `first_date` on, and sums to 1.
@@ -31,13 +24,12 @@ class FloweringEstimate:
 
     first_date: dt.date
     weights: Floats
-    basis: Basis
     date: dt.date
     earliest: dt.date
     latest: dt.date
 
     @classmethod
-    def from_weights(cls, first_date: dt.date, weights: Floats, basis: Basis) -> Self:
+    def from_weights(cls, first_date: dt.date, weights: Floats) -> Self:
         """From weights on any scale."""
         running = weights.cumsum()
         first, earliest, median, latest, last = running.searchsorted(
@@ -45,4 +37,4 @@ class FloweringEstimate:
         ).tolist()
         kept = weights[first : last + 1]
         days = [first_date + dt.timedelta(day) for day in (first, median, earliest, latest)]
-        return cls(days[0], kept / kept.sum(), basis, *days[1:])
+        return cls(days[0], kept / kept.sum(), *days[1:])

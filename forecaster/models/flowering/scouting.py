@@ -16,7 +16,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from forecaster.arrays import Floats
-from forecaster.models.flowering.estimate import Basis, FloweringEstimate
+from forecaster.models.flowering.estimate import FloweringEstimate
 from forecaster.models.survival import gompertz_cdf
 
 # Heads seen on one visit are alike, since a field flowers in patches. With this correlation
@@ -85,12 +85,12 @@ def flowering_from_scouting(
     likelihood = _likelihood(visits, first, (last - first).days + 1)
     if prior:
         weights = likelihood * _with_long_tails(prior, first, len(likelihood))
-        return FloweringEstimate.from_weights(first, weights, Basis.BOTH)
+        return FloweringEstimate.from_weights(first, weights)
     far = max(likelihood[0], likelihood[-1])
     if far > _FAR_DATE_ODDS * likelihood.max():
         return None
     # What is left at far dates would otherwise weigh as much as the grid is wide.
-    return FloweringEstimate.from_weights(first, np.maximum(likelihood - far, 0), Basis.SCOUTING)
+    return FloweringEstimate.from_weights(first, np.maximum(likelihood - far, 0))
 
 
 def _before_anthers_fell(visits: Sequence[ScoutingVisit]) -> list[ScoutingVisit]:
