@@ -12,6 +12,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+import requests
+
 from benchmarks.nightly_run import in_own_process
 
 PATHS = {
@@ -23,6 +25,7 @@ PATHS = {
 
 
 def under_load(url, config):
+    requests.get(url, timeout=60).raise_for_status()
     options = ["--threads=1", "--connections=100", "--duration=300s", "--timeout=10s", "--latency"]
     command = ["wrk", *options, "--header=Accept-Encoding: gzip", url]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as wrk:
@@ -31,7 +34,7 @@ def under_load(url, config):
         finally:
             wrk.send_signal(signal.SIGINT)
         report = wrk.stdout.read()
-    figures = re.findall(r"(?:50%|99%|Requests/sec:|Socket errors:|Non-2xx).*", report)
+    figures = re.findall(r"(?m)^ *(?:50%|99%|Requests/sec:|Socket errors:|Non-2xx).*", report)
     errors = "" if re.search("Socket errors|Non-2xx", report) else "; no errors"
     return "; ".join(" ".join(figure.split()) for figure in figures) + errors
 

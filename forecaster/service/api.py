@@ -55,7 +55,13 @@ class _Feed:
         self._header, *lines, _ = content.body.splitlines()
         self.diseases = [d["key"] for d in orjson.loads(self._header + b"]}")["diseases"]]
         self._features = [self._feature(line.removesuffix(b",")) for line in lines]
-        self.filtered = lru_cache(maxsize=32)(self._filter)
+        self._filtering = lru_cache(maxsize=16)(self._start_filtering)
+
+    async def filtered(self, filters: Filters) -> Content:
+        return await asyncio.shield(self._filtering(filters))
+
+    def _start_filtering(self, filters: Filters) -> asyncio.Task[Content]:
+        return asyncio.create_task(asyncio.to_thread(self._filter, filters))
 
     def _feature(self, line: bytes) -> _Feature:
         feature = orjson.loads(line)
@@ -96,6 +102,8 @@ def api(files: SiteFiles) -> APIRouter:
     parsing = asyncio.Lock()
 
     async def current(content: Content) -> _Feed:
+        if parsed and parsing.locked():
+            return parsed[0]
         async with parsing:
             if not parsed or parsed[0].content.etag != content.etag:
                 parsed[:] = [await asyncio.to_thread(_Feed, content)]
@@ -110,7 +118,7 @@ def api(files: SiteFiles) -> APIRouter:
         feed = await current(content)
         if unknown := set(filters.disease) - set(feed.diseases):
             raise HTTPException(422, f"No such disease: {min(unknown)}. Known: {feed.diseases}")
-        return (await asyncio.to_thread(feed.filtered, filters)).reply(request)
+        return (await feed.filtered(filters)).reply(request)
 
     @router.get("/sites/{site_id:path}", responses=_described_by("site", "application/json"))
     async def site_detail(request: Request, site_id: str) -> Response:

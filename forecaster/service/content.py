@@ -80,6 +80,9 @@ class SiteFiles:
         return content if kept_edition == edition else None
 
     async def _read_large(self, path: Path, edition: Edition) -> Content:
+        # One request waits for a new edition. For that moment, the others get the one before.
+        if self._reading.locked() and path in self._large:
+            return self._large[path][1]
         async with self._reading:
             content = self._kept(path, edition) or await asyncio.to_thread(_read, path, edition)
             self._large = {other: kept for other, kept in self._large.items() if other.exists()}
