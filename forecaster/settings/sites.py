@@ -2,6 +2,7 @@
 
 import glob
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -14,6 +15,7 @@ import tzfpy
 from forecaster.crops import Resistance, WheatType
 from forecaster.sources.countries import country_at
 from forecaster.tables import Choice, Column, Coordinate, Date, Table, Text, YesNo, read_table
+from forecaster.tables.kinds import Habits
 
 WHEAT, MAIZE = "wheat", "maize"
 MAX_ID_LENGTH = 100
@@ -21,10 +23,18 @@ MAX_ID_LENGTH = 100
 WHEAT_TYPES = {spelling: kind for kind in WheatType for spelling in (kind, f"{kind} wheat")}
 RESISTANCES = {spelling: cls for cls in Resistance for spelling in (cls, cls.description)}
 
+
+class Name(Text):
+    """Text that files refer to each other by. An accent's two encodings must not part them."""
+
+    def parse(self, text: str, habits: Habits) -> str:
+        return unicodedata.normalize("NFC", super().parse(text, habits))
+
+
 COLUMNS = (
-    Column("site", Text(), required=True, aliases=("id", "site_id")),
+    Column("site", Name(), required=True, aliases=("id", "site_id")),
     Column("name", Text(), aliases=("site_name",)),
-    Column("region", Text()),
+    Column("region", Name()),
     Column("latitude", Coordinate.latitude(), required=True, aliases=("lat",)),
     Column("longitude", Coordinate.longitude(), required=True, aliases=("lon", "long", "lng")),
     Column("crop", Text()),

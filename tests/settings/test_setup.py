@@ -125,6 +125,18 @@ def test_a_private_site_is_followed_only_by_those_who_name_it(office):
     assert {row.email for row in setup.subscribers} == {"p@example.org"}
 
 
+def test_a_region_is_one_however_its_accents_are_encoded(office):
+    composed, decomposed = "Qu\u00e9bec", "Que\u0301bec"
+    office.configure('subscribers = "people.csv"\nnotes = "notes.csv"')
+    office.write_sites({"site": "a", "region": composed}, {"site": "b", "region": decomposed})
+    office.write_table("people.csv", [{"email": "p@example.org", "regions": decomposed}])
+    note = {"region": decomposed, "author": "A", "date": "2019-06-01", "text": "Scout."}
+    office.write_table("notes.csv", [note])
+    setup = load_setup(office.config)
+    assert [setup.subscribers[0].follows(site) for site in setup.sites] == [True, True]
+    assert [setup.notes[0].region, *(site.region for site in setup.sites)] == [composed] * 3
+
+
 def test_scouting_counts_must_add_up_and_name_a_site(office):
     office.configure('scouting = "counts.csv"')
     visit = {"site": "a", "date": "2019-06-01", "heads": 50, "flowering": 10}
