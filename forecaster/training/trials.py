@@ -180,7 +180,7 @@ def source_of(path: Path) -> str:
 def read_trials(path: Path) -> Trials:
     """A table of outcomes and ready-made predictors, which are taken to be on the UTC clock."""
     table = _read(path, _OUTCOME_COLUMNS, _DISTINCT_NAMES)
-    years = [year or day.year for year, day in zip(table["year"], table["fdate"], strict=True)]
+    years = _years(table)
     places = zip(table["state"], table["location"], years, strict=True)
     return Trials(
         _ids(table),
@@ -222,6 +222,20 @@ def _plausible(predictor: Predictor) -> Number:
     if measure.statistic in (Statistic.DAILY_RANGE, Statistic.DAILY_SD):
         return Number(0, 100)
     return _PLAUSIBLE[measure.variable]
+
+
+def _years(table: Table) -> list[int]:
+    """Folds are made of years, so a wrong one would let a season be both learned and tested."""
+    years = []
+    for row, year, day in zip(table.rows, table["year"], table["fdate"], strict=True):
+        # Only a season that runs over the new year can go by either of its years.
+        other = day.year + (day.month >= 11) - (day.month <= 2)
+        if year not in (None, day.year, other):
+            cause = f"year is {year}, but the trial flowered in {day.year}; give that year, or none"
+            table.problems.append(table.problem(row, cause))
+        years.append(year or day.year)
+    table.raise_problems()
+    return years
 
 
 def _as_compared(name: str) -> str:

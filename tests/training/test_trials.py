@@ -43,6 +43,15 @@ def test_a_place_is_one_site_year_however_its_accents_and_spaces_were_typed(tmp_
     assert trials.weights == pytest.approx([3**-0.5] * 3 + [1])
 
 
+def test_a_year_that_would_put_one_season_in_two_folds_is_refused(tmp_path):
+    header = "fdate,year,location,type,resist,corn,S,RH7\n"
+    rows = "{},2020,Elm,winter,S,0,5,70\n{},{},Elm,winter,MR,0,5,70\n"
+    with pytest.raises(InputError, match=r"row 3: year is 2019.*flowered in 2020"):
+        read(tmp_path, header + rows.format("2020-06-03", "2020-06-03", 2019))
+    southern = read(tmp_path, header + rows.format("2020-12-28", "2021-01-04", 2020))
+    assert southern.years.tolist() == [2020, 2020]
+
+
 def test_every_bad_cell_is_named_with_its_row(tmp_path):
     with pytest.raises(InputError) as refusal:
         read(
