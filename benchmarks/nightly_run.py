@@ -37,14 +37,19 @@ def one_night(config):
 
 
 def in_own_process(*arguments):
+    return measure([sys.executable, "-m", "benchmarks.nightly_run", *arguments])
+
+
+def measure(command):
     """Seconds on the clock and of CPU, and peak memory in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "benchmarks.nightly_run", *map(str, arguments)]
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    with tempfile.TemporaryFile("w+") as output:
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        assert status == 0, output.read()
+    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def data_folder(config):
@@ -57,10 +62,10 @@ def prepare(folder, stations):
         nation.store_weather(engine, stations)
 
 
-def add_earlier_nights(config, nights=EARLIER_NIGHTS):
+def add_earlier_nights(config, nights):
     today = nation.NOW.date()
     with data_folder(config).writing() as engine, engine.begin() as connection:
-        for night in range(1, nights + 1):
+        for night in nights:
             day = literal(today - timedelta(night))
             columns = [day if column.name == "day" else column for column in risks.c]
             copy = select(*columns).where(risks.c.day == today)
@@ -92,6 +97,6 @@ if __name__ == "__main__":
         case ["night", config]:
             one_night(Path(config))
         case ["history", config]:
-            add_earlier_nights(Path(config))
+            add_earlier_nights(Path(config), range(1, EARLIER_NIGHTS + 1))
         case sizes:
             main([int(size) for size in sizes] or [2000, 20_000])

@@ -4,16 +4,20 @@ import asyncio
 import gzip
 import hashlib
 import mimetypes
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from stat import S_ISREG
 
 from fastapi import HTTPException, Request, Response
 
 from forecaster.publish.feed import GEOJSON
 
 _SMALLEST_TO_COMPRESS = 500
+# No part starts with a dot, which rules out `..` and files that are still being written.
+_PUBLISHED_NAME = re.compile(r"\w[\w.~-]*(/\w[\w.~-]*)*", re.ASCII)
 _LARGE = 200_000
 _MEDIA_TYPES = {".geojson": "application/geo+json", ".js": "text/javascript"}
 
@@ -61,12 +65,9 @@ class SiteFiles:
         self._reading = asyncio.Lock()
 
     async def get(self, name: str) -> Content:
-        with suppress(OSError, ValueError):
-            site = self._site.resolve()
-            path = (site / name).resolve()
-            hidden = any(part.startswith(".") for part in path.relative_to(site).parts)
-            if not hidden and path.is_file():
-                stat = path.stat()
+        with suppress(OSError):
+            path = self._site / name
+            if _PUBLISHED_NAME.fullmatch(name) and S_ISREG((stat := path.stat()).st_mode):
                 edition = stat.st_ino, stat.st_mtime_ns, stat.st_size
                 if stat.st_size < _LARGE:
                     return self._small(path, edition)

@@ -1,0 +1,35 @@
+"""Every speed benchmark, one after another. It takes about half an hour.
+
+    python -m benchmarks [DATA]
+
+DATA is the folder of published data sets that tree_count.py and recipes.py describe. Without it,
+those two are left out. The studies of accuracy in this folder are run by themselves.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+
+data = sys.argv[1:]
+benchmarks = {
+    "predictors": [],
+    "tree_scoring": [],
+    "reading": [],
+    "weather_loading": [],
+    "commands": [],
+    "nightly_run": [],
+    "map_site": [] if shutil.which("chromium") else "chromium",
+    "serving": [] if shutil.which("wrk") else "wrk",
+    "tree_count": data or "DATA",
+    "recipes": data or "DATA",
+}
+# The ratios are of one thread against one.
+one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+for name, arguments in benchmarks.items():
+    print(f"\n== {name}", flush=True)
+    if isinstance(arguments, str):
+        print(f"Left out: it needs {arguments}.")
+    else:
+        command = [sys.executable, "-m", f"benchmarks.{name}", *arguments]
+        subprocess.run(command, env=one_thread, check=True)
