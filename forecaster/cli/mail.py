@@ -29,7 +29,9 @@ def preview(
     as_of: Annotated[
         str | None, typer.Option(metavar="WHEN", help="A night of a replay, as for `run`.")
     ] = None,
-    to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Only her mail.")] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Only the mail to this address.")
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(help="Also save each message in this folder, as .eml and .html.")
     ] = None,
@@ -80,8 +82,10 @@ def _rehearse(
     from tempfile import TemporaryDirectory
 
     from forecaster.pipeline import run_night
+    from forecaster.store.alerts import forget_unmailed
     from forecaster.store.backup import back_up
     from forecaster.store.folder import DataFolder
+    from forecaster.store.runs import RunKind
 
     config = setup.config.model_copy(update=dict.fromkeys(("mail", "database_url", "cluster")))
     with TemporaryDirectory(prefix="forecaster-preview-") as scratch:
@@ -89,6 +93,9 @@ def _rehearse(
         if folder.has_database:
             with folder.reading() as engine:
                 back_up(engine, Path(copy.database_url.database or ""))
+            if setup.config.mail and kind is RunKind.LIVE:
+                with copy.writing() as engine, engine.begin() as connection:
+                    forget_unmailed(connection)
         outcome = run_night(replace(setup, config=config), copy, kind, now)
         files = {path.name: path.read_bytes() for path in sorted(copy.mail.glob("*.eml"))}
     return files, list(outcome.faults)

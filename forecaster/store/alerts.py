@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 import orjson
-from sqlalchemy import Column, Connection, LargeBinary, Table, Text, delete, select
+from sqlalchemy import Column, Connection, LargeBinary, Table, Text, delete, select, update
 
 from forecaster.store.outbox import State, outbox
 from forecaster.store.schema import metadata, upsert
@@ -44,6 +44,8 @@ class News(StrEnum):
     MOVED = "moved"
     """The flowering date is no longer near the one that was told."""
     NO_DATA = "no_data"
+    RESUMED = "resumed"
+    """The site has a level again, after she was told that it had no data."""
 
 
 class Told(NamedTuple):
@@ -104,6 +106,15 @@ def save_memory(
 
 def forget_person(connection: Connection, person: str) -> None:
     connection.execute(delete(alerts).where(alerts.c.person == person))
+
+
+def forget_unmailed(connection: Connection) -> None:
+    """What was written to a file reached nobody, so it is told again once there is a server."""
+    written = outbox.c.state == State.WRITTEN
+    for address in connection.scalars(select(outbox.c.recipient).where(written).distinct()).all():
+        hers = alerts.c.person == address.casefold()
+        connection.execute(update(alerts).values(told=_encode({})).where(hers))
+    connection.execute(update(outbox).values(state=State.DROPPED).where(written))
 
 
 def _encode(history: History) -> bytes:

@@ -36,7 +36,7 @@ class State(StrEnum):
     WRITTEN = "written"
     REFUSED = "refused"
     DROPPED = "dropped"
-    """It went stale, or a later run had something else to say."""
+    """It went stale, a later run had something else to say, or it is to be mailed after all."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from forecaster.cli.mail import _rehearse
 from forecaster.pipeline import run_night
 from forecaster.settings.setup import load_setup
 from forecaster.store.folder import DataFolder
@@ -64,6 +65,21 @@ def test_alerts_outlast_a_night_without_the_mail_server(office, inbox):
     alarm, mended = (m["Subject"] for m in inbox.accepted if m["To"].startswith("operator"))
     assert "failed" in alarm
     assert "recovered" in mended
+
+
+def test_what_was_only_written_to_files_is_mailed_once_there_is_a_server(office, inbox):
+    def night(day):
+        setup, now = load_setup(office.config), datetime(2019, 6, day, 8, tzinfo=UTC)
+        return run_night(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, now).alerts
+
+    office.configure('subscribers = "people.csv"')
+    assert [night(day).written for day in (6, 7)] == [2, 0]
+    configure(office, inbox.port)
+    setup, now = load_setup(office.config), datetime(2019, 6, 8, 8, tzinfo=UTC)
+    previewed, _ = _rehearse(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, now)
+    assert len(previewed) == 2
+    with mail_server(inbox):
+        assert [night(day).sent for day in (8, 9)] == [2, 0]
 
 
 def test_a_test_message_goes_to_the_operator_or_the_address_given(office):

@@ -15,6 +15,7 @@ from forecaster.store.alerts import (
     History,
     Memory,
     forget_person,
+    forget_unmailed,
     known_people,
     load_memory,
     save_memory,
@@ -29,6 +30,8 @@ def queue_alerts(
 
     A digest that never reached its reader is written afresh, so it speaks of tonight's sites.
     """
+    if setup.config.mail and run.kind is RunKind.LIVE:
+        forget_unmailed(connection)
     writer = DigestWriter(setup, run)
     # A site's date may be a day behind UTC. A replay may come back to any day, so forgets none.
     forget_before = run.as_of.toordinal() - 1 if run.kind is RunKind.LIVE else 0

@@ -117,16 +117,25 @@ def _decide(watch: Watch, threshold: Level, history: tuple[Told, ...]) -> Item |
         unsaid = len(levels) == len(standing)
         return Item(watch, News.NO_DATA, levels[-1]) if at_risk and unsaid else None
     if watch.flowering:
-        return _decide_for_flowering(watch, threshold, [told for told in levels if told.flowering])
-    highest = max(levels, key=lambda told: told.level, default=None)
-    if level < threshold or (highest and level <= highest.level):
+        item = _decide_for_flowering(watch, threshold, [told for told in levels if told.flowering])
+    else:
+        item = _decide_for_spell(watch, threshold, levels)
+    # At any level, since she was told to go by the last one.
+    if item is None and standing and standing[-1].news == News.NO_DATA:
+        return Item(watch, News.RESUMED, standing[-1])
+    return item
+
+
+def _decide_for_spell(watch: Watch, threshold: Level, said: list[Told]) -> Item | None:
+    level, warning = watch.risk.level, _warning(said)
+    if level < threshold or (warning and level <= warning.level):
         return None
-    return Item(watch, News.ROSE if highest else News.REACHED, highest)
+    return Item(watch, News.ROSE if warning else News.REACHED, warning)
 
 
 def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> Item | None:
     level = watch.risk.level
-    if not said:
+    if (warning := _warning(said)) is None:
         return Item(watch, News.REACHED, None) if level >= threshold else None
     last = said[-1]
     lead_days = last.flowering - last.day if watch.today >= watch.flowering else 0
@@ -134,7 +143,7 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
         return Item(watch, News.EASED, last)
     if level < threshold:
         return None
-    if level > _warned_level(said):
+    if level > warning.level:
         return Item(watch, News.ROSE, last)
     if level is Level.LOW:
         return None
@@ -143,11 +152,12 @@ def _decide_for_flowering(watch: Watch, threshold: Level, said: list[Told]) -> I
     return Item(watch, News.CONFIRMED, last) if lead_days >= EARLY_DAYS else None
 
 
-def _warned_level(said: list[Told]) -> int:
-    """The highest level that was told and has not been taken back."""
-    highest = 0
+def _warning(said: list[Told]) -> Told | None:
+    """The highest that was told and has not been taken back."""
+    highest = None
     for told in said:
-        highest = told.level if told.news == News.EASED else max(highest, told.level)
+        if not highest or told.level > highest.level or told.news in (News.EASED, News.RESUMED):
+            highest = told
     return highest
 
 

@@ -16,12 +16,12 @@ def subject(items: Sequence[Item], diseases: Mapping[str, str]) -> str:
 
     `items` are in order of urgency.
     """
-    stories: dict[tuple[str, Level, bool, bool], list[Item]] = {}
+    stories: dict[tuple[str, Level, bool, News | None], list[Item]] = {}
     for item in items:
-        risk, eased = item.watch.risk, item.news is News.EASED
-        stories.setdefault((risk.disease, risk.level, not item.watch.flowering, eased), []).append(
-            item
-        )
+        risk = item.watch.risk
+        apart = item.news if item.news in (News.EASED, News.RESUMED) else None
+        story = (risk.disease, risk.level, not item.watch.flowering, apart)
+        stories.setdefault(story, []).append(item)
     lead, *rest = stories.values()
     first = lead[0].watch
 
@@ -55,6 +55,8 @@ def _state(story: Sequence[Item]) -> str:
         return "risk unknown (no data)"
     if news is News.EASED:
         return f"risk down to {level}"
+    if news is News.RESUMED:
+        level += " (data are back)"
     if wording.is_outlook(watch):
         return f"outlook {level}"
     return f"risk {'expected ' * (watch.flowering > watch.today)}{level}"

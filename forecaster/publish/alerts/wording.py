@@ -49,6 +49,8 @@ def change(item: Item) -> str:
     match item.news:
         case News.NO_DATA:
             return f"The risk can no longer be worked out. It was {earlier}."
+        case News.RESUMED:
+            return f"Data are back since the alert of {_day(before.day)}: the {kind} is {now}."
         case News.MOVED:
             return f"Flowering has moved from {_day(before.flowering)} to {_day(watch.flowering)}."
         case News.CONFIRMED if before.level == watch.risk.level:
@@ -67,7 +69,7 @@ def action(watch: Watch) -> str:
     if facts is None:
         if level is Level.LOW:
             return "Scout as usual."
-        return "Scout the field." if level is Level.NO_DATA else "Scout the field for lesions now."
+        return "Scout the field." if level is Level.NO_DATA else "Scout the field for symptoms now."
     if facts.flowering is None or facts.last_spray_day is None:
         if level <= Level.LOW or facts.last_spray_day is None:
             return ""
@@ -117,11 +119,26 @@ def brief_action(watch: Watch, earliest: bool = False) -> str:
     return f"{label} {about}{day_and_month(last_day)}"
 
 
+def _form(risk: Risk) -> str:
+    return ".0%" if risk.fhb else ".1f"
+
+
+def shown_value(risk: Risk) -> str:
+    """With one more digit where rounding up would seem to reach a higher level, as on the map."""
+    value, cuts, form = risk.value, risk.cut_points, _form(risk)
+    if value is None:
+        return ""
+    text = f"{value:{form}}"
+    if cuts and any(value < cut and f"{cut:{form}}" == text for cut in (cuts.moderate, cuts.high)):
+        return f"{int(value * 1000) / 10:.1f}%" if risk.fhb else f"{int(value * 100) / 100:.2f}"
+    return text
+
+
 def figure(risk: Risk) -> str:
     if risk.value is None:
         return ""
-    name, form = ("Chance of an epidemic", ".0%") if risk.fhb else ("Infection index", ".1f")
-    text = f"{name}: {risk.value:{form}}"
+    form, value = _form(risk), shown_value(risk)
+    text = f"{value} chance of an epidemic" if risk.fhb else f"Infection index {value}"
     if risk.interval:
         low, high = (f"{end:{form}}" for end in risk.interval)
         text += f" (range {low} to {high})" * (low != high)

@@ -2,6 +2,7 @@ import csv
 import io
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -59,7 +60,7 @@ def test_both_parts_say_all_that_a_decision_needs(nights):
     )
     for words in (
         "Up from moderate in the alert of 4 June",
-        "60% (range 55% to 70%)",
+        "60% chance of an epidemic (range 55% to 70%)",
         "Corn residue",
         "Last day to spray: Monday 10 June (5 days left)",
         "high 6 to 7 June, moderate on 8 June",
@@ -139,3 +140,12 @@ def test_templates_and_smtp_are_not_loaded_until_there_is_mail():
         "sys.exit(bool({'jinja2', 'smtplib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("risk", "value", "shown"),
+    [(wheat("M", 4), 0.398, "39.8% chance"), (blight("M"), 0.399, "index 0.39 ")],
+)
+def test_a_value_is_not_rounded_up_to_the_next_level(nights, risk, value, shown):
+    (message,) = nights.run(4, replace(risk, value=value))
+    assert shown in message.text

@@ -31,9 +31,13 @@ SPELLS = {
         "HH??????????????????",
         "^ ^",
     ),
-    "not when data come and go": (
+    "when data are back, but not as they come and go": (
         "H?H?H?H",
-        "^^",
+        "^^^",
+    ),
+    "when data are back at low, and when the risk then returns": (
+        "H??..HH",
+        "^^ ^ ^",
     ),
     "again after a long silence": (
         "H???????????H",
@@ -93,6 +97,18 @@ FLOWERINGS = {
         ".....H??",
         "     ^^",
     ),
+    "when data are back inside the window": (
+        ".....H??HHH",
+        "     ^^ ^",
+    ),
+    "when data are back at low, and when the risk then returns": (
+        ".....H?..HH",
+        "     ^^^ ^",
+    ),
+    "not when data are back after the window": (
+        ".....H??????HH",
+        "     ^^",
+    ),
     "not when data stop after it": (
         ".....HHHHHHH???",
         "     ^",
@@ -122,6 +138,14 @@ def test_a_warning_is_taken_back_also_below_her_level(nights):
 def test_nothing_below_her_level_is_told(nights):
     nights.subscribe(Level.HIGH)
     assert nights.mailed("MM?MH", lambda letter, day: blight(letter)) == "    ^"
+
+
+def test_she_hears_that_data_are_back_and_what_the_level_now_is(nights):
+    nights.subscribe(Level.HIGH)
+    assert nights.mailed("H?", lambda letter, day: blight(letter)) == "^^"
+    (message,) = nights.run(3, blight("M"))
+    assert "risk moderate (data are back) at Home" in message.subject
+    assert "Data are back since the alert of 2 June: the risk is moderate." in message.text
 
 
 def test_a_retrospective_result_sends_nothing(nights):
