@@ -7,6 +7,7 @@ effect is how far the probability would move if all of them were typical. One of
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -40,12 +41,21 @@ class Driver:
             return f"{list(Resistance)[int(self.value)].description} cultivar"
         if self.name == "corn_residue":
             return "corn residue in the field"
-        predictor = PREDICTORS[self.name]
-        return (
-            f"{words.headline(predictor, self.value > self.typical)}: "
-            f"{words.reading(predictor.measure, self.value, us_units)}, "
-            f"against a typical {words.amount(predictor.measure, self.typical, us_units)}"
-        )
+        return _weather_sentence(self.name, self.value, self.typical, us_units)
+
+
+# A station's sites share its values, and the store, the feed and the site's file each quote them.
+@lru_cache(maxsize=8192)
+def _weather_sentence(name: str, value: float, typical: float, us_units: bool) -> str:
+    headline, usual = _frame(name, value > typical, typical, us_units)
+    reading = words.reading(PREDICTORS[name].measure, value, us_units)
+    return f"{headline}: {reading}, against a typical {usual}"
+
+
+@lru_cache(maxsize=2048)
+def _frame(name: str, above: bool, typical: float, us_units: bool) -> tuple[str, str]:
+    predictor = PREDICTORS[name]
+    return words.headline(predictor, above), words.amount(predictor.measure, typical, us_units)
 
 
 def find_drivers(
