@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pandas as pd
 import pytest
 
+from forecaster.levels import Level
 from forecaster.pipeline import run_night
 from forecaster.settings.setup import load_setup
 from forecaster.store.folder import DataFolder
@@ -161,7 +162,9 @@ def test_the_demo_shows_every_level_and_always_says_that_it_is_simulated(
     assert feed["simulated"] and all(site["simulated"] for site in sites)
     assert feed["credits"] == []
     assert len(sites) >= 30
-    assert {site["fhb_level"] for site in sites} == {"off_season", "low", "moderate", "high"}
+    assert {site["fhb_level"] for site in sites} == {level.label for level in Level}
+    assert [site["site"] for site in sites if site["fhb_filled_share"]] == ["brookings"]
+    assert feed["notes"]
     assert {site["nlb_level"] for site in sites} >= {"low", "moderate"}
     assert any(site["fhb_forecast_share"] for site in sites)
     mail = list((tmp_path / "demo" / "mail").glob("*.eml"))

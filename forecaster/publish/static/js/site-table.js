@@ -31,7 +31,7 @@ function sprayCell(risk) {
 }
 
 /** `rank` puts the column's natural first row lowest; null goes last either way. */
-function columnsFor(overview, disease, diseases) {
+function columnsFor(overview, disease, diseases, risks) {
   const byLevel = (risk) => risk && -(risk.level.code * 100 + (risk.value ?? 0));
   const site = {
     key: "name",
@@ -64,7 +64,8 @@ function columnsFor(overview, disease, diseases) {
     rank: (risk) => ((daysToSpray(risk) ?? -1) < 0 ? null : daysToSpray(risk)),
     cell: sprayCell,
   };
-  const inSeason = ({ key }) => overview.risks[key].level.some((code) => code > OFF_SEASON.code);
+  const inSeason = (other) =>
+    risks.some(({ site }) => ownRisk(overview, other, site)?.level.code > OFF_SEASON.code);
   const others = diseases
     .filter((other) => other !== disease && inSeason(other))
     .map((other) => ({
@@ -136,7 +137,7 @@ export function siteTable(overview, diseases) {
   return {
     element: html("div", { class: "site-table" }, html("table", {}, caption, head, body), more),
     show(risks, disease, sort = "") {
-      columns = columnsFor(overview, disease, diseases);
+      columns = columnsFor(overview, disease, diseases, risks);
       const column = columns.find(({ key }) => key === sort.replace(/^-/, ""));
       ordered = sortedBy(risks, urgency, -1);
       if (column) ordered = sortedBy(ordered, column.rank, sort.startsWith("-") ? -1 : 1);
