@@ -49,13 +49,14 @@ def train(
         bool, typer.Option("--model-only", help="Write no report, and no copy of an earlier model.")
     ] = False,
 ) -> None:
-    """Fit a head blight model, test it on unseen years, and write it with a report.
+    """Fit a head blight model, and test it on unseen years.
 
-    With only a few dozen trials, the shipped model is recalibrated instead.
+    A report comes with it. With only a few dozen trials, the shipped model is recalibrated.
     """
     from forecaster.cli.progress import progress_bar
     from forecaster.models.predictors import Clock
     from forecaster.settings.config import load_config
+    from forecaster.training.contest import Standing
     from forecaster.training.field_trials import TrialWeather
     from forecaster.training.intake import gather_trials
     from forecaster.training.report.page import REPORT_FILE, documents_of
@@ -75,9 +76,8 @@ def train(
         )
     if config is None and DEFAULT_CONFIG.is_file():
         config = DEFAULT_CONFIG
-    trials = gather_trials(
-        tables, TrialWeather(load_config(config) if config else None, Clock(clock))
-    )
+    settings = load_config(config) if config else None
+    trials = gather_trials(tables, TrialWeather(settings, Clock(clock)))
     require_enough(trials, by_the_paper)
     paper_split = None
     if by_the_paper:
@@ -92,6 +92,15 @@ def train(
     )
     with progress_bar("Fitting") as progress:
         result = retrain(trials, paper_split, progress)
+    in_use = settings.fhb.model.resolve() if settings and settings.fhb.model else None
+    if (
+        in_use
+        and in_use.is_relative_to(out.resolve())
+        and result.verdict.standing is Standing.WORSE
+    ):
+        log.warning("The config uses %s, so a worse model does not replace it.", out)
+        out /= "rejected"
+        require_writable(out)
     documents = {} if model_only else documents_of(result, out)
     write_results(result, out, documents, keep_previous=not model_only)
     print(summary_of(result, out, None if model_only else out / REPORT_FILE))

@@ -14,7 +14,7 @@ from forecaster.training import retraining
 from forecaster.training.shah2014.recipe import train_shah2014
 from forecaster.training.shah2014.split import random_split
 from forecaster.training.trials import read_trials
-from tests.office import Office
+from tests.office import OFFLINE, Office
 from tests.training.trial_tables import local_table, saved, window_table
 
 
@@ -82,6 +82,19 @@ def test_a_few_dozen_trials_in_two_tables_recalibrate_the_shipped_model(train, t
     for new, old in zip(model.horizons, load_model().horizons, strict=True):
         assert new.ensemble.calibration.intercept > old.ensemble.calibration.intercept + 0.5
     assert sorted(contents(tmp_path / "model")) == ["fhb.json", "held_out.json"]
+
+
+def test_a_worse_model_does_not_replace_the_one_in_use(train, tmp_path):
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model" / "fhb.json").write_text("in use")
+    config = tmp_path / "forecaster.toml"
+    config.write_text(f'sites = "sites.csv"\n{OFFLINE}[fhb]\nmodel = "model"')
+    # Each year is the opposite of the others' mean, so nothing learned from them holds in it.
+    table = local_table().assign(S=([30] * 9 + [1]) * 2 + [1] * 20)
+    outcome = train(table, options=["--model-only", "--config", config])
+    assert "is worse than the shipped" in outcome.out
+    assert (tmp_path / "model" / "fhb.json").read_text() == "in use"
+    assert load_model(tmp_path / "model" / "rejected").recipe == "recalibrated"
 
 
 def test_a_full_disk_leaves_the_earlier_model_as_it_was(train, tmp_path, monkeypatch):
