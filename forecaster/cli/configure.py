@@ -22,7 +22,7 @@ EXAMPLE = Path(__file__).parents[1] / "settings" / "example"
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write it.")] = Path(),
 ) -> None:
-    """Write a working config, with example sites and subscribers to replace."""
+    """Write a working config, with example sites and subscribers."""
     names = sorted(file.name for file in EXAMPLE.iterdir())
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, not a folder")
@@ -32,19 +32,24 @@ def init(
     for name in names:
         print(shutil.copyfile(EXAMPLE / name, folder / name))
     log.info(
-        "Put your fields in sites.csv and your people in subscribers.csv, then, in that folder:\n"
+        "Put your fields in sites.csv (or name your .xlsx in forecaster.toml) and your people in\n"
+        "subscribers.csv. Then, in that folder:\n"
         "  forecaster check\n  forecaster serve"
     )
 
 
 @commands.command()
 def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
-    """Find every problem in the config and the files that it names. Contacts no service."""
+    """Find every problem in the config and its files.
+
+    No service is contacted.
+    """
+    from forecaster.cli.summary import warn_of_some
     from forecaster.gather.files import import_files
     from forecaster.risk.dates import last_season_notes, local_today
     from forecaster.settings.config import Config
     from forecaster.settings.setup import load_setup, missing_station_files
-    from forecaster.settings.sites import station_files
+    from forecaster.settings.sites import MAIZE, WHEAT, station_files
     from forecaster.store.folder import DataFolder
 
     setup = load_setup(config)
@@ -58,9 +63,15 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
         raise InputError(*missing, *unreadable)
 
     now = datetime.now(UTC)
-    for site in setup.sites:
-        for note in last_season_notes(site, local_today(site, now)):
-            log.warning("%s, row %d: %s", setup.config.sites, site.row, note)
+    warn_of_some(
+        f"{setup.config.sites}, row {site.row}: {note}"
+        for site in setup.sites
+        for note in last_season_notes(site, local_today(site, now))
+    )
+    grown = {site.crop for site in setup.sites} | {WHEAT, MAIZE}
+    for pathogen in setup.pathogens:
+        if pathogen.crop not in grown:
+            log.warning("No site's crop is %s, so %s is not scored.", pathogen.crop, pathogen.name)
     if setup.subscribers and setup.config.mail is None:
         log.warning("There is no [mail] table, so alerts are written as files and not sent.")
     if setup.config.operator is None:

@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -22,25 +23,39 @@ from forecaster.cli import (
 from forecaster.errors import InputError, ServiceError
 
 app = typer.Typer(
-    help="Crop disease risk from hourly station weather.",
+    help="Crop disease risk from hourly station weather. To see it work: forecaster demo",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (
-    run,
-    configure,
-    serve,
-    records,
-    mail,
-    weather,
-    infection,
-    score,
-    train,
-    fit_infection,
-    fit_events,
-):
-    app.add_typer(module.commands)
+_PANELS = {
+    "Set up and run": (configure, run, serve, mail),
+    "Past seasons and backups": (records,),
+    "Look at a weather file": (weather, infection),
+    "Fit and test models": (train, score, fit_infection, fit_events),
+}
+for panel, modules in _PANELS.items():
+    for module in modules:
+        for entry in (*module.commands.registered_commands, *module.commands.registered_groups):
+            entry.rich_help_panel = panel
+        app.add_typer(module.commands)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"forecaster {version('forecaster')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the release.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

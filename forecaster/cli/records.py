@@ -29,7 +29,10 @@ def backfill(
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Score every night of a past season from observed weather. Publishes and mails nothing."""
+    """Score every night of a past season.
+
+    It uses observed weather alone, and publishes and mails nothing.
+    """
     from forecaster.backfill import backfill
     from forecaster.cli.progress import progress_bar
     from forecaster.cli.summary import warn_and_fail
@@ -73,7 +76,10 @@ def export(
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Write stored risk, weather or runs as a table. Private sites are included."""
+    """Write stored risk, weather or runs as a table.
+
+    Private sites are included.
+    """
     from forecaster.export.rows import risk_rows, run_rows, weather_rows
     from forecaster.export.writing import write_csv, write_file
     from forecaster.settings.config import load_config
@@ -107,7 +113,7 @@ def backup(
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Copy the database to one file. It is safe while the service runs."""
+    """Copy the database to one file, even while the service runs."""
     from forecaster.settings.config import load_config
     from forecaster.store.backup import back_up
     from forecaster.store.folder import DataFolder
@@ -125,7 +131,7 @@ def restore(
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Fill an empty data folder or PostgreSQL database from a backup."""
+    """Fill an empty data folder or database from a backup."""
     from forecaster.settings.config import load_config
     from forecaster.store.backup import restore, verify_backup
     from forecaster.store.folder import DataFolder

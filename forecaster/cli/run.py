@@ -25,7 +25,7 @@ def run(
         ),
     ] = None,
 ) -> None:
-    """One nightly run: get weather, score every site, publish the feed and send alerts."""
+    """Run one night: get weather, score, publish and send alerts."""
     from forecaster.cli.summary import report
     from forecaster.pipeline import run_night
     from forecaster.settings.setup import load_setup
@@ -48,7 +48,7 @@ def demo(
     host: Host = None,
     port: Port = None,
 ) -> None:
-    """The whole nightly run on simulated weather, with no network or set-up."""
+    """Run a night on simulated weather, with no network or set-up."""
     from forecaster.cli.summary import report
     from forecaster.demo.run import run_demo
 

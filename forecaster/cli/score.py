@@ -33,7 +33,10 @@ def score(
         Path | None, typer.Option(help="A model that `train` wrote, in place of the shipped one.")
     ] = None,
 ) -> None:
-    """Score a table of trials for head blight, as CSV: id, probability, level."""
+    """Score a table of trials for head blight.
+
+    The output is CSV: id, probability, level.
+    """
     import numpy as np
 
     from forecaster.levels import Level

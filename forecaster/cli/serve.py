@@ -21,10 +21,13 @@ def serve(
     host: Host = None,
     port: Port = None,
     schedule: Annotated[
-        bool, typer.Option(help="Without it nothing is run: use that to look at a replay.")
+        bool, typer.Option(help="--no-schedule only serves: use it to look at a replay.")
     ] = True,
 ) -> None:
-    """Pull weather hourly, run every night, and serve the map, the API, /health and /metrics."""
+    """Run every night, and serve the map and the API.
+
+    It also pulls weather hourly, and serves /health and /metrics.
+    """
     from forecaster.service.schedule import scheduled
     from forecaster.service.server import serve
     from forecaster.settings.last_valid import load_or_last_valid, usual_data_dir
@@ -54,7 +57,10 @@ def tick(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
 
 @commands.command()
 def status(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
-    """Show the last run, failing feeds and waiting mail. Exits with 1 if the service is unwell."""
+    """Show the last run, failing feeds and waiting mail.
+
+    Exits with 1 if the service is not healthy.
+    """
     from forecaster.settings.config import load_config
     from forecaster.status import describe, read_status
     from forecaster.store.folder import DataFolder

@@ -1,8 +1,10 @@
 """What a run prints."""
 
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from datetime import date
 
 import typer
 from rich import box
@@ -12,10 +14,13 @@ from rich.text import Text
 
 from forecaster.levels import Level
 from forecaster.pipeline import Outcome
+from forecaster.publish.alerts.rules import can_be_acted_on
+from forecaster.publish.alerts.wording import shown_value
 from forecaster.risk.assess import distance_note
 from forecaster.risk.dates import last_season_notes
 from forecaster.risk.results import FHB, FHB_NAME, Risk, SiteRisk
 from forecaster.settings.setup import Setup
+from forecaster.settings.sites import Site
 from forecaster.store.folder import DataFolder
 from forecaster.store.runs import RunKind
 
@@ -52,13 +57,13 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
     else:
         console.print(f"Alerts sent: {outcome.alerts.sent}")
 
-    _warn(
+    warn_of_some(
         f"{result.site.id}: {note}"
         for result in outcome.results
         for note in last_season_notes(result.site, result.today)
         + distance_note(result.site, result.station)
     )
-    _warn(
+    warn_of_some(
         f"{result.site.id}: no data for {names[risk.disease]}. {risk.reason}"
         for result in outcome.results
         for risk in result.risks
@@ -68,14 +73,19 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
 
 
 def warn_and_fail(faults: Sequence[str]) -> None:
-    _warn(faults)
+    warn_of_some(faults)
     if faults:
         raise typer.Exit(1)
 
 
-def _urgency(result: SiteRisk) -> tuple[Level, float]:
+def _urgency(result: SiteRisk) -> tuple[bool, Level, float]:
+    """What can still be acted on comes first."""
     return max(
-        (risk.level, risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0)
+        (
+            risk.level > Level.LOW and can_be_acted_on(risk, result.today),
+            risk.level,
+            risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0,
+        )
         for risk in result.risks
     )
 
@@ -91,13 +101,20 @@ def _table(names: dict[str, str], results: list[SiteRisk]) -> Table:
             table.add_column("Flowering")
     for result in results:
         risks = {risk.disease: risk for risk in result.risks}
-        cells = [Text(" ".join(result.site.id.split()))]
+        cells = [_site(result.site)]
         for disease in diseases:
             cells.append(_level(risks.get(disease)))
             if disease == FHB:
-                cells.append(Text(_flowering(risks.get(disease))))
+                cells.append(Text(_flowering(risks.get(disease), result.today)))
         table.add_row(*cells)
     return table
+
+
+def _site(site: Site) -> Text:
+    """The id, and the name too where the id does not spell it."""
+    own, name = (re.sub(r"[\W_]", "", text.casefold()) for text in (site.id, site.name))
+    spelt = not name or (own in name and not own.isdigit())
+    return Text(" ".join((site.id if spelt else f"{site.id} {site.name}").split()))
 
 
 def _level(risk: Risk | None) -> Text:
@@ -107,21 +124,22 @@ def _level(risk: Risk | None) -> Text:
     if risk.value is not None and risk.interval:
         form = ".0%" if risk.disease == FHB else ".1f"
         low, high = risk.interval
-        text.append(f" {risk.value:{form}} ({low:{form}}-{high:{form}})")
+        text.append(f" {shown_value(risk)} ({low:{form}}-{high:{form}})")
     return text
 
 
-def _flowering(risk: Risk | None) -> str:
+def _flowering(risk: Risk | None, today: date) -> str:
     if risk is None or (facts := risk.fhb) is None:
         return ""
     if facts.outlook and facts.scored_for:
         return f"outlook for {facts.scored_for:%d %b}"
     if facts.flowering is None:
         return ""
-    return f"{'about ' if facts.flowering_range else ''}{facts.flowering:%d %b}"
+    closed = ", past spraying" if (facts.last_spray_day or today) < today else ""
+    return f"{'about ' if facts.flowering_range else ''}{facts.flowering:%d %b}{closed}"
 
 
-def _warn(lines: Iterable[str]) -> None:
+def warn_of_some(lines: Iterable[str]) -> None:
     warnings = list(lines)
     for line in warnings[:MOST_WARNINGS]:
         log.warning("%s", line)

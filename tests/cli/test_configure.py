@@ -46,6 +46,18 @@ def test_check_reads_the_weather_files_and_warns_of_old_dates(office, cli):
     assert (outcome.code, "row 3" in gone, "humidity" in no_humidity) == (2, True, True)
 
 
+def test_check_counts_a_long_list_of_old_dates(office, cli):
+    office.write_weather()
+    office.write_sites(*({"site": n, "flowering": "2019-06-01"} for n in range(50)))
+    warnings = cli("check", "--config", office.config).err
+    assert (warnings.count("last season's"), "and 30 more" in warnings) == (20, True)
+
+
+def test_the_version_is_the_changelogs_latest(cli):
+    changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
+    assert cli("--version").out.split() == ["forecaster", changelog.split("## ")[1].split()[0]]
+
+
 def test_help_loads_nothing_heavy():
     code = "import sys, forecaster.cli.main; print(*sys.modules)"
     loaded = subprocess.run(
