@@ -1,0 +1,214 @@
+"""The README and the manual, followed as a reader would follow them."""
+
+import re
+import shlex
+import subprocess
+import sys
+import time
+from datetime import UTC, date, datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import requests
+from markdown_it import MarkdownIt
+
+from forecaster.models.pathogen import load_pathogen
+from forecaster.settings.config import load_config
+from tests.mail_server import mail_server
+from tests.mock_feeds import MockFeeds, MockStation
+from tests.office import weather_table
+from tests.training.trial_tables import local_table, saved, window_table
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+AIRPORTS = [
+    MockStation("FAR", 46.92, -96.81, "ND_ASOS"),
+    MockStation("MOT", 48.25, -101.27, "ND_ASOS"),
+    MockStation("OMA", 41.31, -95.90, "NE_ASOS"),
+    MockStation("LAN", 42.78, -84.59, "MI_ASOS"),
+]
+# The file that each CSV example stands for, by the start of its header.
+TABLES = {
+    "email,": "subscribers.csv",
+    "region,": "notes.csv",
+    "site,date,": "scouting.csv",
+    "site,latitude,": "mine.csv",
+    "group,": "emergence.csv",
+}
+PLACEHOLDERS = {"FILE": "weather.csv", "TZ": "America/Chicago"}
+# tests/training/events/test_documented_examples.py runs these, and checks their results.
+PYTHON_RUN_ELSEWHERE = {"fit-events.md", "flowering.md"}
+
+
+def tokens(page):
+    for token in MarkdownIt("commonmark").enable("table").parse(page.read_text("utf-8")):
+        yield token
+        yield from token.children or ()
+
+
+def blocks(page, language):
+    return [t.content for t in tokens(page) if t.type == "fence" and t.info == language]
+
+
+def commands(page):
+    """The arguments of each. A command that a sentence merely names is asked for its help."""
+    found = []
+    for token in tokens(page):
+        if token.type in ("fence", "code_block", "code_inline"):
+            text = token.content.replace("\\\n", " ")
+            for line in re.findall(
+                r"(?:^ *|\$ |/bin/|exec forecaster )forecaster (.+)", text, re.M
+            ):
+                words = shlex.split(line, comments=True)
+                named = token.type == "code_inline" and len(words) == 1
+                found.append([*words, "--help"] if named else words)
+    return found
+
+
+def pages_with(find):
+    return pytest.mark.parametrize("page", list(filter(find, PAGES)), ids=lambda page: page.name)
+
+
+def anchors(page):
+    found = list(tokens(page))
+    headings = [found[i + 1].content for i, t in enumerate(found) if t.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def write_inputs(page):
+    """Made-up files, under the names that the manual uses."""
+    for table in (table for each in PAGES for table in blocks(each, "csv")):
+        (name,) = [name for start, name in TABLES.items() if table.startswith(start)]
+        Path(name).write_text(table)
+
+    weather = weather_table(dampness=2)
+    if year := re.search(r"--flowering (\d{4})", page.read_text("utf-8")):
+        weather.index += date(int(year[1]), 3, 1) - date(2019, 3, 1)
+    weather["wet"] = (weather.temp_c - weather.dew_point_c < 1.5).astype(int)
+    weather.to_csv("weather.csv", date_format="%Y-%m-%dT%H:%MZ")
+    logged = weather.tz_convert("America/Chicago").rename(columns={"temp_c": "AirTC_Avg"})
+    logged.to_csv("logger.dat", date_format="%Y-%m-%d %H:%M")
+
+    hours, temp = (grid.ravel() for grid in np.meshgrid([4, 6, 8, 12], range(10, 36, 5)))
+    germ = np.random.default_rng(0).binomial(100, load_pathogen().curve.fraction(hours, temp))
+    saved(pd.DataFrame({"lwd": hours, "temp": temp, "germ": germ}), "levy.csv")
+    spores = {"Tm": temp, "i_period": hours, "germ_conidia": germ, "non_germ_conidia": 100 - germ}
+    saved(pd.DataFrame(spores), "podosphaera.csv")
+
+    # The paper's recipe takes minutes on a table as wide as the public one.
+    trials = window_table() if page.name == "shah2014.md" else local_table(years=5, per_year=20)
+    saved(trials, "trials.csv")
+    saved(trials[["id"]].assign(train=trials.index % 3 > 0), "split.csv")
+
+
+class Reader:
+    """Types commands in a folder whose every config uses the mock feeds and mail server."""
+
+    def __init__(self, cli, feeds, inbox):
+        self.cli = cli
+        self.tables = feeds.config() + (
+            f'[mail]\nhost = "127.0.0.1"\nport = {inbox.port}\n'
+            'security = "none"\nsender = "risk@example.org"\n'
+        )
+
+    def type(self, *words):
+        words = [PLACEHOLDERS.get(word, word).lstrip("/") for word in words]
+        if "--help" not in words and (words[0] == "serve" or "--serve" in words):
+            self._serve(words)
+            return
+        outcome = self.cli(*words)
+        assert outcome.code == 0, f"forecaster {shlex.join(words)}\n{outcome.err}"
+        if words[0] == "init" and "--help" not in words:
+            with Path(*words[1:], "forecaster.toml").open("a") as config:
+                config.write(self.tables)
+
+    def _serve(self, words):
+        # Another process is beyond the tests' guard against real services.
+        assert all(self.tables in path.read_text() for path in Path().rglob("forecaster.toml"))
+        command = [sys.executable, "-P", "-m", "forecaster", *words, "--port", "0"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                line = next((line for line in process.stderr if "The map is at" in line), "")
+                assert line, f"forecaster {shlex.join(words)} did not start"
+                url, deadline = line.split()[-1], time.monotonic() + 120
+                while not requests.get(f"{url}health", timeout=30).ok:
+                    assert time.monotonic() < deadline, "the service made no good run"
+                    time.sleep(0.2)
+                assert requests.get(url, timeout=30).ok
+            finally:
+                process.terminate()
+            assert process.wait(30) == 0
+
+    def set_up_office(self):
+        """What a page takes for granted unless it starts with `init`."""
+        self.type("init")
+        with Path("sites.csv").open("a") as sites:
+            sites.write("crookston,Crookston,MN,47.77,-96.61\n")
+        config = Path("forecaster.toml")
+        config.write_text(re.sub("# (?=notes|scouting)", "", config.read_text()))
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.slow
+@pages_with(commands)
+def test_every_command_works(page, cli):
+    typed = commands(page)
+    with MockFeeds(datetime.now(UTC), AIRPORTS) as feeds, mail_server() as inbox:
+        reader = Reader(cli, feeds, inbox)
+        if ["init"] not in typed:
+            reader.set_up_office()
+            write_inputs(page)
+            reader.type("run")
+        for words in typed:
+            reader.type(*words)
+
+
+def test_commands_are_found_however_a_page_shows_them():
+    page = Path("page.md")
+    page.write_text(
+        "Use `forecaster train`, or `forecaster init a`.\n\n    /opt/bin/forecaster b # why\n\n"
+        "1. Then:\n\n   ```\n   $ forecaster c \\\n     'd e'\n   x exec forecaster forecaster f\n"
+        "   ```\n"
+    )
+    assert commands(page) == [["train", "--help"], ["init", "a"], ["b"], ["c", "d e"], ["f"]]
+
+
+@pages_with(lambda page: blocks(page, "toml"))
+def test_every_toml_example_is_valid(page):
+    file = Path("example.toml")
+    for example in blocks(page, "toml"):
+        is_pathogen = example.startswith("format =")
+        file.write_text(example if is_pathogen else f'sites = "sites.csv"\n{example}', "utf-8")
+        (load_pathogen if is_pathogen else load_config)(file)
+
+
+@pytest.mark.slow
+@pages_with(lambda page: blocks(page, "python") and page.name not in PYTHON_RUN_ELSEWHERE)
+def test_every_python_example_runs(page):
+    write_inputs(page)
+    for example in blocks(page, "python"):
+        exec(example, {})
+
+
+@pages_with(Path.is_file)
+def test_every_link_and_script_exists(page):
+    for token in tokens(page):
+        link = token.attrs.get("href") or token.attrs.get("src")
+        if link and "://" not in link:
+            name, _, anchor = link.partition("#")
+            target = page.parent / name if name else page
+            assert target.exists(), link
+            assert not anchor or anchor in anchors(target), link
+    for script in re.findall(r"python (?:-m )?(\w+[./][\w./]*\w)", page.read_text("utf-8")):
+        assert (ROOT / f"{script.removesuffix('.py').replace('.', '/')}.py").is_file(), script
+
+
+def test_the_readme_leads_to_every_page():
+    linked = {ROOT / token.attrs.get("href", "") for token in tokens(PAGES[0])}
+    assert set(PAGES[1:]) <= linked
