@@ -53,6 +53,12 @@ def test_check_counts_a_long_list_of_old_dates(office, cli):
     assert (warnings.count("last season's"), "and 30 more" in warnings) == (20, True)
 
 
+def test_check_shows_where_a_longitude_without_its_sign_lies(office, cli):
+    office.write_weather()
+    office.write_sites({"site": "a"}, {"site": "b"}, {"site": "c", "longitude": 88})
+    assert "America/Chicago (2), Asia/" in cli("check", "--config", office.config).out
+
+
 def test_the_version_is_the_changelogs_latest(cli):
     changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
     assert cli("--version").out.split() == ["forecaster", changelog.split("## ")[1].split()[0]]
