@@ -29,10 +29,10 @@ def timed(what, *arguments):
 
 def office(folder, stations):
     config = nation.write_settings(folder, stations, OFFLINE)
-    _, record = nation.weather(*nation.places(stations))
-    for row in range(stations):
+    # One at a time: a command's peak memory is reported as at least that of this process.
+    for row, place in enumerate(nation.places(stations).T):
         with (folder / f"{row}.csv").open("w") as file:
-            write_plain_csv(record.select([row]), file)
+            write_plain_csv(nation.weather(*place[:, None])[1], file)
     return config, ("--config", config, "--data-dir", folder / "var")
 
 
@@ -60,7 +60,7 @@ def old_seasons(folder, stations=100, years=5):
     old = old.through(nation.NOW - timedelta(nation.DAYS + 1))
     with data_folder(config).writing() as engine, engine.begin() as connection:
         for row in range(stations):
-            replace_hours(connection, f"file:{row}.csv", old)
+            replace_hours(connection, f"file:{row}.csv", old, old.complete[0])
     timed(f"  run with {years} years of weather and risk stored", "run", *options, *NIGHT)
 
 

@@ -91,6 +91,8 @@ def print_skill(label, trials, probability, levels, baseline):
             f"  from {level.label}: sensitivity {warned[epidemic].mean():.2f}, "
             f"specificity {1 - warned[~epidemic].mean():.2f}"
         )
+    rates = (epidemic[levels == level].mean() for level in (Level.LOW, Level.MODERATE, Level.HIGH))
+    print("  an epidemic followed each level:", *(f"{rate:.0%}" for rate in rates))
     bins = np.digitize(probability, [0.1, 0.2, 0.3, 0.5])
     for rows in (bins == b for b in np.unique(bins)):
         said, seen = probability[rows].mean(), epidemic[rows].mean()

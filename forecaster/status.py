@@ -10,6 +10,7 @@ from forecaster.store.feeds import FeedFault, current_faults
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import count_waiting
 from forecaster.store.runs import LoggedRun, RunKind, latest_good_run, latest_run
+from forecaster.words import some_of
 
 _MOST_STATIONS_NAMED = 20
 
@@ -76,9 +77,7 @@ def describe(status: Status) -> Iterator[str]:
     ordered = sorted(status.feed_faults, key=lambda fault: (fault.feed, fault.message))
     for (feed, message), group in groupby(ordered, lambda fault: (fault.feed, fault.message)):
         faults = list(group)
-        names = ", ".join(fault.station for fault in faults[:_MOST_STATIONS_NAMED])
-        if len(faults) > _MOST_STATIONS_NAMED:
-            names += f" and {len(faults) - _MOST_STATIONS_NAMED:,} more"
+        names = some_of([fault.station for fault in faults], _MOST_STATIONS_NAMED)
         since = min(fault.since for fault in faults)
         yield f"  {feed}, since {since:%Y-%m-%d %H:%M} UTC: {message} ({names})"
     yield f"Mail waiting to be sent: {status.mail_waiting:,}."

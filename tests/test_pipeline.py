@@ -97,6 +97,21 @@ def test_a_map_that_cannot_be_written_holds_back_neither_risk_nor_alerts(damp):
     )
 
 
+def test_rows_deleted_from_a_file_are_forgotten_but_not_the_time_between_two_files(damp):
+    weather = weather_table(dampness=5)
+    damp.write_sites({"site": "a", "flowering": "2019-06-18", "station": "file:log-*.csv"})
+    damp.write_weather(weather.loc[:"2019-06-05"], "log-archive.csv")
+    damp.write_weather(weather.loc["2019-06-06":], "log-current.csv")
+    whole = damp.replay(NIGHT)
+    current = weather.loc["2019-06-12":]
+    damp.write_weather(current, "log-current.csv")
+    assert damp.replay(NIGHT) == whole
+    damp.write_weather(
+        current.drop(current.loc["2019-06-14":"2019-06-16"].index), "log-current.csv"
+    )
+    assert damp.replay(NIGHT)["a"]["fhb_level"] == "no_data"
+
+
 def test_the_result_does_not_depend_on_the_batches(damp, monkeypatch):
     together = damp.replay(NIGHT)
     monkeypatch.setattr("forecaster.plan.BATCH_STATIONS", 1)

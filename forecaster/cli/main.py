@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from typing import Annotated
 
@@ -62,6 +63,8 @@ def main() -> None:
     # Results are data, so their encoding must not depend on the locale.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    # The matrices are small: more threads only spin, and change a fit's last digits.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("forecaster").setLevel(logging.INFO)
     try:

@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.errors import InputError
+from forecaster.words import some_of
 
 if TYPE_CHECKING:
     from forecaster.models.fhb import FhbModel, Horizon
 
 commands = typer.Typer()
 log = logging.getLogger(__name__)
-
-_MOST_NAMES_SHOWN = 8
 
 
 @commands.command()
@@ -52,7 +51,7 @@ def score(
         usable = [h.days for h in fitted.horizons if set(h.predictors) <= set(cases.predictors)]
         raise InputError(
             f"{trials}: the model for day {chosen.days} needs columns that are missing: "
-            + _some_of(absent)
+            + some_of(absent)
             + (f". The table has enough for --horizon {usable[-1]}" if usable else "")
         )
     weather = np.array([cases.predictors[name] for name in chosen.predictors])
@@ -68,9 +67,9 @@ def score(
     if fitted.clock is not Clock.UTC:
         log.warning("This model needs predictors on the local clock, not the public table's.")
     if unscored := cases.ids[np.isnan(probability)].tolist():
-        log.warning("No data, since a predictor is empty, for id %s.", _some_of(unscored))
+        log.warning("No data, since a predictor is empty, for id %s.", some_of(unscored))
     if odd := cases.ids[[bool(notes) for notes in chosen.unusual(weather)]].tolist():
-        log.warning("The weather is outside the range of the trials for id %s.", _some_of(odd))
+        log.warning("The weather is outside the range of the trials for id %s.", some_of(odd))
 
 
 def _choose(model: "FhbModel", days: int | None) -> "Horizon":
@@ -82,8 +81,3 @@ def _choose(model: "FhbModel", days: int | None) -> "Horizon":
             return horizon
     offered = ", ".join(str(horizon.days) for horizon in model.horizons)
     raise InputError(f"--horizon {days}: the model's horizons are {offered}")
-
-
-def _some_of(names: list[str]) -> str:
-    more = len(names) - _MOST_NAMES_SHOWN
-    return ", ".join(names[:_MOST_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")

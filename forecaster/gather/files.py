@@ -48,7 +48,7 @@ def import_files(engine: Engine, setup: Setup) -> dict[str, str]:
         for warning in weather.warnings:
             log.warning("%s", warning)
         with engine.begin() as connection:
-            replace_hours(connection, station, weather.record)
+            replace_hours(connection, station, weather.record, weather.spanned)
             save_file_fingerprint(connection, station, fingerprint)
     return faults
 

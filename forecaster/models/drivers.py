@@ -49,6 +49,8 @@ class Driver:
 def _weather_sentence(name: str, value: float, typical: float, us_units: bool) -> str:
     headline, usual = _frame(name, value > typical, typical, us_units)
     reading = words.reading(PREDICTORS[name].measure, value, us_units)
+    if headline.startswith("dry") and reading.endswith("%") and " " not in reading:
+        reading = f"humidity {reading}"
     return f"{headline}: {reading}, against a typical {usual}"
 
 

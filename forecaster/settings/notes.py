@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from forecaster.settings.sites import Name, Site
+from forecaster.settings.sites import Site
 from forecaster.tables import Column, Date, Text, read_table
 
 USUAL_LIFE = dt.timedelta(7)
 MAX_TEXT_LENGTH = 5_000
 
 _COLUMNS = (
-    Column("region", Name(), aliases=("regions",)),
+    Column("region", Text(), aliases=("regions",)),
     Column("author", Text(), required=True, aliases=("by", "signed", "name")),
     Column("date", Date(), required=True),
     Column("expires", Date(), aliases=("until", "expiry")),

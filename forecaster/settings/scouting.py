@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from forecaster.models.flowering import ScoutingVisit
-from forecaster.settings.sites import WHEAT, Name, Site
+from forecaster.settings.sites import WHEAT, Site
 from forecaster.tables import Column, Date, Number, Text, read_table
 
 _COLUMNS = (
-    Column("site", Name(), required=True, aliases=("id", "site_id")),
+    Column("site", Text(), required=True, aliases=("id", "site_id")),
     Column("date", Date(), required=True),
     Column("heads", Number(1, 100_000, whole=True), required=True, aliases=("heads_seen",)),
     Column("flowering", Number(0, whole=True), required=True, aliases=("heads_flowering",)),

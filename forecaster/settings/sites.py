@@ -2,11 +2,11 @@
 
 import glob
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from itertools import product
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -15,7 +15,6 @@ import tzfpy
 from forecaster.crops import Resistance, WheatType
 from forecaster.sources.countries import country_at
 from forecaster.tables import Choice, Column, Coordinate, Date, Table, Text, YesNo, read_table
-from forecaster.tables.kinds import Habits
 
 WHEAT, MAIZE = "wheat", "maize"
 MAX_ID_LENGTH = 100
@@ -24,17 +23,10 @@ WHEAT_TYPES = {spelling: kind for kind in WheatType for spelling in (kind, f"{ki
 RESISTANCES = {spelling: cls for cls in Resistance for spelling in (cls, cls.description)}
 
 
-class Name(Text):
-    """Text that files refer to each other by. An accent's two encodings must not part them."""
-
-    def parse(self, text: str, habits: Habits) -> str:
-        return unicodedata.normalize("NFC", super().parse(text, habits))
-
-
 COLUMNS = (
-    Column("site", Name(), required=True, aliases=("id", "site_id")),
-    Column("name", Text(), aliases=("site_name",)),
-    Column("region", Name()),
+    Column("site", Text(), required=True, aliases=("id", "site_id", "field", "field_id")),
+    Column("name", Text(), aliases=("site_name", "field_name")),
+    Column("region", Text()),
     Column("latitude", Coordinate.latitude(), required=True, aliases=("lat",)),
     Column("longitude", Coordinate.longitude(), required=True, aliases=("lon", "long", "lng")),
     Column("crop", Text()),
@@ -107,6 +99,10 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
     for row, *values in zip(table.rows, *(table[name] for name in columns), strict=True):
         cells = dict(zip(columns, values, strict=True))
         causes: list[str] = []
+        if named := WHEAT_TYPES.get((cells["crop"] or "").casefold()):
+            if cells["wheat_type"] not in (None, named):
+                causes.append(f"the crop is {named} wheat, but wheat_type is {cells['wheat_type']}")
+            cells |= {"crop": WHEAT, "wheat_type": named}
         crop = _crop(cells["crop"], crops, causes)
         station = _station(cells["station"], causes)
         zone = _named_zone(cells["timezone"], causes)
@@ -152,9 +148,30 @@ def read_sites(path: Path, crops: Collection[str], problems: list[str]) -> list[
         first = first_rows.setdefault(site.id.casefold(), site.row)
         if first != site.row:
             problems.append(table.problem(site.row, f"site {site.id!r} is also in row {first}"))
+    zoned = {row for row, zone in zip(table.rows, table["timezone"], strict=True) if zone}
+    problems += [
+        table.problem(
+            site.row,
+            f"longitude: {site.longitude:g} is far from most sites, and {-site.longitude:g} is "
+            "among them; west is negative. If it is right, give the site's timezone",
+        )
+        for site in _mirrored(sites)
+        if site.row not in zoned
+    ]
     if not table.rows:
         problems.append(f"{path}: there are no sites in it")
     return sites
+
+
+def _mirrored(sites: Sequence[Site]) -> list[Site]:
+    """Those whose longitude has the rarer sign, and with the other would lie near another site."""
+    west, east = [s for s in sites if s.longitude < -20], [s for s in sites if s.longitude > 20]
+    odd, usual = sorted((east, west), key=len)
+    squares = {(round(site.latitude), round(-site.longitude)) for site in usual}
+    near = {
+        (north + n, east + e) for north, east in squares for n, e in product(range(-2, 3), repeat=2)
+    }
+    return [site for site in odd if (round(site.latitude), round(site.longitude)) in near]
 
 
 def _crop(text: str | None, crops: Collection[str], causes: list[str]) -> str | None:

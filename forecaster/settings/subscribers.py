@@ -8,14 +8,14 @@ from pathlib import Path
 
 from forecaster.levels import Level
 from forecaster.settings.section import parse_address
-from forecaster.settings.sites import Name, Site
+from forecaster.settings.sites import Site
 from forecaster.tables import Choice, Column, Text, read_table
 
 _LEVELS = {level.label: level for level in (Level.LOW, Level.MODERATE, Level.HIGH)}
 _COLUMNS = (
     Column("email", Text(), required=True, aliases=("e-mail", "email_address")),
     Column("name", Text()),
-    Column("regions", Name(), aliases=("region", "sites")),
+    Column("regions", Text(), aliases=("region", "sites")),
     Column("level", Choice(_LEVELS | {"medium": Level.MODERATE})),
     Column("comment", Text(), aliases=("comments", "note", "notes")),
 )

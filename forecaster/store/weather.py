@@ -33,12 +33,13 @@ def load_hours(
     return _unpack(first_day, stored[:, :, start : start + days * 24])
 
 
-def replace_hours(connection: Connection, station: str, record: HourlyRecord) -> None:
-    """Each hour for which `record` has any value becomes wholly its own. The others stay."""
+def replace_hours(connection: Connection, station: str, record: HourlyRecord, hours: Bools) -> None:
+    """Make these hours those of `record`, gaps included. The others stay."""
     blocks = _blocks(record.first_day, record.days)
     new = _pack(record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
-    given = np.asarray(~np.isnan(new).all(axis=0, keepdims=True))
-    _write(connection, [station], blocks, new, given)
+    before = (record.first_day - _first_day_of(blocks)).days * 24
+    replaced = np.pad(hours, (before, new.shape[-1] - before - record.hours))
+    _write(connection, [station], blocks, new, replaced)
 
 
 def add_hours(connection: Connection, records: Mapping[str, HourlyRecord]) -> None:

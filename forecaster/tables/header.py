@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from forecaster.errors import InputError
 from forecaster.tables.kinds import Kind, Number
 from forecaster.tables.names import key_of, looks_like, quoted
+from forecaster.words import some_of
 
 _REMARK = re.compile(r"(.{1,200})[(\[]([^(\[]*)[)\]]")
 
@@ -78,7 +79,7 @@ class Wanted:
                 problems.append(f"the columns {' and '.join(rivals)} both give {ours}; keep one")
 
         absent = [column for column in self._columns if column.name not in found]
-        misspelt = set()
+        misspelt, unknown = set(), []
         for name in others:
             if meant := _meant_by(name, absent):
                 misspelt.add(meant.name)
@@ -89,10 +90,13 @@ class Wanted:
                     + ", or put # before its name to leave it out"
                 )
             elif refuse_others:
-                problems.append(
-                    f"the column {quoted(name)} is not known; {self._offer}. "
-                    "Put # before its name to leave it out"
-                )
+                unknown.append(quoted(name))
+        if unknown:
+            what = "the columns {} are" if len(unknown) > 1 else "the column {} is"
+            problems.append(
+                f"{what.format(some_of(unknown, 20))} not known; {self._offer}. "
+                "Put # before a name to leave that column out"
+            )
         for column in absent:
             if theirs := self._renamed.get(column.name):
                 problems.append(f"there is no column {quoted(theirs)} to read {column.name} from")

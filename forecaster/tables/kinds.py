@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -46,8 +47,9 @@ class Text:
     """Kept as typed, leading zeros too, without the spaces around it."""
 
     def parse(self, text: str, habits: Habits) -> str:
-        # A no-break space, pasted from a web page, would make Red River two regions.
-        return text.replace("\u00a0", " ").replace("\u202f", " ")
+        # A no-break space, pasted from a web page, would make Red River two regions. So would
+        # the two ways to encode an accent.
+        return unicodedata.normalize("NFC", text).replace("\u00a0", " ").replace("\u202f", " ")
 
 
 @dataclass(frozen=True)

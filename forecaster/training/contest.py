@@ -56,6 +56,8 @@ class Match:
     standing: Standing
     clear: bool
     """Whether an interval that supports the standing leaves out zero."""
+    by_auc: bool
+    """Whether the AUC counted, as well as the Brier score."""
 
 
 @dataclass(frozen=True)
@@ -130,10 +132,10 @@ def _match(trials: Trials, new: Floats, rival: Floats, by_auc: bool) -> Match:
     gains += [auc] * (by_auc and abs(auc.value) > _SAME_AUC)
     up, down = any(g.value > 0 for g in gains), any(g.value < 0 for g in gains)
     if up == down:
-        return Match(difference, Standing.MIXED if up else Standing.SAME, False)
+        return Match(difference, Standing.MIXED if up else Standing.SAME, False, by_auc)
     enough_years = len(set(trials.years[~np.isnan(rival)])) >= _FEWEST_YEARS_TO_BE_SURE
     clear = enough_years and any(gain.low > 0 or gain.high < 0 for gain in gains)
-    return Match(difference, Standing.BETTER if up else Standing.WORSE, clear)
+    return Match(difference, Standing.BETTER if up else Standing.WORSE, clear, by_auc)
 
 
 def _of_its_own_trials(seen: Bools, suspect: Bools, current: bool, recalibrated: bool) -> list[str]:

@@ -69,8 +69,9 @@ def _sentence(days: int, rival: str, match: Match) -> str:
         Standing.SAME: "the same as",
         Standing.MIXED: "partly better and partly worse than",
     }.get(match.standing, f"{'clearly ' * match.clear}{match.standing} than")
+    auc = f"AUC {gap.auc.value:+z.3f}, " * match.by_auc
     doubt = match.standing in (Standing.BETTER, Standing.WORSE) and not match.clear
     return (
-        f"At {reach(days)} it is {how} the {rival}{', though that may be chance' * doubt}: AUC "
-        f"{gap.auc.value:+z.3f}, Brier score {gap.brier.value:+z.3f}, on {gap.trials} trials."
+        f"At {reach(days)} it is {how} the {rival}{', though that may be chance' * doubt}: "
+        f"{auc}Brier score {gap.brier.value:+z.3f}, on {gap.trials} trials."
     )

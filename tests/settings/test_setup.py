@@ -107,6 +107,28 @@ def test_a_sites_file_as_people_type_it_reads_as_a_clean_one(office):
     assert (second.id, second.crop, second.row) == ("Süd", "maize", 6)
 
 
+def test_a_longitude_that_has_lost_its_sign_is_caught_but_a_real_site_abroad_is_not(office):
+    sites = [
+        {"site": "a"},
+        {"site": "b", "longitude": 89},
+        {"site": "c"},
+        {"site": "d", "longitude": 116},
+    ]
+    office.write_sites(*sites)
+    (problem,) = problems(office)
+    assert problem.startswith("sites.csv, row 3: longitude: 89 is far")
+    office.write_sites(sites[0], sites[1] | {"timezone": "Asia/Urumqi"}, *sites[2:])
+    assert len(load_setup(office.config).sites) == 4
+
+
+def test_the_crop_may_name_the_kind_of_wheat(office):
+    office.write_sites({"field": "a", "crop": "Spring Wheat"})
+    (site,) = load_setup(office.config).sites
+    assert (site.id, site.crop, site.wheat_type) == ("a", "wheat", "spring")
+    office.write_sites({"site": "a", "crop": "spring wheat", "wheat_type": "winter"})
+    assert "but wheat_type is winter" in problems(office)[0]
+
+
 def test_a_misspelt_column_is_not_ignored(office):
     office.write_sites({"site": "a", "publc": "no"})
     assert "publc" in problems(office)[0]

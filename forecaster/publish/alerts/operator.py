@@ -23,6 +23,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import Message, enqueue
 from forecaster.store.runs import Run, RunKind
 from forecaster.weather.station import is_silent
+from forecaster.words import some_of
 
 log = logging.getLogger(__name__)
 
@@ -152,7 +153,7 @@ def tell_operator_without_store(
 
 def _explains(fault: str, station: str) -> bool:
     """A feed's fault names the first few stations that it struck, and counts the others."""
-    match = re.match(r".*?, for (.*?)( and \d+ more)?: ", fault)
+    match = re.match(r".*?, for (.*?)( and [\d,]+ more)?: ", fault)
     if match is None:
         return False
     same_source = match[1].partition(":")[0] == station.partition(":")[0]
@@ -168,9 +169,7 @@ def _silent_stations(results: Sequence[SiteRisk], now: datetime) -> dict[str, st
     for key, sites in served.items():
         last = sites[0].last_observed
         since = f"since {last:%Y-%m-%d %H:%M} UTC" if last else "in recent weeks"
-        names = ", ".join(result.site.id for result in sites[:_MOST_SITES_NAMED])
-        if len(sites) > _MOST_SITES_NAMED:
-            names += f" and {len(sites) - _MOST_SITES_NAMED:,} more"
+        names = some_of([result.site.id for result in sites], _MOST_SITES_NAMED)
         sentences[key] = f"{key} has given no usable weather {since}. It serves {names}."
     return sentences
 

@@ -19,6 +19,7 @@ from forecaster.sources.files.vocabulary import (
 from forecaster.sources.files.zones import zone_in_name
 from forecaster.tables.names import key_of, looks_like, quoted
 from forecaster.tables.sheet import Sheet
+from forecaster.words import some_of
 
 _IN_WORDS = {Role.TEMP: "air temperature", Role.RH: "relative humidity or dew point"}
 _USUAL_NAMES = {
@@ -150,5 +151,4 @@ def _warn_of_near_misses(
 
 def _listed(sources: Sequence[Source]) -> str:
     names = [f"{quoted(source.name)} ({source.position + 1})" for source in sources]
-    more = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
+    return some_of(names, _NAMES_SHOWN)

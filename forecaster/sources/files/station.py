@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from forecaster.arrays import Bools
 from forecaster.errors import InputError
 from forecaster.sources.files.isd_lite import is_isd_lite, read_isd_lite
 from forecaster.sources.files.options import FileOptions
@@ -18,6 +19,7 @@ from forecaster.tables.content import read_content
 from forecaster.weather.record import VARIABLES, HourlyRecord
 
 _HUMIDITY = ("rh_pct", "dew_point_c")
+_LONGEST_SPANNED_GAP_S = 30 * 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,8 @@ class FileWeather:
     first_hour: datetime
     last_hour: datetime
     """The ends of the first and last hours that have a temperature or humidity."""
+    spanned: Bools
+    """The hours of `record` that some file speaks for, whether or not it has a value there."""
     understood: tuple[str, ...]
     """Lines for the user: each file's format, columns, units and clock."""
     warnings: tuple[str, ...]
@@ -63,7 +67,9 @@ def read_weather(
     if len(known) == 0:
         raise InputError(*warnings, f"{name}: has no usable temperature or humidity")
     first, last = record.end_of_hour(int(known[0])), record.end_of_hour(int(known[-1]))
-    return FileWeather(record, first, last, tuple(understood), tuple(warnings))
+    return FileWeather(
+        record, first, last, _spanned(record, parts), tuple(understood), tuple(warnings)
+    )
 
 
 def _read_file(path: Path, options: FileOptions, zone: tzinfo | None, report: Report) -> Readings:
@@ -73,6 +79,18 @@ def _read_file(path: Path, options: FileOptions, zone: tzinfo | None, report: Re
     if isinstance(content, str) and is_isd_lite(content):
         return read_isd_lite(content, report)
     return read_weather_table(path, content, options, zone, report)
+
+
+def _spanned(record: HourlyRecord, parts: Sequence[Readings]) -> Bools:
+    """Not the time between two files, nor that up to a stray row from a clock that was reset."""
+    spanned = np.zeros(record.hours, bool)
+    ends = record.hour_ends.astype("datetime64[s]").astype(np.int64)
+    for part in parts:
+        breaks = np.flatnonzero(np.diff(part.seconds) > _LONGEST_SPANNED_GAP_S) + 1
+        for stretch in np.split(part.seconds, breaks):
+            first, last = ends.searchsorted(stretch[[0, -1]])
+            spanned[first : last + 1] = True
+    return spanned
 
 
 def _merge(parts: Sequence[Readings]) -> HourlyRecord:
