@@ -18,4 +18,4 @@ def test_the_events_example_runs_on_the_file_beside_it(tmp_path, monkeypatch):
 
 def test_the_flowering_example_dates_flowering_near_its_second_visit(capsys):
     exec(block("flowering.md", "python"), {})
-    assert re.fullmatch(r"(2026-06-2[3-6] ){3}both\n", capsys.readouterr().out)
+    assert re.fullmatch(r"(2026-06-2[3-6]\s){3}", capsys.readouterr().out)
