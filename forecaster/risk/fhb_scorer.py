@@ -1,9 +1,10 @@
 """From a site's place on its grid to its FHB result, or to the reason why it has none."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -18,19 +19,25 @@ from forecaster.risk.fhb_grid import NO_HORIZON, Crop, FhbWeather
 from forecaster.risk.fhb_spread import Score, score_at, score_over
 from forecaster.risk.gaps import explain_gap, explain_silence, good_share
 from forecaster.risk.results import FHB, FhbFacts, FloweringGrid, Risk
-from forecaster.risk.wheat import (
-    as_arrays,
-)
+from forecaster.risk.wheat import as_arrays
 from forecaster.settings.setup import Setup
 from forecaster.weather.record import start_of
 from forecaster.weather.station import StationWeather, is_silent
+
+Value = TypeVar("Value", bound=Hashable)
+_first_seen = lru_cache(maxsize=4096)(lambda value: value)
+
+
+def _shared(value: Value) -> Value:
+    """An equal object made earlier. A run keeps every site's result, and many parts recur."""
+    return cast(Value, _first_seen(value))
 
 
 def _facts(setup: Setup, case: Case) -> FhbFacts:
     estimate = case.flowering.estimate
     dated = case.flowering.day or case.in_season
     return FhbFacts(
-        case.field,
+        _shared(case.field),
         case.flowering.basis,
         case.flowering.day,
         flowering_range=(estimate.earliest, estimate.latest) if estimate else None,
@@ -160,14 +167,14 @@ class Scorer:
         return Risk(
             FHB,
             level,
-            fhb_words.scored(case.flowering, score.day, horizon),
+            _shared(fhb_words.scored(case.flowering, score.day, horizon)),
             setup.fhb.version,
             value=score.value,
             interval=(score.low, score.high),
             cut_points=setup.cut_points(horizon),
             filled_share=float(self._arrays.filled_share[at]),
             forecast_share=float(self._arrays.forecast_share[at]),
-            notes=notes,
-            ahead=tuple(map(Level, levels[tomorrow : max(tomorrow, latest + 1)].tolist())),
+            notes=_shared(notes),
+            ahead=_shared(tuple(map(Level, levels[tomorrow : max(tomorrow, latest + 1)].tolist()))),
             fhb=facts,
         )

@@ -1,5 +1,6 @@
 """Staying up until told to stop."""
 
+import gc
 import logging
 import signal
 import socket
@@ -34,13 +35,20 @@ def serve(
         raise ServiceError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
     # Else the body of a small reply waits some 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # Not uvloop: it lets in one connection at a time, so under load the last ones wait a second.
     options = uvicorn.Config(
-        create_app(config, folder), log_level="warning", timeout_graceful_shutdown=1
+        create_app(config, folder),
+        log_level="warning",
+        loop="asyncio",
+        access_log=False,
+        timeout_graceful_shutdown=1,
     )
     server = uvicorn.Server(options)
     # Uvicorn raises a signal again once it has stopped, which would otherwise end the process.
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, server.handle_exit)
+    # Else each full collection walks every imported library, and all requests wait for it.
+    gc.freeze()
     with listener, schedule:
         address = f"[{host}]" if ipv6 else host
         log.info("The map is at http://%s:%d/", address, listener.getsockname()[1])
