@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from forecaster.arrays import Floats, Ints
 from forecaster.models.baseline import BASELINE_PREDICTOR, baseline_probability
@@ -116,7 +117,12 @@ def _pool(workers: int | None) -> Executor:
     if workers == 1:
         return ThreadPoolExecutor(1)
     # A tree takes too little time for threads to gain, and OpenMP does not survive a fork.
-    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _use_one_thread)
+
+
+def _use_one_thread() -> None:
+    """LightGBM starts threads despite its settings, and they make a fit many times slower."""
+    threadpool_limits(1)
 
 
 def _wait(steps: Mapping[Future[Any], int], progress: Progress | None) -> None:
