@@ -13,7 +13,7 @@ _COLUMNS = (
     Column("date", Date(), required=True),
     Column("heads", Number(1, 100_000, whole=True), required=True, aliases=("heads_seen",)),
     Column("flowering", Number(0, whole=True), required=True, aliases=("heads_flowering",)),
-    Column("comment", Text(), aliases=("comments", "note", "notes")),
+    Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
 
 

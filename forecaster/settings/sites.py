@@ -40,7 +40,7 @@ COLUMNS = (
     Column("timezone", Text(), aliases=("time_zone", "tz")),
     Column("public", YesNo()),
     # For people only: a spreadsheet nearly always has such a column.
-    Column("comment", Text(), aliases=("comments", "note", "notes")),
+    Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
 
 

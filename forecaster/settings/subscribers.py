@@ -17,7 +17,7 @@ _COLUMNS = (
     Column("name", Text()),
     Column("regions", Text(), aliases=("region", "sites")),
     Column("level", Choice(_LEVELS | {"medium": Level.MODERATE})),
-    Column("comment", Text(), aliases=("comments", "note", "notes")),
+    Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
 
 
