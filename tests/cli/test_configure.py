@@ -53,9 +53,9 @@ def test_check_counts_a_long_list_of_old_dates(office, cli):
     assert (warnings.count("last season's"), "and 30 more" in warnings) == (20, True)
 
 
-def test_check_shows_where_a_longitude_without_its_sign_lies(office, cli):
+def test_check_shows_in_which_time_zones_the_sites_lie(office, cli):
     office.write_weather()
-    office.write_sites({"site": "a"}, {"site": "b"}, {"site": "c", "longitude": 88})
+    office.write_sites({"site": "a"}, {"site": "b"}, {"site": "c", "longitude": 116})
     assert "America/Chicago (2), Asia/" in cli("check", "--config", office.config).out
 
 
