@@ -53,7 +53,7 @@ def old_seasons(folder, stations=100, years=5):
     print(f"{stations * nation.SITES_PER_STATION:,} sites")
     config, options = office(folder, stations)
     measure([sys.executable, "-m", "forecaster", "run", *options, *NIGHT])
-    add_earlier_nights(config, range(1, 31))
+    add_earlier_nights(config)
     timed("  run with a month stored", "run", *options, *NIGHT)
     add_earlier_nights(config, range(31, 365 * years))
     old, _ = nation.weather(*nation.places(1), days=365 * years)

@@ -25,7 +25,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.store.risks import risks
 from forecaster.store.runs import RunKind
 
-EARLIER_NIGHTS = 30
+A_MONTH = range(1, 31)
 
 
 def one_night(config):
@@ -62,7 +62,7 @@ def prepare(folder, stations):
         nation.store_weather(engine, stations)
 
 
-def add_earlier_nights(config, nights):
+def add_earlier_nights(config, nights=A_MONTH):
     today = nation.NOW.date()
     with data_folder(config).writing() as engine, engine.begin() as connection:
         for night in nights:
@@ -97,6 +97,6 @@ if __name__ == "__main__":
         case ["night", config]:
             one_night(Path(config))
         case ["history", config]:
-            add_earlier_nights(Path(config), range(1, EARLIER_NIGHTS + 1))
+            add_earlier_nights(Path(config))
         case sizes:
             main([int(size) for size in sizes] or [2000, 20_000])
