@@ -79,6 +79,6 @@ def check(config: ConfigFile = DEFAULT_CONFIG) -> None:
         log.warning("There is no operator, so nobody is told of a failed run or a silent station.")
     people = {subscriber.email.casefold() for subscriber in setup.subscribers}
     print(f"{config} is in order. Sites: {len(setup.sites):,}. Subscribers: {len(people):,}.")
-    # A longitude without its minus sign is a valid place, and shows only as a strange zone.
+    # If every longitude lacks its minus sign, only a strange zone shows it.
     zones = Counter(str(site.zone) for site in setup.sites).most_common()
     print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")

@@ -109,14 +109,11 @@ def test(
     """Send one message through the config's mail server, and say why if that fails."""
     from forecaster.publish.mail.delivery import send_now
     from forecaster.publish.mail.text import new_message_id, one_line
-    from forecaster.settings.config import read_config
+    from forecaster.settings.config import load_config
     from forecaster.settings.section import parse_address
     from forecaster.store.outbox import Message
 
-    problems: list[str] = []
-    settings = read_config(config, problems)
-    if problems:
-        raise InputError(*problems)
+    settings = load_config(config)
     if settings.mail is None:
         raise InputError(f"{config}: there is no [mail] table, so there is no server to test")
     if not (address := address or settings.operator):

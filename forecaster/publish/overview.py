@@ -12,7 +12,6 @@ from forecaster.store.runs import RunKind
 
 # About ten metres.
 _COORDINATE_DECIMALS = 4
-_CLASSES = {resistance: number for number, resistance in enumerate(Resistance)}
 
 
 def overview(
@@ -63,6 +62,6 @@ def _risk_columns(disease: str, public: Sequence[SiteRisk]) -> dict[str, list[An
             "estimated": [f and f.flowering_range is not None for f in facts],
             "outlook_for": [f.scored_for if f and f.outlook else None for f in facts],
             "last_spray_day": [f and f.last_spray_day for f in facts],
-            "cultivar": [f and _CLASSES[f.field.resistance] for f in facts],
+            "cultivar": [f and f.field.resistance.rank for f in facts],
         }
     return columns
