@@ -50,7 +50,7 @@ def preview(
         raise InputError(f"--to: {to} is neither a subscriber nor the operator")
     kind = RunKind.LIVE if as_of is None else RunKind.REPLAY
     if kind is RunKind.REPLAY:
-        data_dir = data_dir or setup.config.data_dir / "replay"
+        data_dir = data_dir or setup.config.replay_dir
 
     files, faults = _rehearse(setup, DataFolder.of(setup.config, data_dir), kind, now)
     shown = 0

@@ -36,7 +36,7 @@ def run(
     setup = load_setup(config)
     kind = RunKind.LIVE if as_of is None else RunKind.REPLAY
     if kind is RunKind.REPLAY:
-        data_dir = data_dir or setup.config.data_dir / "replay"
+        data_dir = data_dir or setup.config.replay_dir
     folder = DataFolder.of(setup.config, data_dir)
     report(setup, folder, run_night(setup, folder, kind, now))
 

@@ -84,7 +84,7 @@ def _urgency(result: SiteRisk) -> tuple[bool, Level, float]:
         (
             risk.level > Level.LOW and can_be_acted_on(risk, result.today),
             risk.level,
-            risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0,
+            risk.share_of_high,
         )
         for risk in result.risks
     )

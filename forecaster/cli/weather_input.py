@@ -1,16 +1,4 @@
-"""What the commands that read a weather file share: their options, and the reading itself.
-
-@commands.command()
-def infection(
-    files: WeatherFiles,
-    timezone: Timezone = None,
-    column: Columns = None,
-    unit: Units = None,
-    date_order: DateOrder = None,
-    station: Station = None,
-) -> None:
-    record = load_checked(files, timezone, column, unit, date_order, station)
-"""
+"""What the commands that read a weather file share: their options, and the reading itself."""
 
 import logging
 from collections.abc import Iterator, Sequence

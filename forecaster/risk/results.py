@@ -82,6 +82,11 @@ class Risk:
     level for this field if it flowered tomorrow, the day after, and so on."""
     fhb: FhbFacts | None = None
 
+    @property
+    def share_of_high(self) -> float:
+        """The value over its high cut-point, by which unlike diseases are ranked; 0 without one."""
+        return self.value / self.cut_points.high if self.value and self.cut_points else 0
+
 
 @dataclass(frozen=True, slots=True)
 class SiteRisk:

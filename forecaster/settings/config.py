@@ -49,6 +49,11 @@ class Config(Section):
     service: ServiceSettings = ServiceSettings()
 
     @property
+    def replay_dir(self) -> Path:
+        """A replay's data folder, unless it is given another."""
+        return self.data_dir / "replay"
+
+    @property
     def tables(self) -> dict[str, Path]:
         """The tables that it names, by key."""
         keys = ("sites", "subscribers", "scouting", "notes")

@@ -207,7 +207,7 @@ class DigestWriter:
 def _urgency(watch: Watch) -> tuple[int, bool, int, float, int]:
     """By level; then wheat with a date, the soonest first; then by how far past its cut-point."""
     risk = watch.risk
-    excess = risk.value / risk.cut_points.high if risk.value and risk.cut_points else 0
+    excess = risk.share_of_high
     return _RANKS[risk.level], not watch.flowering, watch.flowering, -excess, watch.result.site.row
 
 
