@@ -104,6 +104,7 @@ class DailyDisease(ABC):
         first_date: date,
         days: int,
         now: datetime,
+        interval: bool,
     ) -> Scores:
         """On checked and filled weather, with a field for each of its rows."""
 
@@ -164,11 +165,12 @@ class DailyDisease(ABC):
         first_date: date,
         days: int,
         now: datetime,
+        interval: bool = True,
     ) -> DailyRisk:
-        scores = self.score(weather.record, fields, first_date, days, now)
-        interval = scores.interval or np.full((2, *scores.value.shape), np.nan)
+        scores = self.score(weather.record, fields, first_date, days, now, interval)
+        ends = scores.interval or np.full((2, *scores.value.shape), np.nan)
         # Rounded first, so that a level always agrees with the number shown beside it.
-        value, low, high = np.round([scores.value, *interval], DECIMALS)
+        value, low, high = np.round([scores.value, *ends], DECIMALS)
 
         offsets = np.arange(days) + (first_date - weather.record.first_day).days
         window = offsets, 1 - self.about.days_read, 0

@@ -38,8 +38,12 @@ class Disease(Protocol):
         first_date: date,
         days: int,
         now: datetime,
+        interval: bool = True,
     ) -> DailyRisk:
-        """Every day's value, in season or not, with a field for each row of `weather`."""
+        """Every day's value, in season or not, with a field for each row of `weather`.
+
+        Without `interval`, which can be most of the work, its ends may be NaN.
+        """
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         """What `daily_risk` assumes of a field, and how far it can be trusted there."""

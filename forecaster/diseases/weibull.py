@@ -77,9 +77,12 @@ class WeibullInfection(DailyDisease):
         first_date: date,
         days: int,
         now: datetime,
+        interval: bool,
     ) -> Scores:
         zones = [field.zone for field in fields]
-        found = infection_days(record, self.pathogen, self.wetness, zones, first_date, days, now)
+        found = infection_days(
+            record, self.pathogen, self.wetness, zones, first_date, days, now, interval=interval
+        )
         columns = {name: a for name, a in vars(found).items() if not name.startswith("index")}
         estimated = found.sensor_share.round(DECIMALS) < 1 - NOTABLE_SHARE
         return Scores(found.index, (found.index_low, found.index_high), columns, estimated)

@@ -80,7 +80,7 @@ def test_last_seasons_planting_date_gives_it_no_spray_window(bean_office):
 def test_fields_that_share_a_station_are_scored_apart_unless_it_says_otherwise(
     bean_office, monkeypatch
 ):
-    def by_planting_day(self, record, fields, first_date, days, now):
+    def by_planting_day(self, record, fields, first_date, days, now, interval):
         return Scores(np.array([[field.planting.day] * days for field in fields], float))
 
     monkeypatch.setattr(WarmNights, "score", by_planting_day)

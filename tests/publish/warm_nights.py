@@ -31,7 +31,7 @@ class WarmNights(DailyDisease):
         measure = Measure("nights", "{} warm nights", top=NIGHTS, digits=0)
         self.about = replace(describe(file, measure, NIGHTS, CUT_POINTS), spray=SPRAY)
 
-    def score(self, record, fields, first_date, days, now):
+    def score(self, record, fields, first_date, days, now, interval):
         warm = np.full((len(fields), days + NIGHTS - 1), np.nan)
         for (row, night), _ in np.ndenumerate(warm):
             day = first_date + timedelta(night + 1 - NIGHTS)

@@ -66,6 +66,7 @@ class HeadBlight:
         first_date: date,
         days: int,
         now: datetime,
+        interval: bool = True,
     ) -> DailyRisk:
         """For wheat that flowers on each day."""
         wheats = list(map(wheat_field, fields))
