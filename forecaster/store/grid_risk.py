@@ -1,0 +1,177 @@
+"""The last run's risk in every cell of the grid: what the map, the export and the API read.
+
+Each disease is a NumPy file of (variant, date, cell), uncompressed, so that a cell and a whole
+layer are both quick to read. A run writes a folder of its own and then replaces the small file that
+names it, so a reader sees one whole run, and keeps it for as long as it holds it.
+"""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import TypeAdapter
+
+from forecaster.diseases.about import About
+from forecaster.disk.atomic import replace_file
+from forecaster.errors import ServiceError
+from forecaster.store.grid_codes import CellRisks, code_type
+
+_INDEX = "index.json"
+
+
+@dataclass(frozen=True)
+class Layers:
+    """What is kept of one disease: a layer for each variant and date."""
+
+    key: str
+    model_version: str
+    first_date: date
+    days: int
+    """A date is a local day or, with `About.dated_by`, the date of that stage."""
+    variants: tuple[Mapping[str, str], ...] = ({},)
+    """Each as the sites file's columns would give it, such as {"resistance": "MS"}."""
+    usual: int = 0
+    """The variant of a field of which nothing is said."""
+
+    @property
+    def dates(self) -> list[date]:
+        return [self.first_date + timedelta(day) for day in range(self.days)]
+
+    def column(self, day: date) -> int | None:
+        column = (day - self.first_date).days
+        return column if 0 <= column < self.days else None
+
+
+@dataclass(frozen=True)
+class GridRun:
+    as_of: datetime
+    cells: int
+    cells_key: str
+    """Of the cells that were scored. With other cells, an index means another place."""
+    layers: tuple[Layers, ...]
+    """A disease that is out of season or region in every cell has none."""
+
+
+@dataclass(frozen=True)
+class _Index:
+    folder: str
+    run: GridRun
+
+
+_INDEX_TYPE = TypeAdapter(_Index)
+
+
+@dataclass(frozen=True, eq=False)
+class GridRisk:
+    run: GridRun
+    _codes: Mapping[str, NDArray[Any]]
+
+    @property
+    def layers(self) -> dict[str, Layers]:
+        """By the disease's key."""
+        return {layers.key: layers for layers in self.run.layers}
+
+    def read(self, key: str, variant: Any = ..., column: Any = ..., cells: Any = ...) -> CellRisks:
+        """Of (variant, date, cell), each cut by a number or a slice. Cells may also be an array."""
+        variant, column, cells = (slice(None) if i is ... else i for i in (variant, column, cells))
+        return CellRisks(np.array(self._codes[key][variant, column][..., cells]))
+
+    def at(self, cell: int) -> dict[str, CellRisks]:
+        """Each disease's (variant, date) in one cell."""
+        return {key: self.read(key, cells=cell) for key in self._codes}
+
+
+def risk_folder(data_dir: Path, backfill: bool = False) -> Path:
+    return data_dir / "grid-risk" / ("backfill" if backfill else "night")
+
+
+def open_grid_risk(folder: Path) -> GridRisk | None:
+    """The last whole run in a `risk_folder`, if any. It is cheap enough for each request."""
+    while index := _read_index(folder):
+        try:
+            files = {kept.key: _file(folder / index.folder, kept) for kept in index.run.layers}
+            return GridRisk(index.run, {k: np.load(f, mmap_mode="r") for k, f in files.items()})
+        except (FileNotFoundError, ValueError, EOFError) as error:
+            # A newer run may have taken its place this very moment.
+            if _read_index(folder) == index:
+                raise _damaged(folder) from error
+    return None
+
+
+class GridRiskWriter:
+    """Whatever is not written is off season."""
+
+    def __init__(self, files: Mapping[str, BinaryIO], cells: int) -> None:
+        self._files, self._cells = files, cells
+        self._starts = {key: file.tell() for key, file in files.items()}
+
+    def write(self, key: str, first_cell: int, risks: CellRisks) -> None:
+        """Every variant and date of some cells that follow one another."""
+        # Not through a memory map, where a full disk would kill the process.
+        file, codes = self._files[key], np.ascontiguousarray(risks.codes)
+        for layer, row in enumerate(codes.reshape(-1, codes.shape[-1])):
+            file.seek(self._starts[key] + (layer * self._cells + first_cell) * codes.itemsize)
+            file.write(row.data)
+
+
+@contextmanager
+def writing_grid_risk(
+    folder: Path, run: GridRun, abouts: Sequence[About]
+) -> Iterator[GridRiskWriter]:
+    """For the holder of the data folder's lock. If it fails, the run before stays."""
+    measures = {about.key: about.measure for about in abouts}
+    _clear_unused(folder)
+    own = folder / uuid.uuid4().hex
+    own.mkdir(parents=True)
+    try:
+        with ExitStack() as stack:
+            files: dict[str, BinaryIO] = {}
+            for layers in run.layers:
+                shape = len(layers.variants), layers.days, run.cells
+                path, kind = _file(own, layers), code_type(measures[layers.key])
+                start = np.lib.format.open_memmap(path, "w+", kind, shape).offset  # type: ignore[no-untyped-call]
+                files[layers.key] = stack.enter_context(path.open("r+b"))
+                files[layers.key].seek(start)
+            yield GridRiskWriter(files, run.cells)
+            for file in files.values():
+                file.flush()
+                os.fsync(file.fileno())
+        replace_file(folder / _INDEX, _INDEX_TYPE.dump_json(_Index(own.name, run)))
+    finally:
+        _clear_unused(folder)
+
+
+def _file(run_folder: Path, layers: Layers) -> Path:
+    return run_folder / f"{layers.key}.npy"
+
+
+def _read_index(folder: Path) -> _Index | None:
+    try:
+        return _INDEX_TYPE.validate_json((folder / _INDEX).read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValueError as error:
+        raise _damaged(folder) from error
+
+
+def _damaged(folder: Path) -> ServiceError:
+    return ServiceError(f"{folder}: the grid's results are damaged. The next run replaces them.")
+
+
+def _clear_unused(folder: Path) -> None:
+    """Earlier runs, and any that was killed."""
+    try:
+        index = _read_index(folder)
+    except ServiceError:
+        index = None
+    for path in folder.glob("*"):
+        if path.is_dir() and not (index and path.name == index.folder):
+            shutil.rmtree(path, ignore_errors=True)
