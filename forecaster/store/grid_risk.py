@@ -137,7 +137,7 @@ def writing_grid_risk(
             for layers in run.layers:
                 shape = len(layers.variants), layers.days, run.cells
                 path, kind = _file(own, layers), code_type(measures[layers.key])
-                start = np.lib.format.open_memmap(path, "w+", kind, shape).offset  # type: ignore[no-untyped-call]
+                start = np.lib.format.open_memmap(path, "w+", kind, shape).offset
                 files[layers.key] = stack.enter_context(path.open("r+b"))
                 files[layers.key].seek(start)
             yield GridRiskWriter(files, run.cells)
