@@ -1,0 +1,1 @@
+"""Towns and counties by name, from a gazetteer in the package."""

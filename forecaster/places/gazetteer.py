@@ -1,0 +1,91 @@
+"""The packaged towns and US counties, which scripts/build_gazetteer.py writes.
+
+A line holds a place's latitude, longitude, region number, population (empty for a county), name
+and keys, with tabs between. Lines run from south to north. Only those that are asked for are
+parsed, which keeps a look-up quick.
+"""
+
+import gzip
+import json
+import re
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from forecaster.places.place import Box, Place
+
+DATA = Path(__file__).with_name("data")
+CREDIT = "Place names from GeoNames.org, CC BY 4.0"
+
+
+@dataclass(frozen=True, slots=True)
+class Region:
+    """A state or province. The first of each tuple is the name that is shown."""
+
+    names: tuple[str, ...]
+    country_names: tuple[str, ...]
+
+
+def places_keyed(key: str) -> list[Place]:
+    """Those with a name whose `key_of` is this."""
+    text = _text()
+    ends = (found.start() for found in re.finditer(re.escape(f"|{key}|".encode()), text))
+    return [_place(text[text.rfind(b"\n", 0, end) + 1 : text.index(b"\n", end)]) for end in ends]
+
+
+def places_within(box: Box) -> list[Place]:
+    lines = _lines()
+    band = lines[
+        bisect_left(lines, box.south, key=_latitude) : bisect_right(lines, box.north, key=_latitude)
+    ]
+    return [_place(line) for line in band if box.holds(box.south, float(line.split(b"\t", 2)[1]))]
+
+
+def keys_beginning(letters: str) -> set[str]:
+    found = re.findall(rb"\|(%b[^|\n]*)(?=\|)" % re.escape(letters.encode()), _text())
+    return {key.decode() for key in found}
+
+
+def region_of(place: Place) -> Region:
+    return _regions_by_name()[place.region, place.country]
+
+
+@cache
+def _text() -> bytes:
+    return gzip.decompress((DATA / "places.tsv.gz").read_bytes())
+
+
+@cache
+def _lines() -> list[bytes]:
+    return _text().splitlines()
+
+
+@cache
+def _regions() -> list[Region]:
+    content = json.loads(gzip.decompress((DATA / "regions.json.gz").read_bytes()))
+    countries = {code: tuple(names) for code, names in content["countries"].items()}
+    return [Region(tuple(names), countries[code]) for code, *names in content["regions"]]
+
+
+@cache
+def _regions_by_name() -> dict[tuple[str, str], Region]:
+    return {(region.names[0], region.country_names[0]): region for region in _regions()}
+
+
+def _latitude(line: bytes) -> float:
+    return float(line.partition(b"\t")[0])
+
+
+def _place(line: bytes) -> Place:
+    latitude, longitude, number, people, name, _ = line.decode().split("\t")
+    region = _regions()[int(number)]
+    return Place(
+        name,
+        float(latitude),
+        float(longitude),
+        "town" if people else "county",
+        region.names[0],
+        region.country_names[0],
+        int(float(people or 0)),
+    )
