@@ -14,6 +14,7 @@ from forecaster.gather.trust import StoredSpan, Trusted
 from forecaster.settings.config import Config
 from forecaster.sources.feed import FRESH_FOR
 from forecaster.sources.registry import FEEDS
+from forecaster.store.past_forecasts import load_past_forecasts
 from forecaster.store.weather import load_forecasts
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.checks import SensorFault
@@ -21,6 +22,7 @@ from forecaster.weather.coverage import counted_hours
 from forecaster.weather.drift import HISTORY_DAYS
 from forecaster.weather.filling import as_donor, fill, fill_uncorrected, hours_to_fill
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
+from forecaster.weather.past_forecasts import correct_by_lead
 from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
 from forecaster.weather.station import Station, StationId, StationWeather, is_silent
 
@@ -131,6 +133,9 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
         _continue_with(donor, [forecasts.get(key) for key in keys], store.now)
         wanted = ahead & np.array([key in forecasts for key in keys])[:, None]
         given = fill(record, rows, donor, wanted & ~record.complete, Origin.FORECAST)
+        if given.any():
+            past = load_past_forecasts(store.connection, keys, store.now)
+            correct_by_lead(record, given, donor, past)
         given |= fill_uncorrected(record, rows, donor, wanted, Origin.FORECAST)
         credits |= {feed.credit} if given.any() else set()
     return credits

@@ -18,6 +18,8 @@ from forecaster.settings.setup import Setup
 from forecaster.sources.feed import Point
 from forecaster.sources.registry import FORECASTS, GRIDDED, NETWORKS
 from forecaster.store.feeds import Links, save_links
+from forecaster.store.past_forecasts import forget_forecasts
+from forecaster.store.runs import surely_past
 from forecaster.weather.station import Station, StationId
 
 NEIGHBOURS = 2
@@ -49,6 +51,8 @@ def pull_weather(
     for source in FORECASTS:
         wanted = source == setup.config.weather.forecast and not replay
         faults += pull_forecasts(pull, feeds[source], served if wanted else {})
+    with engine.begin() as connection:
+        forget_forecasts(connection, surely_past(connection, now))
     return faults
 
 

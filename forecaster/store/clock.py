@@ -8,6 +8,7 @@ from sqlalchemy import Column, Connection, Table, delete, func, select, union, u
 from forecaster.faults import Fault
 from forecaster.store import feeds
 from forecaster.store.outbox import State, close, outbox
+from forecaster.store.past_forecasts import undo_forecasts
 from forecaster.store.risk_details import release_details
 from forecaster.store.risks import risks
 from forecaster.store.runs import RunKind, fail_latest_run, runs
@@ -103,6 +104,7 @@ def _undo_weather(connection: Connection, now: datetime, last_right: datetime) -
     feeds.save_sources(connection, reopened)
     for column in (weather_forecasts.c.issued, feeds.feed_faults.c.seen):
         connection.execute(delete(column.table).where(column > now))
+    undo_forecasts(connection, now)
     lists = feeds.station_lists
     connection.execute(update(lists).values(fetched=last_right).where(lists.c.fetched > now))
     # Files are read again, as their future hours passed for the past. A `SeenAhead` stays.

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete, func, select
 
 from forecaster.sources.feed import Forecast
 from forecaster.store.packing import FLOAT, Hours, pack, unpack
+from forecaster.store.past_forecasts import keep_forecasts
 from forecaster.store.schema import upsert
 from forecaster.store.weather_tables import weather_blocks, weather_files, weather_forecasts
 from forecaster.weather.arrays import Bools
@@ -107,6 +108,7 @@ def save_forecasts(connection: Connection, forecasts: Mapping[str, Forecast]) ->
         for source, forecast in forecasts.items()
     ]
     upsert(connection, weather_forecasts, rows)
+    keep_forecasts(connection, forecasts)
 
 
 def forecast_issue_times(connection: Connection) -> dict[str, datetime]:

@@ -21,8 +21,8 @@ PATCHY_HOURS = 72
 # Each hour of the day shares its bias with the two on either side, which steadies the estimate
 # and covers a station that reports only every third hour.
 _APART = np.abs((np.arange(24) - np.arange(24)[:, None] + 12) % 24 - 12)
-_SHARING = np.maximum(3.0 - _APART, 0.0)
-_LOWEST_RH_PCT = 2.0
+HOUR_SHARING = np.maximum(3.0 - _APART, 0.0)
+LOWEST_RH_PCT = 2.0
 
 
 def as_donor(modelled: HourlyRecord) -> HourlyRecord:
@@ -70,25 +70,48 @@ def fill(
     station, hour = _places(given[busy])
     here, there = (rows[busy][station], hour), (busy[station], hour)
 
-    shared = record.origin[rows[busy]] == Origin.OBSERVED.value
-    shared &= np.isfinite(record.rh_pct)[rows[busy]] & usable[busy]
-    bias = _Bias(shared, station, hour)
-    own, other = (rows[busy], bias.columns), (busy, bias.columns)
-    temp = donor.temp_c[there] + bias.of(record.temp_c[own] - donor.temp_c[other])
-    dryness = _dryness(donor.rh_pct[there])
-    dryness += bias.of(_dryness(record.rh_pct[own]) - _dryness(donor.rh_pct[other]))
-    rh = np.clip(101 - np.maximum(dryness, 1) ** 2, _LOWEST_RH_PCT, 100)
-    dew = dew_point_from_relative_humidity(temp, rh)
+    warmer, drier = usual_difference(record, rows[busy], donor, busy, station, hour)
+    rh = shift_dryness(donor.rh_pct[there], drier)
+    put_estimates(record, here, donor.temp_c[there] + warmer, rh, origin)
+    return given
 
+
+def usual_difference(
+    record: HourlyRecord,
+    rows: Ints,
+    donor: HourlyRecord,
+    donor_rows: Ints,
+    pair: Ints,
+    hour: Ints,
+) -> tuple[Floats, Floats]:
+    """Station minus donor, in temperature and in `dryness`, as known at some hours.
+
+    `rows` and `donor_rows` are pairs, and `pair` says which of them each `hour` is of.
+    """
+    shared = record.origin[rows] == Origin.OBSERVED.value
+    shared &= np.isfinite(record.rh_pct)[rows]
+    shared &= (np.isfinite(donor.temp_c) & np.isfinite(donor.rh_pct))[donor_rows]
+    bias = _Bias(shared, pair, hour)
+    own, other = (rows, bias.columns), (donor_rows, bias.columns)
+    return (
+        bias.of(record.temp_c[own] - donor.temp_c[other]),
+        bias.of(dryness(record.rh_pct[own]) - dryness(donor.rh_pct[other])),
+    )
+
+
+def put_estimates(
+    record: HourlyRecord, here: tuple[Ints, Ints], temp: Floats, rh: Floats, origin: Origin
+) -> None:
+    """Set temperature, dew point and RH at these rows and hours so that they agree, in place."""
+    dew = dew_point_from_relative_humidity(temp, rh)
     # A measured temperature is kept. A humidity without one cannot be checked, so it is not.
     measured = record.origins["temp_c"][here] == Origin.OBSERVED.value
     temp = np.where(measured, record.temp_c[here], temp).round(TEMPERATURE.decimals)
     dew = np.minimum(dew, temp).round(DEW_POINT.decimals)
-    record.put("temp_c", (here[0][~measured], hour[~measured]), temp[~measured], origin)
+    record.put("temp_c", (here[0][~measured], here[1][~measured]), temp[~measured], origin)
     record.put("dew_point_c", here, dew, origin)
     rh = relative_humidity_from_dew_point(temp, dew).round(RH.decimals)
     record.put("rh_pct", here, rh, origin)
-    return given
 
 
 def fill_uncorrected(
@@ -114,9 +137,14 @@ def _places(hours: Bools) -> tuple[Ints, Ints]:
     return np.divmod(np.flatnonzero(hours), hours.shape[1])
 
 
-def _dryness(rh_pct: Floats) -> Floats:
+def dryness(rh_pct: Floats) -> Floats:
     """A scale that stretches near saturation, so that a correction keeps foggy hours foggy."""
     return np.sqrt(101 - rh_pct)
+
+
+def shift_dryness(rh_pct: Floats, drier: Floats) -> Floats:
+    """The RH whose `dryness` is greater by so much."""
+    return np.clip(101 - np.maximum(dryness(rh_pct) + drier, 1) ** 2, LOWEST_RH_PCT, 100)
 
 
 class _Bias:
@@ -141,9 +169,11 @@ class _Bias:
 
     def of(self, difference: Floats) -> Floats:
         totals = self._totals(np.where(self._shared, difference, 0.0))
-        weights = self._counts @ _SHARING
+        weights = self._counts @ HOUR_SHARING
         level = totals.sum(axis=1) / np.maximum(self._counts.sum(axis=1), 1)
-        by_hour = np.where(weights > 0, totals @ _SHARING / np.maximum(weights, 1), level[:, None])
+        by_hour = np.where(
+            weights > 0, totals @ HOUR_SHARING / np.maximum(weights, 1), level[:, None]
+        )
         by_hour[self._counts.sum(axis=1) < MIN_SHARED_HOURS] = 0.0
         # Rounded, since running sums differ in their last bits with the day that they start on.
         bias: Floats = by_hour[self._window, self._hour].round(6)
