@@ -23,6 +23,7 @@ from forecaster.diseases.gaps import (
     rests_on_rejected_humidity,
     window_shares,
 )
+from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import (
     DECIMALS,
@@ -35,6 +36,7 @@ from forecaster.diseases.risk import (
 )
 from forecaster.models.levels import CutPoints, Level
 from forecaster.models.pathogen import DiseaseFile
+from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.local_time import NOON
 from forecaster.weather.record import HourlyRecord
@@ -85,6 +87,8 @@ class DailyDisease(ABC):
     file_type: ClassVar[type[DiseaseFile]]
     stored_facts: ClassVar[tuple[str, ...]] = ()
     figures_type: ClassVar[type] = DailyFigures
+    variants: ClassVar[Variants] = Variants()
+    season_latitudes: ClassVar[tuple[float, ...]] = (-TROPIC_LATITUDE, 0, TROPIC_LATITUDE)
     extras_type: ClassVar[type | None] = None
     """A `TypedDict` of its `extras`, and of any shown column that is not just any number."""
     lead_in_days: ClassVar[int] = 0
@@ -154,6 +158,25 @@ class DailyDisease(ABC):
     def planting_kept_for(self, field: CropField) -> timedelta | None:
         is_read = self.season.rule.days_after_planting and field.planting_of(self.about.crop)
         return self.season.planting_kept_for(field) if is_read else None
+
+    def is_in_season(self, field: CropField, day: date) -> bool:
+        return self.season.holds(field, day)
+
+    def weather_from(self, field: CropField, day: date) -> date:
+        return day - timedelta(self.about.days_read + self.lead_in_days + 2)
+
+    def layers(
+        self,
+        weather: StationWeather,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+        every_variant: bool,
+    ) -> LayerValues:
+        risk = self.daily_risk(weather, fields, first_date, days, now, interval=False)
+        no_forecast = np.asarray(risk.columns.get("night_to_come", 0)) > 0
+        return LayerValues(risk.value, risk.level, no_forecast)
 
     def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
         return self.season.knows_less(field, risk, stored)

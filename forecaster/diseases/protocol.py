@@ -7,6 +7,7 @@ from typing import ClassVar, Protocol
 from forecaster.crops import CropField
 from forecaster.diseases.about import About
 from forecaster.diseases.display import Passage
+from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
 from forecaster.weather.station import StationWeather
 
@@ -18,6 +19,9 @@ class Disease(Protocol):
     stored_facts: ClassVar[tuple[str, ...]]
     figures_type: ClassVar[type]
     """A `TypedDict` of `About.figures`."""
+    variants: ClassVar[Variants]
+    season_latitudes: ClassVar[tuple[float, ...]]
+    """Where its seasons may change. Between two of them, latitude makes no difference."""
 
     @property
     def about(self) -> About: ...
@@ -44,6 +48,23 @@ class Disease(Protocol):
 
         Without `interval`, which can be most of the work, its ends may be NaN.
         """
+
+    def is_in_season(self, field: CropField, day: date) -> bool:
+        """Whether a map has a value for this date, where every place is such a field."""
+
+    def weather_from(self, field: CropField, day: date) -> date:
+        """The first UTC day of weather that this date's value rests on."""
+
+    def layers(
+        self,
+        weather: StationWeather,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+        every_variant: bool,
+    ) -> LayerValues:
+        """`daily_risk` for a map: of the fields as they are, or as each of `variants`."""
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         """What `daily_risk` assumes of a field, and how far it can be trusted there."""

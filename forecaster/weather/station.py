@@ -4,7 +4,7 @@ import math
 import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property, reduce
 from typing import Self
 
@@ -78,6 +78,16 @@ class StationWeather:
         stations = tuple(self.stations[row] for row in rows)
         removed = {fault: hours[rows] for fault, hours in self.removed.items()}
         return StationWeather(stations, self.record.select(rows), removed, self.credits)
+
+    def since(self, day: date) -> "StationWeather":
+        """A view without the days before this one, though it keeps the last."""
+        skipped = min((day - self.record.first_day).days, self.record.days - 1)
+        if skipped <= 0:
+            return self
+        hours = np.s_[:, 24 * skipped :]
+        record = self.record.rearranged(lambda array: array[hours])
+        record = replace(record, first_day=record.first_day + timedelta(skipped))
+        return replace(self, record=record, removed={f: a[hours] for f, a in self.removed.items()})
 
     def through(self, moment: datetime) -> "StationWeather":
         """Without the hours that end after `moment`."""

@@ -13,20 +13,23 @@ from forecaster.diseases.display import Passage
 from forecaster.diseases.head_blight.about import Figures, describe, levels_card
 from forecaster.diseases.head_blight.case import EARLIEST_SCORED, TABLE_STARTS_BEFORE_TODAY, Case
 from forecaster.diseases.head_blight.facts import STORED_FACTS, WheatFacts
-from forecaster.diseases.head_blight.parameters import Parameters
+from forecaster.diseases.head_blight.parameters import SEASON_LATITUDES, Parameters
 from forecaster.diseases.head_blight.record import place_warning
 from forecaster.diseases.head_blight.results import Results
 from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
 from forecaster.diseases.head_blight.table import PUBLISHED_TYPE
 from forecaster.diseases.head_blight.wheat import (
+    VARIANTS,
+    as_every_variant,
     degree_days_from,
     is_near_flowering,
     wheat_arrays,
     wheat_field,
 )
 from forecaster.diseases.head_blight.words import assumption_note
+from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
+from forecaster.diseases.risk import DailyRisk, Finding, Risk, Shortfall, StoredRisk
 from forecaster.models.flowering import daily_temperatures
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.station import StationWeather
@@ -35,6 +38,8 @@ from forecaster.weather.station import StationWeather
 class HeadBlight:
     stored_facts: ClassVar[tuple[str, ...]] = STORED_FACTS
     figures_type: ClassVar[type] = Figures
+    variants: ClassVar[Variants] = VARIANTS
+    season_latitudes: ClassVar[tuple[float, ...]] = SEASON_LATITUDES
 
     def __init__(self, parameters: Parameters) -> None:
         self.parameters, self.about = parameters, describe(parameters)
@@ -74,10 +79,8 @@ class HeadBlight:
         interval: bool = True,
     ) -> DailyRisk:
         """For wheat that flowers on each day."""
-        zones = [field.zone for field in fields]
-        arrays = FloweringWeather(self.parameters, weather, zones, first_date, now, days)
-        rows, wanted = np.arange(len(fields)), np.arange(arrays.dates) < days
-        table = arrays.table(rows, wheat_arrays(fields), wanted, interval).without_doubtful_lows()
+        arrays = self._arrays(weather, fields, first_date, days, now)
+        table = arrays.shown_table(wheat_arrays(fields), days, interval)
         columns = {
             "horizon": np.where(arrays.horizon < 0, np.nan, arrays.horizon),
             "baseline": table.baseline,
@@ -87,6 +90,40 @@ class HeadBlight:
         value, low, high = (a[:, :days].copy() for a in (table.probability, table.low, table.high))
         columns = {name: array[:, :days] for name, array in columns.items()}
         return DailyRisk(value, low, high, table.level[:, :days], columns)
+
+    def is_in_season(self, field: CropField, day: date) -> bool:
+        return day == field.flowering or self.parameters.in_season(day, field.latitude)
+
+    def weather_from(self, field: CropField, day: date) -> date:
+        return day - timedelta(self.about.days_read + 1)
+
+    def layers(
+        self,
+        weather: StationWeather,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+        every_variant: bool,
+    ) -> LayerValues:
+        wheat = as_every_variant(wheat_arrays(fields)) if every_variant else wheat_arrays(fields)
+        arrays = self._arrays(weather, fields, first_date, days, now)
+        table = arrays.shown_table(wheat, days, interval=False)
+        shape = -1, *table.horizon.shape
+        value, level = table.probability.reshape(shape), table.level.reshape(shape)
+        no_forecast = table.shortfall == Shortfall.NO_FORECAST.value
+        return LayerValues(value[..., :days], level[..., :days], no_forecast[:, :days])
+
+    def _arrays(
+        self,
+        weather: StationWeather,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+    ) -> FloweringWeather:
+        zones = [field.zone for field in fields]
+        return FloweringWeather(self.parameters, weather, zones, first_date, now, days)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         # A field that is described by arguments may have no place.

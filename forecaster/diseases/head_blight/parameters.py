@@ -26,6 +26,7 @@ _SEASON_NORTH_OF: dict[float, Span] = {
     -27: ((6, 1), (12, 31)),
     -90: ((8, 1), (12, 31)),
 }
+SEASON_LATITUDES = tuple(_SEASON_NORTH_OF)
 
 
 @dataclass(frozen=True)

@@ -127,10 +127,15 @@ class FloweringWeather:
         rows, spring, corn = (np.array(column) for column in zip(*first_dates, strict=True))
         starts = np.array([self.column(day) for day in first_dates.values()])
         wheat = Fields(np.arange(len(Resistance))[:, None], spring, corn)
-        together = self.table(rows, wheat, np.arange(self.dates) >= starts[:, None])
+        together = self._table(rows, wheat, np.arange(self.dates) >= starts[:, None])
         return {crop: together.of_crop(i) for i, crop in enumerate(first_dates)}
 
-    def table(
+    def shown_table(self, wheat: Fields, days: int, interval: bool) -> FloweringTable:
+        """Of the first `days` dates, with a crop at each station."""
+        rows, wanted = np.arange(len(self.horizon)), np.arange(self.dates) < days
+        return self._table(rows, wheat, wanted, interval).without_doubtful_lows()
+
+    def _table(
         self, rows: Ints, wheat: Fields, wanted: Bools, interval: bool = True
     ) -> FloweringTable:
         """One table of many crops, whose risk arrays are (..., crop, date).

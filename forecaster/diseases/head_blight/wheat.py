@@ -11,6 +11,7 @@ from forecaster.diseases.dates import last_season_note, spring_wheat_planting, t
 from forecaster.diseases.head_blight.facts import ESTIMATED_FROM, FloweringBasis, WheatField
 from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.models.countries import US_AND_CANADA, country_at
+from forecaster.diseases.layers import Variants
 from forecaster.models.ensemble import Fields
 from forecaster.models.flowering import DailyTemperatures, FloweringEstimate, degree_days
 from forecaster.models.flowering.scouting import counts_rule_out, flowering_from_scouting
@@ -37,6 +38,12 @@ class Flowering:
     """There is no date, but a recent count shows that the wheat has yet to flower."""
 
 
+VARIANTS = Variants(
+    tuple({"wheat_type": t.value, "resistance": r.value} for t in WheatType for r in Resistance),
+    usual=Resistance.S.rank,
+)
+
+
 def wheat_field(field: CropField) -> WheatField:
     planted_in_spring = spring_wheat_planting(field) is not None
     return WheatField(
@@ -61,6 +68,12 @@ def wheat_arrays(fields: Sequence[CropField]) -> Fields:
     numbers = {key: number for number, key in enumerate(distinct)}
     rows = np.array([numbers[id(field)] for field in fields])
     return as_arrays(list(map(wheat_field, distinct.values()))).subset(rows)
+
+
+def as_every_variant(wheat: Fields) -> Fields:
+    """With axes of type and class before the rows, in the order of `VARIANTS`."""
+    spring = np.array([kind is WheatType.SPRING for kind in WheatType])
+    return Fields(np.arange(len(Resistance))[:, None], spring[:, None, None], wheat.corn_residue)
 
 
 def is_near_flowering(flowering: date, today: date) -> bool:

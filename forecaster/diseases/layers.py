@@ -1,0 +1,26 @@
+"""What a disease gives a map of many places: a value and a level, and no explanation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from forecaster.weather.arrays import Bools, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Variants:
+    """The kinds of field that a map has layers for."""
+
+    settings: tuple[Mapping[str, str], ...] = ({},)
+    """Each as the sites file's columns would give it."""
+    usual: int = 0
+    """The one that a field is taken to be if nothing is said."""
+
+
+class LayerValues(NamedTuple):
+    """Arrays of (variant, place, day), or that can be broadcast to that."""
+
+    value: Floats
+    level: Ints
+    no_forecast: Bools
+    """Where a site's level would have that caveat."""

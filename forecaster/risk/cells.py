@@ -1,0 +1,118 @@
+"""A grid's cells as fields, and a disease's layers over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from typing import Self
+
+import numpy as np
+
+from forecaster.crops import CropField
+from forecaster.diseases.layers import LayerValues, Variants
+from forecaster.diseases.protocol import Disease
+from forecaster.models.levels import Level
+from forecaster.weather.arrays import Bools, Ints
+from forecaster.weather.cells import Cells, Selection
+from forecaster.weather.station import StationWeather
+
+
+@dataclass(frozen=True, eq=False)
+class CellGroups:
+    """Cells that differ only in their weather: they share a time zone, a country and the seasons.
+
+    A nation has a few dozen such groups, so what is asked of a field is asked once for each.
+    """
+
+    places: Sequence[CropField]
+    """One cell of each group."""
+    countries: Sequence[str | None]
+    group: Ints
+    """By cell."""
+
+    @classmethod
+    def of(cls, cells: Cells, among: Selection, diseases: Sequence[Disease]) -> Self:
+        latitude, longitude = cells.latitude[among], cells.longitude[among]
+        zone = cells.zone_number[among].astype(np.int64)
+        edges = sorted({edge for disease in diseases for edge in disease.season_latitudes})
+        # A latitude that is on an edge has a band of its own.
+        band = np.searchsorted(edges, latitude) + np.searchsorted(edges, latitude, "right")
+        alike = band * len(cells.zones) + zone
+        _, firsts, group = np.unique(alike, return_index=True, return_inverse=True)
+        places = [
+            CropField(latitude=latitude.item(n), longitude=longitude.item(n), zone=cells.zones[z])
+            for n, z in zip(firsts, zone[firsts], strict=True)
+        ]
+        return cls(places, [cells.countries[z] for z in zone[firsts]], group)
+
+
+@dataclass(frozen=True, eq=False)
+class LayerPlan:
+    """Which dates of one disease are scored in each group of cells."""
+
+    disease: Disease
+    fields: Sequence[CropField]
+    first_date: date
+    due: Bools
+    """As (group, date). The rest is out of season or region."""
+    every_variant: bool
+
+    @classmethod
+    def of(
+        cls,
+        disease: Disease,
+        groups: CellGroups,
+        first_date: date,
+        last_date: date,
+        stated: CropField | None = None,
+    ) -> Self:
+        """Every cell is the field `stated`, but for its place; without one, each variant."""
+        like = stated or replace(groups.places[0], crop=disease.about.crop)
+        fields = [
+            replace(like, latitude=place.latitude, longitude=place.longitude, zone=place.zone)
+            for place in groups.places
+        ]
+        dates = [first_date + timedelta(day) for day in range((last_date - first_date).days + 1)]
+        due = np.array([[disease.is_in_season(field, day) for day in dates] for field in fields])
+        return cls(disease, fields, first_date, due, stated is None)
+
+    @property
+    def days(self) -> int:
+        return int(self.due.shape[1])
+
+    @property
+    def variants(self) -> Variants:
+        return self.disease.variants if self.every_variant else Variants()
+
+    def weather_from(self, group: Ints | slice = slice(None)) -> date | None:
+        """The first day of weather that cells of these groups need; None if they need none."""
+        groups = np.unique(np.arange(len(self.fields))[group]).tolist()
+        days = (
+            self.disease.weather_from(self.fields[n], self.first_date + timedelta(column))
+            for n in groups
+            for column in np.flatnonzero(self.due[n]).tolist()
+        )
+        return min(days, default=None)
+
+    def score(self, weather: StationWeather, group: Ints, now: datetime) -> LayerValues:
+        """With a row of `weather` for each cell. Cells and dates that are not due cost nothing."""
+        due = self.due[group]
+        shape = len(self.variants.settings), *due.shape
+        layers = LayerValues(
+            np.full(shape, np.nan), np.full(shape, Level.OFF_SEASON.value), np.zeros(shape, bool)
+        )
+        if (first_day := self.weather_from(group)) is None:
+            return layers
+        rows, columns = np.flatnonzero(due.any(axis=1)), np.flatnonzero(due.any(axis=0))
+        first, stop = int(columns[0]), int(columns[-1]) + 1
+        found = self.disease.layers(
+            weather.since(first_day).select(rows.tolist()),
+            [self.fields[n] for n in group[rows].tolist()],
+            self.first_date + timedelta(first),
+            stop - first,
+            now,
+            self.every_variant,
+        )
+        at = np.s_[:, rows if len(rows) < len(due) else slice(None), first:stop]
+        for whole, part in zip(layers, found, strict=True):
+            whole[at] = part if due[at[1:]].all() else np.where(due[at[1:]], part, whole[at])
+        return layers
