@@ -12,6 +12,7 @@ class Part(StrEnum):
     """The sources of faults that are not feeds. The values are stored."""
 
     FILES = "Weather file"
+    GRID = "Grid"
     SETTINGS = "settings"
     RUN = "stopped"
     MAIL = "mail"

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, FirstDay, LastDay, parse_day
+from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, FieldSettings, FirstDay, LastDay, parse_day
 from forecaster.cli.output import data_output
 from forecaster.errors import InputError
 
@@ -64,22 +64,37 @@ def backfill(
 @commands.command()
 def export(
     table: Annotated[
-        Literal["risk", "weather", "runs"], typer.Argument(help="What to write.")
+        Literal["risk", "weather", "runs", "grid"], typer.Argument(help="What to write.")
     ] = "risk",
     out: Annotated[
         Path | None,
-        typer.Option("--out", "-o", help="A .csv or .xlsx file. Default: CSV on standard output."),
+        typer.Option("--out", "-o", help="A .csv or .xlsx file; for the grid, .nc. Default: CSV on standard output."),
     ] = None,
     first: FirstDay = None,
     last: LastDay = None,
     site: Annotated[list[str] | None, typer.Option(help="Only this site id; repeatable.")] = None,
+    disease: Annotated[
+        str | None, typer.Option(metavar="KEY", help="For the grid: as `diseases` lists it.")
+    ] = None,
+    stated: FieldSettings = None,
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Write stored risk, weather or runs as a table.
+    """Write stored risk, weather or runs as a table, or the grid as NetCDF.
 
     Private sites are included.
     """
+    if table == "grid":
+        from forecaster.cli.export_grid import export_grid
+
+        if site:
+            raise InputError("--site is not for the grid, which has cells")
+        days = parse_day(first, "--from"), parse_day(last, "--to")
+        export_grid(config, data_dir, disease, stated, out, *days)
+        return
+    if disease or stated:
+        raise InputError("--disease and --set are only for `export grid`")
+
     from forecaster.export.rows import risk_rows, run_rows
     from forecaster.export.weather import weather_rows
     from forecaster.export.writing import write_csv, write_file

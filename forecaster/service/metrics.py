@@ -30,8 +30,13 @@ def render_metrics(status: Status | None) -> bytes:
         gauge("silent_sites", "Sites whose station is silent", run.silent_sites or 0)
         unknown = len(run.no_data_at_flowering)
         gauge("no_data_at_flowering", "Fields in their spray window with no data", unknown)
-        sites = Gauge("forecaster_sites", "Sites by level", ["disease", "level"], registry=registry)
-        for disease, counts in (run.levels or {}).items():
-            for level, count in counts.items():
-                sites.labels(disease, level).set(count)
+        by_place = {"sites": run.levels} | ({"cells": run.cell_levels} if run.cells else {})
+        for places, levels in by_place.items():
+            name, meaning = f"forecaster_{places}", f"{places.capitalize()} by level"
+            counted = Gauge(name, meaning, ["disease", "level"], registry=registry)
+            for disease, counts in (levels or {}).items():
+                for level, count in counts.items():
+                    counted.labels(disease, level).set(count)
+        if run.cells:
+            gauge("silent_cells", "Cells whose weather is stale or missing", run.silent_cells or 0)
     return generate_latest(registry)

@@ -1,11 +1,11 @@
 """How the service is doing, as `status`, /health and /metrics tell it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
 
-from forecaster.faults import in_words
+from forecaster.faults import Part, in_words
 from forecaster.models.levels import Level
 from forecaster.settings.config import Config
 from forecaster.store.clock import TOLERANCE, readings_after
@@ -69,13 +69,15 @@ class Status:
         problems = []
         if flowering := len(run.no_data_at_flowering):
             problems.append(f"Fields in their spray window with no data: {flowering:,}.")
-        for disease, counts in (run.levels or {}).items():
-            unknown = counts.get(Level.NO_DATA.label, 0)
-            in_season = sum(counts.values()) - counts.get(Level.OFF_SEASON.label, 0)
-            if unknown and 2 * unknown >= in_season:
-                problems.append(
-                    f"Sites in season with no data for {disease}: {unknown:,} of {in_season:,}."
-                )
+        for places, levels in (("Sites", run.levels), ("Cells", run.cell_levels)):
+            for disease, counts in (levels or {}).items():
+                unknown = counts.get(Level.NO_DATA.label, 0)
+                in_season = sum(counts.values()) - counts.get(Level.OFF_SEASON.label, 0)
+                if unknown and 2 * unknown >= in_season:
+                    share = f"{unknown:,} of {in_season:,}"
+                    problems.append(f"{places} in season with no data for {disease}: {share}.")
+        if run.cells is None and any(fault.source == Part.GRID for fault in run.faults):
+            problems.append("The grid could not be scored.")
         return problems
 
     @property
@@ -112,16 +114,23 @@ def read_status(config: Config, folder: DataFolder, now: datetime) -> Status:
         )
 
 
+def _counts(by_disease: Mapping[str, Mapping[str, int]] | None) -> Iterator[str]:
+    for disease, levels in (by_disease or {}).items():
+        yield f"  {disease}: {', '.join(f'{n:,} {level}' for level, n in levels.items())}"
+
+
 def describe(status: Status) -> Iterator[str]:
     """For the operator alone: it names stations and files."""
     yield f"{'Healthy' if status.healthy else 'NOT HEALTHY'}. {status.verdict}"
     if run := status.last_run:
         state = "finished" if run.finished_at else "failed" if run.faults else "not finished"
         yield f"Last run: {run.id} ({run.kind}), as of {run.as_of:%Y-%m-%d %H:%M} UTC, {state}."
-        if run.sites is not None:
+        if run.sites is not None and (run.sites or not run.cells):
             yield f"  {run.sites:,} sites, {run.silent_sites:,} of them with a silent station"
-        for disease, levels in (run.levels or {}).items():
-            yield f"  {disease}: {', '.join(f'{n:,} {level}' for level, n in levels.items())}"
+        yield from _counts(run.levels)
+        if run.cells:
+            yield f"  {run.cells:,} cells, {run.silent_cells:,} of them with stale weather or none"
+        yield from _counts(run.cell_levels)
         for station in (run.silent_stations or ())[:_MOST_NAMED]:
             yield f"  Silent: {station}"
         if run.no_data_at_flowering:

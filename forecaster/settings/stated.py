@@ -11,13 +11,16 @@ from forecaster.settings.sites import COLUMNS, sites_in
 from forecaster.tables import Table
 from forecaster.tables.stated import stated_cells
 
+_OF_THE_PLACE = ("latitude", "longitude", "timezone", "station")
 
-def stated_field(settings: Mapping[str, object], crop: str, zone: tzinfo = UTC) -> CropField:
-    """What is left out is unknown, as an empty cell is."""
+
+def stated_field(settings: Mapping[str, object], crop: str, zone: tzinfo = UTC, placed: bool = True) -> CropField:
+    """What is left out is unknown, as an empty cell is. Unless `placed`, it may name no place."""
+    stated = stated_cells(settings, COLUMNS)
+    if not placed and (names := [name for name in _OF_THE_PLACE if name in stated]):
+        raise InputError(f"{names[0]} cannot be set: each cell of the grid has its own")
     cells = {"site": "field", "crop": crop, "timezone": "UTC"}
-    cells |= {
-        name: cell for name, cell in stated_cells(settings, COLUMNS).items() if cell is not None
-    }
+    cells |= {name: cell for name, cell in stated.items() if cell is not None}
     table = Table(Path(), [1], {name: [cell] for name, cell in cells.items()}, [])
     (site,) = sites_in(table, {crop})
     if table.problems:

@@ -58,6 +58,17 @@ class GridRun:
     """Of the cells that were scored. With other cells, an index means another place."""
     layers: tuple[Layers, ...]
     """A disease that is out of season or region in every cell has none."""
+    dates: tuple[date, date] = (date.min, date.max)
+    """The first and the last."""
+    forecast_days: int = 0
+
+    @property
+    def first_date(self) -> date:
+        return self.dates[0]
+
+    @property
+    def last_date(self) -> date:
+        return self.dates[1]
 
 
 @dataclass(frozen=True)
@@ -84,21 +95,45 @@ class GridRisk:
         variant, column, cells = (slice(None) if i is ... else i for i in (variant, column, cells))
         return CellRisks(np.array(self._codes[key][variant, column][..., cells]))
 
+    def layers_of(self, key: str, variant: int) -> NDArray[Any]:
+        """The codes of (date, cell), which are read from the disk only as they are used."""
+        return np.asarray(self._codes[key][variant])
+
     def at(self, cell: int) -> dict[str, CellRisks]:
         """Each disease's (variant, date) in one cell."""
         return {key: self.read(key, cells=cell) for key in self._codes}
 
 
-def risk_folder(data_dir: Path, backfill: bool = False) -> Path:
-    return data_dir / "grid-risk" / ("backfill" if backfill else "night")
+def risk_folder(data_dir: Path, backfill: tuple[date, date] | None = None) -> Path:
+    """The night's, or that of a backfill of these dates."""
+    return data_dir / "grid-risk" / ("{}_{}".format(*backfill) if backfill else "night")
+
+
+def stored_runs(data_dir: Path) -> list[GridRisk]:
+    """The night's, and then the backfills from the latest back."""
+    folders = sorted(risk_folder(data_dir).parent.glob("*"), reverse=True)
+    return [stored for folder in folders if folder.is_dir() and (stored := open_grid_risk(folder))]
+
+
+def drop_backfills_within(data_dir: Path, first: date, last: date) -> None:
+    """Those that the backfill of these dates has replaced."""
+    own = risk_folder(data_dir, (first, last))
+    for folder in own.parent.glob("*_*"):
+        start, _, end = folder.name.partition("_")
+        if folder != own and str(first) <= start and end <= str(last):
+            (folder / _INDEX).unlink(missing_ok=True)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def open_grid_risk(folder: Path) -> GridRisk | None:
     """The last whole run in a `risk_folder`, if any. It is cheap enough for each request."""
     while index := _read_index(folder):
         try:
-            files = {kept.key: _file(folder / index.folder, kept) for kept in index.run.layers}
-            return GridRisk(index.run, {k: np.load(f, mmap_mode="r") for k, f in files.items()})
+            codes = {
+                kept.key: np.load(_file(folder / index.folder, kept), "r")[:, : kept.days]
+                for kept in index.run.layers
+            }
+            return GridRisk(index.run, codes)
         except (FileNotFoundError, ValueError, EOFError) as error:
             # A newer run may have taken its place this very moment.
             if _read_index(folder) == index:
@@ -109,8 +144,10 @@ def open_grid_risk(folder: Path) -> GridRisk | None:
 class GridRiskWriter:
     """Whatever is not written is off season."""
 
-    def __init__(self, files: Mapping[str, BinaryIO], cells: int) -> None:
-        self._files, self._cells = files, cells
+    def __init__(self, files: Mapping[str, BinaryIO], run: GridRun) -> None:
+        self.run = run
+        """It may be replaced by one that ends on an earlier date."""
+        self._files, self._cells = files, run.cells
         self._starts = {key: file.tell() for key, file in files.items()}
 
     def write(self, key: str, first_cell: int, risks: CellRisks) -> None:
@@ -140,11 +177,11 @@ def writing_grid_risk(
                 start = np.lib.format.open_memmap(path, "w+", kind, shape).offset
                 files[layers.key] = stack.enter_context(path.open("r+b"))
                 files[layers.key].seek(start)
-            yield GridRiskWriter(files, run.cells)
+            yield (writer := GridRiskWriter(files, run))
             for file in files.values():
                 file.flush()
                 os.fsync(file.fileno())
-        replace_file(folder / _INDEX, _INDEX_TYPE.dump_json(_Index(own.name, run)))
+        replace_file(folder / _INDEX, _INDEX_TYPE.dump_json(_Index(own.name, writer.run)))
     finally:
         _clear_unused(folder)
 

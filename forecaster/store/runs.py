@@ -47,6 +47,10 @@ runs = Table(
     # The number of sites by disease and level.
     Column("levels", JSON),
     Column("no_data_at_flowering", JSON, nullable=False, server_default="[]"),
+    # The same of the grid's cells, if there is a grid and it was scored.
+    Column("cells", Integer),
+    Column("silent_cells", Integer),
+    Column("cell_levels", JSON),
 )
 
 
@@ -83,6 +87,17 @@ class LoggedRun(Run):
     levels: Mapping[str, Mapping[str, int]] | None
     no_data_at_flowering: Sequence[str]
     """The sites that had no level on a day of their spray window."""
+    cells: int | None
+    silent_cells: int | None
+    cell_levels: Mapping[str, Mapping[str, int]] | None
+
+
+@dataclass(frozen=True, slots=True)
+class CellCounts:
+    cells: int
+    silent: int
+    levels: Mapping[str, Mapping[str, int]]
+    """Today's, by disease, for those that are scored anywhere."""
 
 
 def refuse_other_kinds(connection: Connection, kind: RunKind) -> None:
@@ -108,7 +123,7 @@ def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
 
 
 def finish_run(
-    connection: Connection, run: Run, results: Sequence[SiteRisk], faults: Sequence[Fault]
+    connection: Connection, run: Run, results: Sequence[SiteRisk], faults: Sequence[Fault], grid: CellCounts | None = None
 ) -> None:
     levels: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:
@@ -130,6 +145,10 @@ def finish_run(
         levels=levels,
         no_data_at_flowering=unknown,
     )
+    if grid:
+        finished = finished.values(
+            cells=grid.cells, silent_cells=grid.silent, cell_levels=grid.levels
+        )
     connection.execute(finished.where(runs.c.id == run.id))
 
 
@@ -154,8 +173,9 @@ def latest_finished_run(connection: Connection) -> LoggedRun | None:
 
 
 def latest_good_run(connection: Connection) -> LoggedRun | None:
-    """The last that published, with fresh weather for most sites."""
-    return _latest(connection, 2 * runs.c.silent_sites < runs.c.sites)
+    """The last that published, with fresh weather for most sites or, with none, most cells."""
+    of_cells = (runs.c.sites == 0) & (2 * runs.c.silent_cells < runs.c.cells)
+    return _latest(connection, (2 * runs.c.silent_sites < runs.c.sites) | of_cells)
 
 
 def _latest(connection: Connection, *conditions: ColumnElement[bool]) -> LoggedRun | None:
