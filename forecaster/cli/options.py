@@ -24,6 +24,14 @@ DataDir = Annotated[
 
 FirstDay = Annotated[str | None, typer.Option("--from", metavar="DATE", help="The first day.")]
 LastDay = Annotated[str | None, typer.Option("--to", metavar="DATE", help="The last day.")]
+FieldSettings = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="A column of the sites file, such as wheat_type=spring. Repeatable.",
+    ),
+]
 Host = Annotated[
     str | None, typer.Option(help="The address to listen on. Default: this machine only.")
 ]

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from forecaster.crops import CropField
+from forecaster.diseases.dates import this_season
 from forecaster.diseases.protocol import Disease
 from forecaster.errors import InputError
 from forecaster.nightly.grid_tiles import Scoring, score_tiles
@@ -56,6 +57,8 @@ def risk_in_cells(
         raise InputError(f"{about.dated_by} is the date to give, so leave out --from and --to")
     stored = _run_with(store, data_dir, first or stage_date, last or stage_date, bool(stage_date))
     run = stored.run
+    if stage_date and not (this_season(stage_date, run.as_of.date()) or _days_held(run, stage_date, stage_date)):
+        raise InputError(f"{about.dated_by}: {stage_date} is not of the season that was scored")
     first = stage_date or max(first or date.min, run.first_date)
     last = stage_date or min(last or date.max, run.last_date)
     dates = [first + timedelta(day) for day in range((last - first).days + 1)]
@@ -100,15 +103,16 @@ def _run_with(
     if not (first or last):
         return runs[0]
 
-    def days_held(stored: GridRisk) -> int:
-        run = stored.run
-        return max((min(last or date.max, run.last_date) - max(first or date.min, run.first_date)).days + 1, 0)
-
-    best = max(runs, key=days_held)
-    if not (days_held(best) or or_latest):
+    best = max(runs, key=lambda stored: _days_held(stored.run, first, last))
+    if not (_days_held(best.run, first, last) or or_latest):
         held = ", and ".join(f"{each.run.first_date} to {each.run.last_date}" for each in runs)
         raise InputError(f"The grid has none of those days, but {held}. `backfill` adds others.")
     return best
+
+
+def _days_held(run: GridRun, first: date | None, last: date | None) -> int:
+    start, end = max(first or date.min, run.first_date), min(last or date.max, run.last_date)
+    return max((end - start).days + 1, 0)
 
 
 def _score(
