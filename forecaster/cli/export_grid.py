@@ -30,7 +30,9 @@ def export_grid(
         problems.append(f"--disease: give one of {', '.join(diseases)}")
     if out is None or out.suffix.lower() != ".nc":
         problems.append("--out: give a file that ends in .nc")
-    elif config.grid.pattern and out.resolve().match(_whole(config.grid.folder, config.grid.pattern)):
+    elif config.grid.pattern and out.resolve().match(
+        _whole(config.grid.folder, config.grid.pattern)
+    ):
         problems.append(f"--out: {out} would be taken for the grid's own weather")
     if first and last and first > last:
         problems.append(f"--from {first} is after --to {last}")
@@ -42,13 +44,17 @@ def export_grid(
     from forecaster.nightly.grid_answer import risk_in_cells
 
     settings, disease = parse_column_options(stated, "--set"), diseases[key]
-    answer = risk_in_cells(config, data_dir or config.data_dir, disease, settings, None, first, last)
+    answer = risk_in_cells(
+        config, data_dir or config.data_dir, disease, settings, None, first, last
+    )
     attributes = {"settings": " ".join(f"{name}={value}" for name, value in settings.items())}
     if config.simulated or config.grid.kind == "simulated":
         attributes["weather"] = "SIMULATED: not for decisions"
     write_grid(out, disease, answer, attributes)
     start, end = answer.dates[0], answer.dates[-1]
-    log.info("Wrote %s cells, %s to %s, to %s.", f"{answer.risks.codes.shape[1]:,}", start, end, out)
+    log.info(
+        "Wrote %s cells, %s to %s, to %s.", f"{answer.risks.codes.shape[1]:,}", start, end, out
+    )
     if (best := answer.risks.codes.max()) == Level.OFF_SEASON:
         log.warning("Every cell is out of season or region for %s.", disease.about.name)
     elif best == Level.NO_DATA:

@@ -7,7 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, FieldSettings, FirstDay, LastDay, parse_day
+from forecaster.cli.options import (
+    DEFAULT_CONFIG,
+    ConfigFile,
+    DataDir,
+    FieldSettings,
+    FirstDay,
+    LastDay,
+    parse_day,
+)
 from forecaster.cli.output import data_output
 from forecaster.errors import InputError
 
@@ -68,7 +76,11 @@ def export(
     ] = "risk",
     out: Annotated[
         Path | None,
-        typer.Option("--out", "-o", help="A .csv or .xlsx file; for the grid, .nc. Default: CSV on standard output."),
+        typer.Option(
+            "--out",
+            "-o",
+            help="A .csv or .xlsx file; for the grid, .nc. Default: CSV on standard output.",
+        ),
     ] = None,
     first: FirstDay = None,
     last: LastDay = None,

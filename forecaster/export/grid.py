@@ -73,13 +73,19 @@ def _write_layers(file: netCDF4.Dataset, disease: Disease, answer: CellAnswer) -
 
     value = variable("value", "f8", np.nan, long_name=about.measure.name, units="1")
     codes, names = np.array(list(Level), np.int8), " ".join(level.label for level in Level)
-    level = variable("level", "i1", False, long_name="level", flag_values=codes, flag_meanings=names)
+    level = variable(
+        "level", "i1", False, long_name="level", flag_values=codes, flag_meanings=names
+    )
     caveat = variable("no_forecast", "i1", False, long_name="1 where the level lacks its forecast")
 
     at = _place_in(rows, cells.row), _place_in(columns, cells.column)
     for day in range(len(days)):
         risks = answer.risks[day]
-        layers = (value, risks.value, np.nan), (level, risks.level, 0), (caveat, risks.no_forecast, 0)
+        layers = (
+            (value, risks.value, np.nan),
+            (level, risks.level, 0),
+            (caveat, risks.no_forecast, 0),
+        )
         for target, own, elsewhere in layers:
             layer = np.full(shape, elsewhere, target.dtype)
             layer[at] = own

@@ -57,7 +57,9 @@ def risk_in_cells(
         raise InputError(f"{about.dated_by} is the date to give, so leave out --from and --to")
     stored = _run_with(store, data_dir, first or stage_date, last or stage_date, bool(stage_date))
     run = stored.run
-    if stage_date and not (this_season(stage_date, run.as_of.date()) or _days_held(run, stage_date, stage_date)):
+    if stage_date and not (
+        this_season(stage_date, run.as_of.date()) or _days_held(run, stage_date, stage_date)
+    ):
         raise InputError(f"{about.dated_by}: {stage_date} is not of the season that was scored")
     first = stage_date or max(first or date.min, run.first_date)
     last = stage_date or min(last or date.max, run.last_date)

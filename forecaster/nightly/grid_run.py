@@ -1,66 +1,35 @@
 """Scoring every cell of the grid for some dates, and storing the result."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 
-from forecaster.diseases.protocol import Disease
 from forecaster.models.levels import Level
 from forecaster.nightly.grid_tiles import Scoring, score_tiles
-from forecaster.risk.cells import CellGroups, LayerPlan
+from forecaster.risk.cells import GridPlan, LayerPlan
 from forecaster.store.grid_codes import CellRisks
 from forecaster.store.grid_risk import GridRun, Layers, writing_grid_risk
 from forecaster.store.grid_weather import GridWeather
 from forecaster.store.runs import CellCounts
 from forecaster.weather.arrays import Bools, Ints
 
-DAYS_BACK = 7
 # Without a forecast, the last stage date that the weather reaches is up to this long ago.
 _OUTLOOK_FROM_DAYS = 2
 
 
-@dataclass(frozen=True, eq=False)
-class GridPlan:
-    scoring: Scoring
-    """Of the diseases that are due in any cell."""
-    groups: CellGroups
-    first_date: date
-    last_date: date
-
-    @classmethod
-    def of(
-        cls,
-        store: GridWeather,
-        diseases: Sequence[Disease],
-        now: datetime,
-        forecast_days: int = 0,
-        dates: tuple[date, date] | None = None,
-    ) -> Self:
-        """Unless `dates` are given, from a week back to the end of the forecast, in every zone."""
-        groups = CellGroups.of(store.cells, slice(None), diseases)
-        todays = [place.today(now) for place in groups.places]
-        first, last = dates or (
-            min(todays) - timedelta(DAYS_BACK),
-            max(todays) + timedelta(forecast_days + bool(forecast_days)),
-        )
-        plans = [LayerPlan.of(disease, groups, first, last) for disease in diseases]
-        due = [plan for plan in plans if plan.due.any()]
-        return cls(Scoring(store, due, now, forecast_days), groups, first, last)
-
-
 def score_grid(
+    store: GridWeather,
     grid: GridPlan,
     folder: Path,
     cluster: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> CellCounts:
     """Into a `risk_folder`. The counts are of today's levels, for the usual variant."""
-    scoring, group = grid.scoring, grid.groups.group
+    scoring, group = Scoring(store, grid.layers, grid.now, grid.forecast_days), grid.groups.group
     layers = tuple(map(_layers_of, scoring.plans))
     span = grid.first_date, grid.last_date
     run = GridRun(scoring.now, len(group), scoring.store.key, layers, span, scoring.forecast_days)

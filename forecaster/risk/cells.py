@@ -13,7 +13,10 @@ from forecaster.diseases.protocol import Disease
 from forecaster.models.levels import Level
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.cells import Cells, Selection
+from forecaster.weather.record import utc_day_of
 from forecaster.weather.station import StationWeather
+
+DAYS_BACK = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,3 +119,45 @@ class LayerPlan:
         for whole, part in zip(layers, found, strict=True):
             whole[at] = part if due[at[1:]].all() else np.where(due[at[1:]], part, whole[at])
         return layers
+
+
+@dataclass(frozen=True, eq=False)
+class GridPlan:
+    """What a run scores on the whole grid."""
+
+    groups: CellGroups
+    layers: Sequence[LayerPlan]
+    """Of the diseases that are due in any cell."""
+    first_date: date
+    last_date: date
+    now: datetime
+    forecast_days: int
+
+    @classmethod
+    def of(
+        cls,
+        cells: Cells,
+        diseases: Sequence[Disease],
+        now: datetime,
+        forecast_days: int = 0,
+        dates: tuple[date, date] | None = None,
+    ) -> Self:
+        """Unless `dates` are given, from a week back to the end of the forecast, in every zone."""
+        groups = CellGroups.of(cells, slice(None), diseases)
+        todays = [place.today(now) for place in groups.places]
+        first, last = dates or (
+            min(todays) - timedelta(DAYS_BACK),
+            max(todays) + timedelta(forecast_days + bool(forecast_days)),
+        )
+        plans = (LayerPlan.of(disease, groups, first, last) for disease in diseases)
+        due = [plan for plan in plans if plan.due.any()]
+        return cls(groups, due, first, last, now, forecast_days)
+
+    def first_days(self) -> dict[str, date]:
+        """By variable, the first day of weather that it reads. Out of season there are none."""
+        days: dict[str, date] = {}
+        for plan in self.layers:
+            first = min(plan.weather_from() or date.max, utc_day_of(self.now))
+            for name in ("temp_c", "dew_point_c", "rain_mm"):
+                days[name] = min(first, days.get(name, first))
+        return days

@@ -14,7 +14,9 @@ from forecaster.tables.stated import stated_cells
 _OF_THE_PLACE = ("latitude", "longitude", "timezone", "station")
 
 
-def stated_field(settings: Mapping[str, object], crop: str, zone: tzinfo = UTC, placed: bool = True) -> CropField:
+def stated_field(
+    settings: Mapping[str, object], crop: str, zone: tzinfo = UTC, placed: bool = True
+) -> CropField:
     """What is left out is unknown, as an empty cell is. Unless `placed`, it may name no place."""
     stated = stated_cells(settings, COLUMNS)
     if not placed and (names := [name for name in _OF_THE_PLACE if name in stated]):

@@ -123,7 +123,11 @@ def start_run(connection: Connection, kind: RunKind, as_of: datetime) -> Run:
 
 
 def finish_run(
-    connection: Connection, run: Run, results: Sequence[SiteRisk], faults: Sequence[Fault], grid: CellCounts | None = None
+    connection: Connection,
+    run: Run,
+    results: Sequence[SiteRisk],
+    faults: Sequence[Fault],
+    grid: CellCounts | None = None,
 ) -> None:
     levels: dict[str, Counter[str]] = defaultdict(Counter)
     for result in results:
