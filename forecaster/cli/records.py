@@ -79,7 +79,7 @@ def export(
         typer.Option(
             "--out",
             "-o",
-            help="A .csv or .xlsx file; for the grid, .nc. Default: CSV on standard output.",
+            help="A .csv, .xlsx or (grid) .nc file. Default: CSV on standard output.",
         ),
     ] = None,
     first: FirstDay = None,
