@@ -4,7 +4,7 @@ RUN python -m venv /opt/forecaster
 WORKDIR /source
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY forecaster forecaster
-RUN /opt/forecaster/bin/pip install --no-cache-dir --constraint constraints.txt ".[postgres]"
+RUN /opt/forecaster/bin/pip install --no-cache-dir --constraint constraints.txt ".[postgres,grid]"
 
 
 FROM python:3.13-slim-trixie

@@ -17,12 +17,16 @@ from typing import Any
 import numpy as np
 
 from forecaster.weather.arrays import Floats
+from forecaster.weather.land import OUTLINES
 
-OUT = Path(__file__).parents[1] / "forecaster" / "publish" / "static" / "outlines"
 NATURAL_EARTH = "Natural Earth 1:50m, public domain"
 CENSUS = "US Census Bureau cartographic boundaries, public domain"
 WORLD_SCALE, US_SCALE = 50, 200
 TOO_SMALL_TO_NAME = ("DC", "DF", "RI")
+# By FIPS number, from 1. A dash is a number that no state has.
+POSTAL_CODES = """AL AK - AZ AR CA - CO CT DE DC FL GA - HI ID IL IN IA KS KY LA ME MD MA MI MN MS
+MO MT NE NV NH NJ NM NY NC ND OH OK OR PA - RI SC SD TN TX UT VT VA - WA WV WI WY - - - AS - - - - -
+GU - - MP - - PR - - - - - VI"""
 
 Geometry = dict[str, Any]
 
@@ -77,7 +81,9 @@ def layer(lines: Iterable[Floats], scale: int) -> dict[str, Any]:
 
 
 def write(name: str, content: dict[str, Any]) -> None:
-    (OUT / name).write_text(json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8")
+    (OUTLINES / name).write_text(
+        json.dumps(content, separators=(",", ":")) + "\n", encoding="utf-8"
+    )
 
 
 def main() -> None:
@@ -101,6 +107,11 @@ def main() -> None:
             "provinces": layer(extras.borders(provinces), WORLD_SCALE),
             "lakes": layer(extras.rings(extras.layers["lakes"]), WORLD_SCALE),
             "states": layer(states.rings(states.layers["states"]), US_SCALE),
+            "state_codes": [
+                POSTAL_CODES.split()[int(state["id"]) - 1]
+                for state in states.layers["states"]
+                for _ in layer(states.rings([state]), US_SCALE)["lines"]
+            ],
             "names": [[shape["id"], *shape["properties"]["ct"]] for shape in named],
         },
     )

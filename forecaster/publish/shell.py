@@ -11,6 +11,7 @@ from xstatic.pkg import leaflet
 
 from forecaster.publish.edition import Edition
 from forecaster.publish.encoding import as_script
+from forecaster.weather.land import OUTLINES
 
 _STATIC = Path(__file__).with_name("static")
 _LEAFLET = Path(leaflet.BASE_DIR)
@@ -27,7 +28,7 @@ def shell_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
         "assets/app.css": b"\n".join(path.read_bytes() for path in styles),
         "assets/icon.svg": (_STATIC / "icon.svg").read_bytes(),
     }
-    for path in sorted((_STATIC / "outlines").glob("*.json")):
+    for path in sorted(OUTLINES.glob("*.json")):
         name = f"assets/{path.stem}.js"
         assets[name] = as_script(name, path.read_bytes())
     yield from assets.items()

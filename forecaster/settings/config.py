@@ -11,6 +11,7 @@ from forecaster.errors import InputError
 from forecaster.settings.database import parse_database_url
 from forecaster.settings.feeds import Feeds, WeatherSettings
 from forecaster.settings.fhb import FhbSettings
+from forecaster.settings.grid import GridSettings
 from forecaster.settings.mail import MailSettings
 from forecaster.settings.map import MapSettings
 from forecaster.settings.section import ConfigPath, EmailAddress, Section, WebAddress
@@ -22,7 +23,8 @@ DATABASE_URL_VARIABLE = "FORECASTER_DATABASE_URL"
 
 
 class Config(Section):
-    sites: ConfigPath
+    sites: ConfigPath | None = None
+    """It may be left out only with a grid."""
     subscribers: ConfigPath | None = None
     scouting: ConfigPath | None = None
     notes: ConfigPath | None = None
@@ -39,6 +41,7 @@ class Config(Section):
     simulated: bool = False
     """The weather files are made up, and every output must say so."""
 
+    grid: GridSettings | None = None
     weather: WeatherSettings = WeatherSettings()
     feeds: Feeds = Feeds()
     files: dict[str, FileOptions] = Field(default_factory=dict)
@@ -93,10 +96,12 @@ def read_config(path: Path, problems: list[str], folder: Path | None = None) -> 
     text, document = read_toml(path)
     if url := os.environ.get(DATABASE_URL_VARIABLE):
         document["database_url"] = url
+    if "sites" not in document and "grid" not in document:
+        problems.append(f"{path}: sites: this is required, unless there is a [grid]")
     first_pass = True
     while True:
         try:
-            return Config.model_validate(document, context={"folder": folder or path.parent})
+            config = Config.model_validate(document, context={"folder": folder or path.parent})
         except ValidationError as error:
             if first_pass:
                 problems += problems_in_file(error, Config, path, text)
@@ -105,3 +110,7 @@ def read_config(path: Path, problems: list[str], folder: Path | None = None) -> 
             if "sites" in faulty:
                 raise InputError(*problems) from None
             document = {key: value for key, value in document.items() if key not in faulty}
+        else:
+            if not (config.sites or config.grid):
+                raise InputError(*problems)
+            return config

@@ -38,6 +38,8 @@ class Setup:
     @cached_property
     def zone(self) -> tzinfo:
         """The time zone of the nightly schedule."""
+        if self.config.grid and not self.sites:
+            return self.config.service.timezone or self.config.grid.zone
         return self.config.service.timezone or mode(site.zone for site in self.sites)
 
 
@@ -58,7 +60,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
 
     with _collecting(problems):
         crops = {WHEAT, MAIZE, *(disease.about.crop for disease in diseases)}
-        sites = read_sites(config.sites, crops, problems, faults, warnings)
+        sites = read_sites(config.sites, crops, problems, faults, warnings) if config.sites else []
         stations = {site.station for site in sites}
         faults += [
             f'{path}: files."{pattern}": no site has the station file:{pattern}'

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from forecaster.models.countries import country_at
 from forecaster.sources.feed import Point
+from forecaster.weather.countries import country_at
 
 _KM_PER_DEGREE = 111.0
 

@@ -22,7 +22,6 @@ from forecaster.faults import in_words
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
-from forecaster.models.countries import country_at
 from forecaster.models.fhb import load_model
 from forecaster.models.predictor_table import PREDICTORS
 from forecaster.models.predictors import Clock, compute_predictors, days_needed
@@ -36,6 +35,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.tables import Column, Number, Text, read_header, read_table
 from forecaster.training.trials import MOST_TRIALS, Trials, source_of
 from forecaster.weather.arrays import Floats
+from forecaster.weather.countries import country_at
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.record import start_of
 

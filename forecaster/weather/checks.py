@@ -140,6 +140,12 @@ def check(record: HourlyRecord, modelled: Bools | None = None) -> Checked:
     )
 
 
+def with_both_humidities(record: HourlyRecord) -> HourlyRecord:
+    """What `check` does to weather that has no sensors to fail."""
+    rh, dew = _reconcile(record.temp_c, record.rh_pct, record.dew_point_c)
+    return record.with_values(Origin.OBSERVED, rh_pct=rh, dew_point_c=dew)
+
+
 def mostly_disagree(temp: Floats, rh: Floats, dew: Floats, points: float) -> bool:
     """Whether RH and dew point are further apart than this in most moist hours, and over six."""
     apart, moist = _disagreement(temp, rh, dew)

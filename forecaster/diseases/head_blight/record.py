@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from forecaster.crops import CropField
-from forecaster.models.countries import US_AND_CANADA, country_at
 from forecaster.models.fhb import FhbModel, load_model
+from forecaster.weather.countries import US_AND_CANADA, country_at
 
 # Paraná's northern border.
 _SOUTHERN_BRAZIL_FROM = -22.5

@@ -10,10 +10,10 @@ from forecaster.crops import WHEAT, CropField, Resistance, ScoutingVisit, WheatT
 from forecaster.diseases.dates import last_season_note, spring_wheat_planting, this_season
 from forecaster.diseases.head_blight.facts import ESTIMATED_FROM, FloweringBasis, WheatField
 from forecaster.diseases.head_blight.parameters import Parameters
-from forecaster.models.countries import US_AND_CANADA, country_at
 from forecaster.models.ensemble import Fields
 from forecaster.models.flowering import DailyTemperatures, FloweringEstimate, degree_days
 from forecaster.models.flowering.scouting import counts_rule_out, flowering_from_scouting
+from forecaster.weather.countries import US_AND_CANADA, country_at
 from forecaster.words import day_and_month
 
 SCORED_BEFORE_FLOWERING = timedelta(10)

@@ -10,7 +10,11 @@ US_AND_CANADA = ("US", "CA")
 
 def country_at(latitude: float, longitude: float) -> str | None:
     """Its ISO 3166 code, such as US; None at sea."""
-    return _countries().get(tzfpy.get_tz(longitude, latitude))
+    return country_of(tzfpy.get_tz(longitude, latitude))
+
+
+def country_of(zone: str) -> str | None:
+    return _countries().get(zone)
 
 
 @cache

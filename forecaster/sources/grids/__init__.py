@@ -1,0 +1,1 @@
+"""Sources of gridded weather: one module for each, behind `source.GridSource`."""
