@@ -17,25 +17,37 @@ from forecaster.store.grid_cells import fingerprint
 from forecaster.store.grid_weather import GridWeather
 
 
+def open_grid(config: Config, data_dir: Path) -> GridWeather:
+    """The store, with its cells worked out if it is new. It needs no network."""
+    assert config.grid
+    store, source = GridWeather.of(data_dir, config.grid), grid_source(config)
+    if source and not (
+        store.exists and fingerprint(store.cells.geometry) == fingerprint(source.geometry())
+    ):
+        store.create(find_cells(config, source), source.name, source.credit)
+    if not store.exists:
+        raise InputError(f"[grid]: no simulated weather has been written to {data_dir}.")
+    return store
+
+
 def pull_grid(
     engine: Engine,
     config: Config,
-    data_dir: Path,
+    store: GridWeather,
     first_days: Mapping[str, date],
     now: datetime,
     replay: bool,
+    prune: bool = True,
 ) -> list[Fault]:
     """Fetch what is new or revised, for each variable from its first day until `now`."""
-    source = grid_source(config)
-    if not (config.grid and source):
+    if not (source := grid_source(config)):
         return []
-    pull, store = Pull(engine, config, now, replay), GridWeather.of(data_dir, config.grid)
+    pull = Pull(engine, config, now, replay)
+    wanted = Wanted(store.cells, first_days, now, 0 if replay else config.weather.forecast_days)
     causes: list[str] = []
     try:
-        if not store.exists or fingerprint(store.cells.geometry) != fingerprint(source.geometry()):
-            store.create(find_cells(config, source), source.name, source.credit)
-        wanted = Wanted(store.cells, first_days, now, 0 if replay else config.weather.forecast_days)
-        causes.extend(source.pull(wanted, store, pull.client))
+        if first_days:
+            causes.extend(source.pull(wanted, store, pull.client))
     except (FeedError, InputError, OSError) as error:
         causes.append(str(error))
     return pull.report(source.name, {"the grid": "; ".join(causes)} if causes else {})

@@ -58,6 +58,10 @@ class GridWeather:
         return load_cells(self.path / "cells.npz")
 
     @property
+    def key(self) -> str:
+        return self.cells.key
+
+    @property
     def name(self) -> str:
         return str(self._load("source")["name"])
 

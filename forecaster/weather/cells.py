@@ -1,5 +1,6 @@
 """The land cells of a region, in the order in which they are stored and scored."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -72,6 +73,12 @@ class Cells:
     def tiles(self) -> list[slice]:
         """Each is one chunk of the store, and so the cheapest to read."""
         return [slice(n, min(n + TILE_CELLS, len(self))) for n in range(0, len(self), TILE_CELLS)]
+
+    @cached_property
+    def key(self) -> str:
+        """A short hash, which differs if the cells or their order do."""
+        places = np.stack([self.latitude, self.longitude]).round(4)
+        return hashlib.sha256(places.tobytes()).hexdigest()[:12]
 
     @cached_property
     def zones(self) -> tuple[ZoneInfo, ...]:
