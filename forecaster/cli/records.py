@@ -62,7 +62,12 @@ def backfill(
     folder = DataFolder.claimed(config, setup, data_dir, RunKind.BACKFILL)
     with progress_bar("Scoring nights") as progress:
         done = backfill(setup, folder, start, end, progress)
-    print(f"Stored {done.rows:,} risks from {start} to {end}. `forecaster export` writes them out.")
+    span = f"from {start} to {end}"
+    if setup.sites:
+        print(f"Stored {done.rows:,} risks {span}. `forecaster export` writes them out.")
+    if done.cells:
+        command = f"forecaster export grid --from {start} --to {end}"
+        print(f"Stored {done.cells:,} cells {span}. `{command}` writes them out.")
     if done.kept:
         print(f"Kept {done.kept:,} earlier risks, as the sites file lacks that season's dates.")
     warn_of_some(setup.faults)

@@ -14,6 +14,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
+from forecaster.cli.grid_summary import grid_lines, grid_warnings
 from forecaster.cli.output import unescaped, visible
 from forecaster.diseases.about import About
 from forecaster.diseases.dates import last_season_notes
@@ -59,7 +60,8 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
     kind = "Replay" if outcome.run.kind is RunKind.REPLAY else "Risk"
     simulated = ", on SIMULATED weather: not for decisions" if setup.config.simulated else ""
     console.print(f"{kind} as of {outcome.run.as_of:%Y-%m-%d %H:%M} UTC{simulated}", style="bold")
-    console.print(_table(diseases, results[:MOST_SITES]))
+    if results:
+        console.print(_table(diseases, results[:MOST_SITES]))
     if len(results) > MOST_SITES:
         console.print(f"These are the {MOST_SITES} most urgent of {len(results):,} sites.")
     for about in diseases:
@@ -67,6 +69,8 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         counts = (f"{levels[level]:,} {level.label}" for level in sorted(levels, reverse=True))
         if levels:
             console.print(f"{about.name}: {', '.join(counts)}")
+    for line in grid_lines(diseases, outcome.grid):
+        console.print(line)
     console.print(f"Map and feed: {folder.site}", soft_wrap=True)
     if outcome.alerts.written:
         console.print(f"Alerts written to {folder.mail}: {outcome.alerts.written}", soft_wrap=True)
@@ -85,6 +89,7 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         for risk in result.risks
         if risk.level is Level.NO_DATA
     )
+    warn_of_some(grid_warnings(outcome.grid))
     warn_and_fail(outcome.faults)
 
 

@@ -12,6 +12,7 @@ from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
 from forecaster.nightly.cluster import map_batches
+from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
 from forecaster.risk.assess import assess
 from forecaster.settings.setup import Setup
@@ -29,6 +30,8 @@ class Backfilled:
     kept: int
     """Earlier rows that stayed, since they know more of the field's dates."""
     faults: Sequence[Fault]
+    cells: int
+    """Those of the grid that were scored."""
 
 
 @dataclass(frozen=True)
@@ -68,9 +71,14 @@ def backfill(
             rows, kept = rows + saved, kept + scored - saved
             progress(done, len(jobs))
 
+        grid = GridWork(setup, folder, run, (first, last))
+        grid.pull(engine)
+        grid.score(progress)
+        faults += grid.faults
+
         with engine.begin() as connection:
             finish_run(connection, run, (), faults)
-    return Backfilled(rows, kept, faults)
+    return Backfilled(rows, kept, faults, grid.counts.cells if grid.counts else 0)
 
 
 def _score(run: Run, engine: Engine, setup: Setup, job: _Job) -> tuple[int, int]:

@@ -24,7 +24,7 @@ def map_batches(
     work: Work[Job, Result], engine: Engine, setup: Setup, jobs: Sequence[Job]
 ) -> Iterator[Result]:
     """`work` for each job, in order. A lost worker's job is repeated, so that must be harmless."""
-    if setup.config.cluster is None:
+    if setup.config.cluster is None or not jobs:
         yield from (work(engine, setup, job) for job in jobs)
         return
     # A worker logs the arguments of a job that fails.

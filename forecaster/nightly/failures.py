@@ -40,14 +40,14 @@ def notify_on_failure(
                 raise
             except Exception as error:
                 with suppress(DBAPIError):
-                    report_failure(engine, config, folder, now, live, _cause(error))
+                    report_failure(engine, config, folder, now, live, cause_of(error))
                     told = True
                 raise
     except (BusyError, WrongClockError):
         raise
     except (ServiceError, OSError) as error:
         if not told:
-            tell_operator_without_store(config, folder, now, _cause(error))
+            tell_operator_without_store(config, folder, now, cause_of(error))
         raise
     if live and all_clear:
         tell_operator_without_store(config, folder, now, None)
@@ -69,6 +69,9 @@ def tell_of_settings(connection: Connection, setup: Setup, now: datetime) -> Non
     tell_operator(connection, setup.config, now, "settings", troubles)
 
 
-def _cause(error: Exception) -> str:
-    expected = isinstance(error, ServiceError | OSError)
-    return str(error) if expected else f"An unexpected error: {error!r}"
+def is_expected(error: Exception) -> bool:
+    return isinstance(error, InputError | ServiceError | OSError)
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if is_expected(error) else f"An unexpected error: {error!r}"

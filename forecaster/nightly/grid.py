@@ -1,20 +1,89 @@
 """The grid's part of a night or a backfill. Whatever fails here is a fault, and stops no site."""
 
 import logging
-from dataclasses import dataclass, field
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, date, datetime, timedelta
 
-from forecaster.faults import Fault
-from forecaster.store.runs import CellCounts
+from sqlalchemy import Engine
+
+from forecaster.errors import reporting_lack_of_memory
+from forecaster.faults import Fault, Part
+from forecaster.gather.grid_pull import open_grid, pull_grid
+from forecaster.nightly.failures import cause_of, is_expected
+from forecaster.nightly.grid_run import score_grid
+from forecaster.publish.site import SiteWriter
+from forecaster.risk.cells import GridPlan
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import DataFolder
+from forecaster.store.grid_risk import drop_backfills_within, open_grid_risk, risk_folder
+from forecaster.store.grid_weather import GridWeather
+from forecaster.store.runs import CellCounts, Run, RunKind
 
 log = logging.getLogger(__name__)
 
-# Head blight reads the week after flowering.
+# A backfill reads on past its last date, since head blight rests on the week after flowering.
 _HINDSIGHT = timedelta(9)
+# If tonight's scoring fails, last night's surface stays up, but no older one.
+_SHOWN_FOR = timedelta(hours=36)
 
 
-@dataclass
-class GridOutcome:
-    counts: CellCounts | None = None
-    """None unless the cells were scored."""
-    faults: list[Fault] = field(default_factory=list)
+class GridWork:
+    """Without a grid, no step does anything. With `dates` it is a backfill of them."""
+
+    def __init__(
+        self, setup: Setup, folder: DataFolder, run: Run, dates: tuple[date, date] | None = None
+    ) -> None:
+        self._setup, self._data_dir, self._dates = setup, folder.path, dates
+        grid = setup.config.grid
+        self._store = GridWeather.of(folder.path, grid) if grid else None
+        self._now = min(run.as_of + _HINDSIGHT, datetime.now(UTC)) if dates else run.as_of
+        self._replay = run.kind in (RunKind.REPLAY, RunKind.BACKFILL)
+        self.faults: list[Fault] = []
+        self.counts: CellCounts | None = None
+        """None until the cells are scored."""
+
+    def pull(self, engine: Engine) -> None:
+        if not self._store:
+            return
+        config = self._setup.config
+        with self._failing_alone("The grid's weather could not be brought up to date"):
+            store = open_grid(config, self._data_dir)
+            first_days = self._plan(store, has_forecast=True).first_days()
+            self.faults += pull_grid(
+                engine, config, store, first_days, self._now, self._replay, prune=not self._dates
+            )
+
+    def score(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
+        """Also after a pull that failed: weather that is stale must show as no data."""
+        if not (store := self._store) or not store.exists:
+            return
+        with self._failing_alone("The grid could not be scored"):
+            plan = self._plan(store, has_forecast=store.issued is not None)
+            folder = risk_folder(self._data_dir, self._dates)
+            self.counts = score_grid(store, plan, folder, self._setup.config.cluster, progress)
+            if self._dates:
+                drop_backfills_within(self._data_dir, *self._dates)
+
+    def add_to(self, site: SiteWriter) -> None:
+        if not (store := self._store) or not store.exists:
+            return
+        with self._failing_alone("The grid could not be put on the map"):
+            stored = open_grid_risk(risk_folder(self._data_dir))
+            is_recent = stored and timedelta() <= self._now - stored.run.as_of <= _SHOWN_FOR
+            if stored and is_recent and stored.run.cells_key == store.key:
+                site.add_surface(store.cells, stored, [store.credit] if store.credit else [])
+
+    def _plan(self, store: GridWeather, has_forecast: bool) -> GridPlan:
+        ahead = self._setup.config.weather.forecast_days * (has_forecast and not self._replay)
+        return GridPlan.of(store.cells, self._setup.diseases, self._now, ahead, self._dates)
+
+    @contextmanager
+    def _failing_alone(self, step: str) -> Iterator[None]:
+        try:
+            with reporting_lack_of_memory():
+                yield
+        except Exception as error:
+            if not is_expected(error):
+                log.exception("%s.", step)
+            self.faults.append(Fault(Part.GRID, f"{step}. {cause_of(error)}"))

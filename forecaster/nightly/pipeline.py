@@ -14,6 +14,7 @@ from forecaster.gather.stations import assign_stations
 from forecaster.nightly.clock import check_clock
 from forecaster.nightly.cluster import map_batches
 from forecaster.nightly.failures import notify_on_failure, tell_of_settings
+from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
 from forecaster.publish.alerts.operator import tell_operator_of_run
 from forecaster.publish.alerts.queue import queue_alerts
@@ -25,7 +26,7 @@ from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.pruning import reclaim_mail_pages
 from forecaster.store.risks import save_risks
-from forecaster.store.runs import Run, RunKind, finish_run, start_run
+from forecaster.store.runs import CellCounts, Run, RunKind, finish_run, start_run
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Outcome:
     alerts: Delivery
     faults: Sequence[Fault]
     """What failed without stopping the run."""
+    grid: CellCounts | None = None
 
 
 def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) -> Outcome:
@@ -61,6 +63,11 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
             site.add(pages)
             results += scored
         results.sort(key=lambda result: result.site.row)
+
+        grid = GridWork(setup, folder, run)
+        grid.pull(engine)
+        grid.score()
+        grid.add_to(site)
         try:
             site.publish(results)
         finally:
@@ -68,18 +75,18 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
             with engine.begin() as connection:
                 queue_alerts(connection, setup, run, results)
             alerts = deliver(engine, config, folder, now, live)
-        faults += alerts.faults
+        faults += grid.faults + alerts.faults
 
         with engine.begin() as connection:
             tell_operator_of_run(connection, setup, run, results, faults, alerts.held > 0)
             faults += [Fault(Part.SETTINGS, problem) for problem in setup.faults]
-            finish_run(connection, run, results, faults)
+            finish_run(connection, run, results, faults, grid.counts)
             reclaim_mail_pages(connection, now)
         if config.operator:
             told = deliver(engine, config, folder, now, live)
             faults = list(dict.fromkeys(faults + told.faults))
             alerts = replace(alerts, held=told.held)
-    return Outcome(run, results, alerts, faults)
+    return Outcome(run, results, alerts, faults, grid.counts)
 
 
 def _score(run: Run, engine: Engine, setup: Setup, batch: Batch) -> tuple[list[SiteRisk], Pages]:

@@ -63,7 +63,8 @@ def tick(config_path: Path, data_dir: Path | None, now: datetime) -> None:
             outcome = run_night(setup, folder, RunKind.LIVE, now)
             mail = outcome.alerts
             faults = [fault for fault in outcome.faults if fault.source != Part.SETTINGS]
-            log.info("Run %d scored %d sites.", outcome.run.id, len(outcome.results))
+            cells = f" and {outcome.grid.cells:,} cells" if outcome.grid else ""
+            log.info("Run %d scored %d sites%s.", outcome.run.id, len(outcome.results), cells)
     except BusyError:
         log.info("Another run is at work, so this hour is skipped.")
         return

@@ -99,6 +99,12 @@ class CellCounts:
     levels: Mapping[str, Mapping[str, int]]
     """Today's, by disease, for those that are scored anywhere."""
 
+    @property
+    def stale_warning(self) -> str:
+        return (
+            f"{self.silent:,} of the grid's {self.cells:,} cells have no weather for the last day."
+        )
+
 
 def refuse_other_kinds(connection: Connection, kind: RunKind) -> None:
     """A store belongs to one kind of run, whose risk and alerts another would spoil."""

@@ -1,0 +1,128 @@
+import shutil
+import subprocess
+from datetime import date
+
+import numpy as np
+import pyproj
+import pytest
+
+from forecaster.models.levels import Level
+from forecaster.nightly import grid_answer
+from forecaster.settings.setup import load_setup
+from forecaster.store.grid_risk import open_grid_risk, risk_folder
+from forecaster.weather.geometry import NOAA_GRID, Curvilinear, LatLon
+from tests.grid_office import add_grid, add_sites_in_cells, export
+
+AS_OF, DAY = "2019-07-05T08:00Z", "2019-07-01"
+ROW, COLUMN = np.mgrid[:3, :4]
+GRIDS = {
+    "lambert": (NOAA_GRID, (-97.0, 46.8, -96.8, 46.95)),
+    "north first": (LatLon(np.arange(45, 41, -0.5), np.arange(-90, -85, 0.5)), None),
+    "across the seam": (LatLon(np.arange(50.0, 54), np.arange(0.0, 360)), (-3, 50, 2, 53)),
+    "rotated": (Curvilinear(40 + ROW / 2 + COLUMN / 9, -95 + COLUMN / 2 - ROW / 9), None),
+}
+
+
+def scored(office, *grid, **where):
+    store, record = add_grid(office, *grid, first_day=date(2019, 5, 20), days=50, **where)
+    store.write(record)
+    office.replay(AS_OF)
+    return store, record
+
+
+def stored_values(office, variant=1):
+    return open_grid_risk(risk_folder(office.data)).read("fhb", variant, 3).value
+
+
+@pytest.mark.parametrize("name", GRIDS)
+def test_each_value_lies_at_its_cells_coordinates_and_nothing_elsewhere(office, name):
+    geometry, bounds = GRIDS[name]
+    cells = scored(office, geometry, bounds=bounds)[0].cells
+    found = export(office, "fhb").sel(time=DAY)
+    table = found[["value", "level"]].to_dataframe().reset_index()
+    number = cells.index_at(table.latitude, table.longitude)
+    assert sorted(number[number >= 0]) == list(range(len(cells)))
+    wanted = np.where(number >= 0, stored_values(office)[number], np.nan)
+    np.testing.assert_array_equal(table.value, wanted)
+    assert ((table.level == Level.OFF_SEASON) == (number < 0)).all()
+    assert found.level.dtype == np.int8 and found.value.size < 3 * len(cells)
+    assert "SIMULATED" in found.attrs["weather"]
+
+
+def test_proj_takes_the_lambert_axes_to_the_files_latitudes_and_longitudes(office):
+    scored(office, NOAA_GRID, bounds=GRIDS["lambert"][1])
+    found = export(office, "nlb")
+    projection = pyproj.Proj(pyproj.CRS.from_cf(found.crs.attrs))
+    east, north = projection(*np.meshgrid(found.x, found.y), inverse=True)
+    np.testing.assert_allclose([east, north], [found.longitude, found.latitude], atol=1e-7)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("gdallocationinfo"), reason="GDAL is not installed")
+@pytest.mark.parametrize("name", ["lambert", "north first", "across the seam"])
+def test_gdal_finds_each_value_at_its_place(office, name):
+    geometry, bounds = GRIDS[name]
+    cells = scored(office, geometry, bounds=bounds)[0].cells
+    export(office, "fhb")
+    places = "".join(f"{x} {y}\n" for x, y in zip(cells.longitude, cells.latitude, strict=True))
+    layer = f"NETCDF:{office.folder / 'out.nc'}:value"
+    command = ["gdallocationinfo", "-wgs84", "-valonly", "-b", "4", layer]
+    found = subprocess.run(command, input=places, text=True, capture_output=True, check=True)
+    np.testing.assert_allclose(np.array(found.stdout.split(), float), stored_values(office))
+
+
+def test_a_stored_variant_is_read_and_scoring_it_afresh_gives_the_same(office, monkeypatch):
+    scored(office)
+    stated = "--set", "wheat_type=spring", "--set", "resistance=MS"
+    afresh = export(office, "fhb", *stated, "--set", "corn_residue=no")
+    monkeypatch.setattr(grid_answer, "score_tiles", None)
+    read = export(office, "fhb", *stated)
+    assert read.value.equals(afresh.value) and read.level.equals(afresh.level)
+    for settings, variant in (((), 1), (stated[:2], 5), (stated[2:], 2)):
+        values = export(office, "fhb", *settings).value.sel(time=DAY)
+        np.testing.assert_array_equal(values.values.ravel(), stored_values(office, variant))
+
+
+def test_a_field_that_no_layer_has_gets_what_such_a_site_gets(office):
+    store, record = add_grid(office)
+    store.write(record)
+    stated = {"corn_residue": "yes", "flowering": "2019-06-20", "resistance": "VS"}
+    add_sites_in_cells(office, store, record, **stated)
+    wanted = [site["fhb_probability"] for _, site in sorted(office.replay(AS_OF).items())]
+    found = export(office, "fhb", *(f"--set={name}={value}" for name, value in stated.items()))
+    assert found.time.dt.date.values.tolist() == [date(2019, 6, 20)]
+    assert found.value.values.ravel().tolist() == wanted
+
+    setup = load_setup(office.config)
+    some = np.array([7, 2])
+    answer = grid_answer.risk_in_cells(setup.config, office.data, setup.diseases[0], stated, some)
+    assert answer.risks.value.tolist() == [[wanted[7], wanted[2]]]
+
+
+def test_a_planting_date_decides_the_season(office):
+    scored(office)
+    early, late = (export(office, "nlb", f"--set=planting=2019-{d}") for d in ("05-01", "07-01"))
+    assert early.value.equals(export(office, "nlb").value)
+    assert (late.level == Level.OFF_SEASON).all()
+
+
+def test_what_cannot_be_exported_is_refused_and_the_file_stays(office):
+    out = office.folder / "out.nc"
+    out.write_text("earlier")
+    usual = "grid", "--disease", "fhb", "--out", out
+    assert "no [grid]" in office.command("export", *usual).err
+    add_grid(office)
+    assert "has `forecaster run` run?" in office.command("export", *usual).err
+    scored(office)
+    for arguments, words in (
+        (("grid", "--out", out), "--disease: give one of fhb"),
+        (("grid", "--disease", "fhb"), "ends in .nc"),
+        ((*usual, "--set", "latitude=3"), "each cell of the grid has its own"),
+        ((*usual, "--set", "resistance=tough"), "resistance"),
+        ((*usual, "--set", "flowering=1990-06-01"), "not of the season"),
+        ((*usual, "--from", "2018-06-01", "--to", "2018-06-09"), "2019-06-28 to 2019-07-05"),
+        (("risk", "--disease", "fhb"), "only for `export grid`"),
+    ):
+        outcome = office.command("export", *arguments)
+        assert (outcome.code, words in outcome.err) == (2, True), outcome.err
+    assert out.read_text() == "earlier"
