@@ -56,6 +56,8 @@ def score_tiles(
     scoring: Scoring, cells: Ints, group: Ints, cluster: str | None = None
 ) -> Iterator[tuple[Tile, ScoredTile]]:
     """In order, and without the tiles that are wholly off season."""
+    if not scoring.plans:
+        return iter(())
     is_due = np.logical_or.reduce([plan.due.any(axis=1) for plan in scoring.plans])
     spans = (slice(n, n + TILE_CELLS) for n in range(0, len(cells), TILE_CELLS))
     tiles = [Tile(s.start, cells[s], group[s]) for s in spans if is_due[group[s]].any()]

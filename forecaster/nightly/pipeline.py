@@ -67,7 +67,6 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
         grid = GridWork(setup, folder, run)
         grid.pull(engine)
         grid.score()
-        grid.add_to(site)
         try:
             site.publish(results)
         finally:
