@@ -161,7 +161,7 @@ def test_a_backfill_keeps_each_days_value_as_risk_gives_it_and_leaves_the_night(
     store, record = add_grid(office)
     store.write(record)
     office.replay(AS_OF)
-    for first, last in (("06-03", "06-04"), ("06-01", "06-10"), ("05-20", "05-21")):
+    for first, last in (("06-18", "06-19"), ("06-16", "06-25"), ("05-20", "05-21")):
         outcome = office.command("backfill", "--from", f"2019-{first}", "--to", f"2019-{last}")
         assert outcome.code == 0 and "Stored 9 cells" in outcome.out
     assert len(list((office.data / "grid-risk").iterdir())) == 3
@@ -170,11 +170,11 @@ def test_a_backfill_keeps_each_days_value_as_risk_gives_it_and_leaves_the_night(
     add_sites_in_cells(office, store, record)
     place = {"latitude": store.cells.latitude[0], "longitude": store.cells.longitude[0]}
     for key in ("fhb", "nlb"):
-        found = export(office, key, "--from", "2019-06-02", "--to", "2019-06-10").sel(place)
+        found = export(office, key, "--from", "2019-06-17", "--to", "2019-06-25").sel(place)
         arguments = "--disease", key, "--timezone", "America/Chicago"
         rows = [
             r.split(",")
             for r in office.cli("risk", office.folder / "0.csv", *arguments).out.split()
         ]
-        wanted = [float(row[1]) for row in rows if "2019-06-02" <= row[0] <= "2019-06-10"]
+        wanted = [float(row[1]) for row in rows if "2019-06-17" <= row[0] <= "2019-06-25"]
         assert found.value.values.tolist() == wanted
