@@ -16,8 +16,8 @@ from forecaster.sources.readings import intervals
 from forecaster.weather.arrays import Floats
 from forecaster.weather.checks import mostly_disagree
 
-_MS_PER = {"m/s": 1.0, "0.1 m/s": 0.1, "km/h": 1 / 3.6, "mph": 0.44704, "knots": 1852 / 3600}
-_WIND_HEIGHT_M = 10.0
+MS_PER = {"m/s": 1.0, "0.1 m/s": 0.1, "km/h": 1 / 3.6, "mph": 0.44704, "knots": 1852 / 3600}
+WIND_HEIGHT_M = 10.0
 _MAX_FRACTION = 1.1
 # A logger may sample one and average the other, which parts them by two or three points.
 _RH_APART = 5
@@ -45,7 +45,7 @@ def convert(columns: Columns) -> dict[str, Floats]:
 def in_record_units(values: Floats, unit: str) -> Floats:
     if unit in MM_PER:
         return in_millimetres(values, unit)
-    return values * _MS_PER[unit] if unit in _MS_PER else to_celsius(values, unit)
+    return values * MS_PER[unit] if unit in MS_PER else to_celsius(values, unit)
 
 
 def _humidity(columns: Columns) -> Floats:
@@ -94,7 +94,6 @@ def _wetness(columns: Columns, _degrees: str) -> Floats | None:
 
 
 def _wind(columns: Columns, degrees: str) -> Floats | None:
-    """At the standard height, by the profile of FAO Irrigation and Drainage Paper 56, eq. 47."""
     name, known, layout = columns.name(Role.WIND), columns.known(Role.WIND), columns.layout
     if len(known) == 0:
         return None
@@ -105,9 +104,15 @@ def _wind(columns: Columns, degrees: str) -> Floats | None:
         columns.ask(Role.WIND, "has no unit; state it", "m/s, or as km/h, mph or knots")
         return None
     height = height_in(stated_height) or height_in(name)
-    where = f"at {height:g} m" if height else f"taken to be at {_WIND_HEIGHT_M:g} m"
+    where = f"at {height:g} m" if height else f"taken to be at {WIND_HEIGHT_M:g} m"
     if not (height or layout.airport or layout.fixed_units):
         where += f"; if it is not, give its unit as '{unit} at 2 m' or the like"
     columns.file.tell(Role.WIND, f"{name} in {unit}, {where}")
-    standard, own = np.log(67.8 * np.array([_WIND_HEIGHT_M, height or _WIND_HEIGHT_M]) - 5.42)
-    return in_record_units(columns.values[Role.WIND], unit) * float(standard / own)
+    speed = in_record_units(columns.values[Role.WIND], unit)
+    return speed * to_standard_height(height or WIND_HEIGHT_M)
+
+
+def to_standard_height(height_m: float) -> float:
+    """The factor for wind, by the profile of FAO Irrigation and Drainage Paper 56, eq. 47."""
+    standard, own = np.log(67.8 * np.array([WIND_HEIGHT_M, height_m]) - 5.42)
+    return float(standard / own)

@@ -1,0 +1,1 @@
+"""CF NetCDF files, such as ERA5's, as a grid's weather."""
