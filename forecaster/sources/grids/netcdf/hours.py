@@ -7,7 +7,7 @@ import numpy as np
 from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
 from forecaster.sources.grids.netcdf.quantities import Quantity
-from forecaster.weather.arrays import Floats
+from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.humidity import relative_humidity_from_specific_humidity
 from forecaster.weather.variables import DEW_POINT, RAIN, RH, TEMPERATURE, VARIABLES, WIND
 
@@ -17,6 +17,14 @@ _DIRECT = {
     given.RH: RH,
     given.RAIN: RAIN,
     given.WIND: WIND,
+}
+_HUMIDITIES = given.DEW_POINT, given.RH, given.SPECIFIC_HUMIDITY
+_GIVEN_BY = {
+    TEMPERATURE: (given.TEMPERATURE,),
+    DEW_POINT: _HUMIDITIES,
+    RH: _HUMIDITIES,
+    RAIN: (given.RAIN,),
+    WIND: (given.WIND, given.EAST_WIND),
 }
 # Packing moves a total by less than this.
 _NOISE_MM = 0.01
@@ -48,6 +56,15 @@ def as_variables(found: Mapping[Quantity, Floats]) -> dict[str, Floats]:
     return values
 
 
+def hours_given(spanned: Mapping[Quantity, Bools]) -> dict[str, Bools]:
+    """The hours of each variable for which files speak, from those of each quantity."""
+    return {
+        variable.name: np.logical_or.reduce(hours)
+        for variable, quantities in _GIVEN_BY.items()
+        if (hours := [spanned[quantity] for quantity in quantities if quantity in spanned])
+    }
+
+
 def _refuse_wrong_units(values: Mapping[str, Floats]) -> None:
     for name, array in values.items():
         variable = VARIABLES[name]
@@ -76,7 +93,7 @@ def hourly_rain(amounts: Floats) -> Floats:
     holds = (before > _NOISE_MM) & (change >= -_NOISE_MM)
     within_day = hour != 0
 
-    def hours_of_day(cells: np.ndarray) -> int:
+    def hours_of_day(cells: Bools) -> int:
         return len(np.unique(hour[cells.any(axis=0)]))
 
     grows_and_rests = (holds & rises).any() and (holds & ~rises).sum() >= _SURELY_RUNNING

@@ -14,7 +14,7 @@ from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
 from forecaster.sources.grids.netcdf.axes import refuse_other_than_hourly
 from forecaster.sources.grids.netcdf.file import GridFile, open_file, same_grid
-from forecaster.sources.grids.netcdf.hours import as_variables, hourly_rain
+from forecaster.sources.grids.netcdf.hours import as_variables, hourly_rain, hours_given
 from forecaster.sources.grids.netcdf.quantities import Quantity
 from forecaster.sources.grids.source import Connect, Download, GridStore, Wanted
 from forecaster.weather.arrays import Bools, Floats
@@ -22,7 +22,7 @@ from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import Curvilinear, LatLon
 from forecaster.weather.land import Land
 from forecaster.weather.past_forecasts import hour_number
-from forecaster.weather.record import HourlyRecord, start_of, utc_day_of
+from forecaster.weather.record import HourlyRecord, Origin, start_of, utc_day_of
 
 # Of one variable at a time, which bounds the memory that reading takes.
 _VALUES_AT_ONCE = 8_000_000
@@ -180,7 +180,7 @@ class NetcdfFiles:
         except InputError as error:
             raise InputError(f"{self.pattern}: {error}") from None
         record = HourlyRecord.empty(first_day, days, len(cells)).with_values(Origin.OBSERVED, **values)
-        return record, replaced_hours({q: hours[24:] for q, hours in spanned.items()})
+        return record, hours_given({q: hours[24:] for q, hours in spanned.items()})
 
 
 _NO_TEMPERATURE = "no variable is the air temperature near the ground, by its name or standard_name"
