@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -18,7 +19,11 @@ from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
 from forecaster.nightly.plan import BATCH_STATIONS
 from forecaster.settings.setup import load_setup
+from forecaster.sources.feed import FRESH_FOR, Forecast
 from forecaster.store.folder import DataFolder
+from forecaster.store.past_forecasts import keep_forecasts
+from forecaster.store.weather import forecast_issue_times, load_forecasts
+from forecaster.weather.lead_time import LEARNED_DAYS
 from tests.mock_feeds import MockFeeds, MockStation
 
 NOW = datetime(2024, 7, 20, 8, tzinfo=UTC)
@@ -52,6 +57,20 @@ def timed(what):
     print(f"{what}: {time.thread_time() - started:.2f} s", flush=True)
 
 
+def add_past_forecasts(engine, now):
+    """The latest, as if it had been issued on each earlier day too. Returns the table's bytes."""
+    with engine.begin() as connection:
+        latest = load_forecasts(connection, list(forecast_issue_times(connection)), now - FRESH_FOR)
+        for age in map(timedelta, range(1, LEARNED_DAYS)):
+            earlier = {
+                key: Forecast(replace(record, first_day=record.first_day - age), now - age)
+                for key, record in latest.items()
+            }
+            keep_forecasts(connection, earlier)
+        size = "SELECT sum(pgsize) FROM dbstat WHERE name LIKE '%past_forecasts%'"
+        return connection.exec_driver_sql(size).scalar()
+
+
 def main(count):
     stations, sites = region(count)
     with tempfile.TemporaryDirectory() as scratch, MockFeeds(NOW, stations) as feeds:
@@ -67,12 +86,18 @@ def main(count):
                 first_days = dict.fromkeys(used, now.date() - timedelta(120))
                 with timed(f"{night}, pulling {len(used)} stations"):
                     assert not pull_weather(engine, setup, first_days, now, False)
-            for days in (60, 120):
+
+            def load(days, remark=""):
                 first_day = now.date() - timedelta(days)
-                with timed(f"loading {days} days"):
+                with timed(f"loading {days} days{remark}"):
                     for n in range(0, len(used), BATCH_STATIONS):
                         batch = used[n : n + BATCH_STATIONS]
                         load_weather(engine, setup.config, batch, first_day, now, False)
+
+            load(60)
+            load(120)
+            print(f"a month of past forecasts: {add_past_forecasts(engine, now) / 1e6:.1f} MB")
+            load(120, ", with those")
     print(f"peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

@@ -16,7 +16,7 @@ from forecaster.training.trials import Trials
 from forecaster.weather.arrays import Floats
 
 FORECAST_CORRELATION = 0.7
-"""Assumed between forecast and true weather. It has not been measured on real forecasts."""
+"""Of a week's forecast mean RH with what followed: 0.68 and 0.72 in benchmarks/lead_time.py."""
 REFITS = 24
 
 _SHARES = 29
