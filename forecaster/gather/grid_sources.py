@@ -1,13 +1,28 @@
 """The source that `[grid]` names, and the region's cells on its grid."""
 
+from typing import cast
+
 from forecaster.errors import InputError
 from forecaster.settings.config import Config
+from forecaster.settings.sites import station_files
+from forecaster.sources.grids.netcdf.source import NetcdfFiles
+from forecaster.sources.grids.open_meteo import OpenMeteoLattice
 from forecaster.sources.grids.source import GridSource
+from forecaster.sources.open_meteo import OpenMeteo
 from forecaster.weather.cells import Cells
+from forecaster.weather.station import FILE, StationId
 
 
 def grid_source(config: Config) -> GridSource | None:
     """None for simulated weather, which is written straight to the store."""
+    grid = config.grid
+    if grid and grid.kind == FILE:
+        paths = station_files(StationId.of(grid.source), grid.folder)
+        return NetcdfFiles(grid.pattern, paths, grid.stamps == "start")
+    if grid and grid.kind == OpenMeteo.key:
+        return OpenMeteoLattice(
+            cast(OpenMeteo, config.feeds[OpenMeteo.key]), grid.bounds, grid.states
+        )
     return None
 
 

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 import tzfpy
@@ -23,6 +23,8 @@ class GridSettings(Section):
     """West, south, east, north."""
     states: tuple[str, ...] = ()
     """Postal codes; "all" stands for the 48 contiguous states and DC."""
+    stamps: Literal["end", "start"] = "end"
+    """Of its hour, for a time in a file that has no time bounds."""
     _folder: Path = PrivateAttr(Path())
 
     def model_post_init(self, context: Any, /) -> None:

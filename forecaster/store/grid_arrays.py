@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.disk.atomic import replace_file
-from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.cells import TILE_CELLS
 from forecaster.weather.variables import Variable
 
@@ -68,17 +68,17 @@ class DayArray:
                 codes[here, day] = unknown_code(self.variable) if chunk is None else chunk[there]
         return codes.reshape(len(numbers), days * 24)
 
-    def write(self, numbers: Ints, day: date, codes: Codes) -> None:
-        """One day, as cells by 24 hours. An unknown value leaves what is stored."""
+    def write(self, numbers: Ints, day: date, codes: Codes, replaced: Bools | bool = False) -> None:
+        """One day, as cells by 24 hours. Unknowns are stored only in `replaced` hours."""
         unknown = unknown_code(self.variable)
         for tile, here, there in _by_tile(numbers):
             known = codes[here] != unknown
-            if not known.any():
+            if not (known.any() or (np.any(replaced) and self._file(day, tile).exists())):
                 continue
             self._describe()
             before = self._chunk(day, tile)
             chunk = np.full(self._shape, unknown, codes.dtype) if before is None else before.copy()
-            chunk[there] = np.where(known, codes[here], chunk[there])
+            chunk[there] = np.where(known | replaced, codes[here], chunk[there])
             if before is None or not np.array_equal(chunk, before):
                 replace_file(self._file(day, tile), _codec().encode(chunk))
 

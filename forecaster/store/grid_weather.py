@@ -19,7 +19,7 @@ from forecaster.disk.atomic import replace_file
 from forecaster.settings.grid import GridSettings
 from forecaster.store.grid_arrays import DayArray, decode, encode
 from forecaster.store.grid_cells import load_cells, save_cells
-from forecaster.weather.arrays import Ints
+from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.cells import Cells, Selection
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.variables import VARIABLES
@@ -71,18 +71,24 @@ class GridWeather:
         return np.asarray(cells, np.int64)
 
     def write(
-        self, record: HourlyRecord, cells: Selection = EVERY_CELL, issued: datetime | None = None
+        self,
+        record: HourlyRecord,
+        cells: Selection = EVERY_CELL,
+        issued: datetime | None = None,
+        replacing: Mapping[str, Bools] | None = None,
     ) -> None:
         """Observed hours or, with `issued`, that forecast's. A NaN leaves what is stored.
 
         The record has a row for each of `cells`. A forecast is not read until `use_forecast`.
+        `replacing` gives, by variable, the hours in which a NaN is stored too.
         """
         numbers = self.numbers(cells)
-        for name, values in record.values.items():
-            array = self.array(name, issued)
+        for name in dict.fromkeys([*record.values, *(replacing or ())]):
+            array, values = self.array(name, issued), record.values[name]
+            replaced = (replacing or {}).get(name, np.zeros(record.hours, bool)).reshape(-1, 24)
             for day in range(record.days):
                 codes = encode(array.variable, values[:, day * 24 : day * 24 + 24])
-                array.write(numbers, record.first_day + timedelta(day), codes)
+                array.write(numbers, record.first_day + timedelta(day), codes, replaced[day])
 
     def read(
         self,

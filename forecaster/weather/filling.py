@@ -144,7 +144,8 @@ def dryness(rh_pct: Floats) -> Floats:
 
 def shift_dryness(rh_pct: Floats, drier: Floats) -> Floats:
     """The RH whose `dryness` is greater by so much."""
-    return np.clip(101 - np.maximum(dryness(rh_pct) + drier, 1) ** 2, LOWEST_RH_PCT, 100)
+    shifted: Floats = 101 - np.maximum(dryness(rh_pct) + drier, 1) ** 2
+    return np.clip(shifted, LOWEST_RH_PCT, 100)
 
 
 class _Bias:

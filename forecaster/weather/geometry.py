@@ -149,7 +149,7 @@ class Curvilinear(Geometry):
 
     def _nearest(self, latitude: Floats, longitude: Floats) -> tuple[Ints, Ints]:
         tree, reach = self._search
-        distance, found = tree.query(_on_sphere(latitude, longitude))
+        distance, found = tree.query(on_sphere(latitude, longitude))
         rows, columns = np.divmod(found, self.shape[1])
         return np.where(distance <= reach[rows, columns], rows, -1), columns
 
@@ -158,7 +158,7 @@ class Curvilinear(Geometry):
         """A tree of the centres, and the distance from each to its cell's corners."""
         from scipy.spatial import KDTree
 
-        points = _on_sphere(self.latitudes, self.longitudes)
+        points = on_sphere(self.latitudes, self.longitudes)
         steps = [np.gradient(points, axis=axis) for axis in (0, 1) if self.shape[axis] > 1]
         squares = sum((np.square(step).sum(axis=-1) for step in steps), np.zeros(self.shape))
         return KDTree(points.reshape(-1, 3)), 0.51 * np.sqrt(squares)
@@ -184,7 +184,7 @@ def _stretch(latitude: Floats | float) -> Floats:
     return np.asarray(np.tan(np.radians(45 + latitude / 2)))
 
 
-def _on_sphere(latitude: Floats, longitude: Floats) -> Floats:
+def on_sphere(latitude: Floats, longitude: Floats) -> Floats:
     north, east = np.radians(latitude), np.radians(longitude)
     return np.stack([np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)], -1)
 

@@ -62,7 +62,7 @@ class ForecastHours:
     @property
     def group(self) -> Ints:
         """A number for each place and lead day."""
-        return self.place * LEAD_DAYS + (self.lead // 24).clip(0, LEAD_DAYS - 1)
+        return np.asarray(self.place * LEAD_DAYS + (self.lead // 24).clip(0, LEAD_DAYS - 1))
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,8 @@ class Correction:
 
         def totals(index: Ints, size: int, weights: Floats | None = None) -> Floats:
             sums = np.bincount(group * size + index, weights, places * LEAD_DAYS * size)
-            return _LEAD_SHARING @ pool(sums.reshape(places, LEAD_DAYS, size).astype(np.float64))
+            pooled = pool(sums.reshape(places, LEAD_DAYS, size).astype(np.float64))
+            return np.asarray(_LEAD_SHARING @ pooled)
 
         counts = totals(hour, 24)
         forecasts = counts.sum(axis=2) * _KEPT_EVERY / 24 / _LEAD_SHARING.sum(axis=1)

@@ -46,7 +46,9 @@ class PastForecasts:
     def as_bytes(self) -> NDArray[np.uint8]:
         """As (forecast, temperature or RH, hour), to half a degree and half a point."""
         steps = (np.stack([self.temp_c, self.rh_pct], axis=1) - _LOWEST) / _STEP
-        return np.nan_to_num(steps.round().clip(0, _UNKNOWN - 1), nan=_UNKNOWN).astype(np.uint8)
+        return np.asarray(
+            np.nan_to_num(steps.round().clip(0, _UNKNOWN - 1), nan=_UNKNOWN), np.uint8
+        )
 
     def learn(self, observed: HourlyRecord, pool: Pool = np.asarray) -> Correction:
         """`observed` has a row for each place. Only hours that were really observed count."""
@@ -85,7 +87,7 @@ def correct_by_lead(
 
     issued = np.zeros(record.stations, np.int64)
     np.maximum.at(issued, past.place, past.issued - _first_hour(record))
-    learned = correction.temp_c.any(axis=(1, 2)) | correction.rh_pct.any(axis=(1, 2))
+    learned = np.asarray(correction.temp_c.any(axis=(1, 2)) | correction.rh_pct.any(axis=(1, 2)))
     # Hours before the issue are the source's own past, for a station that is late.
     ahead = np.arange(record.hours) >= issued[:, None]
     here = row, column = np.nonzero(given & ahead & learned[:, None])

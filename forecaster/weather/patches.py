@@ -7,6 +7,7 @@ import numpy as np
 
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.cells import Cells
+from forecaster.weather.geometry import on_sphere
 from forecaster.weather.lead_time import Pool
 from forecaster.weather.station import EARTH_RADIUS_KM
 
@@ -42,7 +43,9 @@ class Patches:
     def pool(self, cells: Cells) -> Pool:
         from scipy.spatial import KDTree
 
-        tree = KDTree(EARTH_RADIUS_KM * on_sphere(cells.latitude[self.cells], cells.longitude[self.cells]))
+        tree = KDTree(
+            EARTH_RADIUS_KM * on_sphere(cells.latitude[self.cells], cells.longitude[self.cells])
+        )
         weights = tree.sparse_distance_matrix(tree, _SHARED_WITHIN_KM, output_type="coo_matrix")
         weights.data = np.exp(-0.5 * (weights.data / _SHARING_SD_KM) ** 2)
         weights.data /= np.bincount(weights.row, weights.data)[weights.row]

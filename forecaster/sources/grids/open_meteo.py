@@ -1,5 +1,6 @@
 """Open-Meteo as a grid: a lattice of places, as fine as a share of the quota allows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -124,14 +125,12 @@ class _Pull:
 
     def complete_history(self) -> None:
         """Older days: from the archive or, on a plan without it, as far as recent days go."""
-        quota, has_archive = self._client.quota, True
+        has_archive = True
         last = min(self._recent - timedelta(1), self._last)
         for batch in self._batches:
             if not (days := self._open_days(batch, self._wanted.first_day, last)):
                 continue
-            cost = len(batch) * self._feed.cost_of((days[-1] - days[0]).days + 2)
-            if quota.left(DAY) - cost < _LEFT_FOR_STATIONS * quota.limit(DAY):
-                self.faults["the rest of the grid's past waits for another day's calls"] = None
+            if not (days := self._affordable(days, len(batch))):
                 return
             try:
                 if has_archive:
@@ -148,6 +147,16 @@ class _Pull:
             except FeedError as error:
                 self.faults[str(error)] = None
             self._store.save_notes(self._notes)
+
+    def _affordable(self, days: list[date], cells: int) -> list[date]:
+        """The latest of them that today's calls allow."""
+        quota = self._client.quota
+        kept_back = _LEFT_FOR_STATIONS * quota.limit(DAY) if quota.limit(DAY) < math.inf else 0
+        calls = min(quota.left(DAY) - kept_back, quota.left_today()) / cells
+        some = [day for day in days if self._feed.cost_of((days[-1] - day).days + 2) <= calls]
+        if some != days:
+            self.faults["the rest of the grid's past waits for another day's calls"] = None
+        return some
 
     def _open_days(self, batch: range, first: date, last: date) -> list[date]:
         first = max(first, self._wanted.first_day)

@@ -46,7 +46,11 @@ class GridStore(Protocol):
     """Where a source puts what it fetches. `store.grid_weather.GridWeather` says more."""
 
     def write(
-        self, record: HourlyRecord, cells: Selection = ..., issued: datetime | None = None
+        self,
+        record: HourlyRecord,
+        cells: Selection = ...,
+        issued: datetime | None = None,
+        replacing: Mapping[str, Bools] | None = None,
     ) -> None: ...
 
     @property

@@ -94,7 +94,9 @@ def bounded(stamp_before_end, hours=1):
 
 def in_fractions_of_days():
     days = np.arange(1, DAYS * 24 + 1, dtype="f4") / 24
-    return era5().assign_coords(time=("time", days, {"units": "days since 2024-05-31 18:00 -06:00"}))
+    return era5().assign_coords(
+        time=("time", days, {"units": "days since 2024-05-31 18:00 -06:00"})
+    )
 
 
 def curvilinear():
@@ -122,11 +124,16 @@ LAYOUTS = {
     "one level": lambda: [era5().expand_dims(height=[10.0], axis=1).drop_vars("height")],
     "bounds, stamped at the start": lambda: [bounded(HOUR)],
     "bounds, stamped at the end": lambda: [bounded(0 * HOUR)],
-    "stamped in the middle": lambda: [era5().assign_coords(time=era5().time - np.timedelta64(30, "m"))],
+    "stamped in the middle": lambda: [
+        era5().assign_coords(time=era5().time - np.timedelta64(30, "m"))
+    ],
     "fractions of days": lambda: [in_fractions_of_days()],
     "two-dimensional coordinates": lambda: [curvilinear()],
     "a file for each variable": lambda: [specific()[[name]] for name in specific()],
-    "files that overlap": lambda: [era5().isel(time=slice(90)), packed().isel(time=slice(50, None))],
+    "files that overlap": lambda: [
+        era5().isel(time=slice(90)),
+        packed().isel(time=slice(50, None)),
+    ],
 }
 
 
@@ -155,7 +162,9 @@ class Folder:
             return list(error.problems)
 
     def stored(self):
-        return with_both_humidities(self.store.read(self.store.cells.index_at(*PLACES), FIRST, DAYS))
+        return with_both_humidities(
+            self.store.read(self.store.cells.index_at(*PLACES), FIRST, DAYS)
+        )
 
 
 @pytest.fixture
@@ -166,7 +175,9 @@ def folder(tmp_path):
 def assert_true(record):
     assert (TRUTH.rain_mm > 0).sum() > 30
     for name in ("temp_c", "dew_point_c", "rain_mm", "wind_ms"):
-        np.testing.assert_allclose(record.values[name], TRUTH.values[name], atol=0.021, err_msg=name)
+        np.testing.assert_allclose(
+            record.values[name], TRUTH.values[name], atol=0.021, err_msg=name
+        )
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
@@ -231,7 +242,10 @@ REFUSED = {
     "not in order": lambda: [era5().isel(lat=[1, 0, 2])],
     "does not start afresh": lambda: [running_rain(DAYS * 24)],
     "running total": lambda: [running_rain(12)],
-    "different temperature for 2024-06-01 01:00": lambda: [era5(), era5(t2m=variable(TRUTH.temp_c + 1, "C"))],
+    "different temperature for 2024-06-01 01:00": lambda: [
+        era5(),
+        era5(t2m=variable(TRUTH.temp_c + 1, "C")),
+    ],
 }
 
 

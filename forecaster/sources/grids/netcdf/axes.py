@@ -50,14 +50,18 @@ def _coordinate(dataset: "Dataset", array: "DataArray", axis: str) -> "DataArray
 
 def find_time(array: "DataArray") -> "DataArray":
     """ECMWF's `time` may be when a forecast began, so `valid_time` comes first."""
-    times = {str(name): c for name, c in array.coords.items() if c.dtype.kind == "M"}
-    for name, time in sorted(times.items(), key=lambda item: (item[0] != "valid_time", -item[1].ndim)):
+    times: dict[str, DataArray] = {
+        str(name): c for name, c in array.coords.items() if c.dtype.kind == "M"
+    }
+    for name, time in sorted(
+        times.items(), key=lambda item: (item[0] != "valid_time", -item[1].ndim)
+    ):
         if time.ndim > 1:
             raise InputError(f"its {name} has {time.ndim} dimensions; give one series of hours")
         if time.attrs.get("standard_name") != "forecast_reference_time" or len(times) == 1:
             return time
     raise InputError(
-        f'{array.name} has no time on the standard calendar, in units such as "hours since 2024-01-01"'
+        f'{array.name} has no time in "hours since ..." or the like, on the standard calendar'
     )
 
 

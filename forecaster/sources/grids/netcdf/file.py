@@ -58,7 +58,7 @@ class Series:
         values = np.full((len(steps), len(row)), np.nan)
         for version in versions[::-1, :, row - top, column - left][:, steps - first]:
             np.copyto(values, version, where=abs(version) < _LARGEST)
-        return values.T * self.unit.times + self.unit.plus
+        return np.asarray(values.T * self.unit.times + self.unit.plus)
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,9 @@ def open_file(path: Path, stamps_start: bool) -> Iterator[GridFile]:
         _refuse_cut_off(path)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", xarray.SerializationWarning)
-            dataset = xarray.open_dataset(path, engine="netcdf4", decode_timedelta=False, cache=False)
+            dataset = xarray.open_dataset(
+                path, engine="netcdf4", decode_timedelta=False, cache=False
+            )
         with dataset:
             yield GridFile.of(dataset, stamps_start)
     except InputError as error:

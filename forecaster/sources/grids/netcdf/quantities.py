@@ -61,7 +61,11 @@ _RAIN_UNITS = {
 }
 
 TEMPERATURE = Quantity(
-    "temperature", "air_temperature", "t2m 2t var_2t tas tair t2 temp_c temperature temp", _DEGREES, 0.05
+    "temperature",
+    "air_temperature",
+    "t2m 2t var_2t tas tair t2 temp_c temperature temp",
+    _DEGREES,
+    0.05,
 )
 DEW_POINT = Quantity(
     "dew point",
@@ -101,7 +105,9 @@ RAIN = Quantity(
     0.05,
 )
 WIND = Quantity("wind speed", "wind_speed", "si10 sfcwind wind_ms wind wind_speed", _SPEEDS, 0.05)
-EAST_WIND = Quantity("eastward wind", "eastward_wind x_wind", "u10 10u uas u10m wind_e", _SPEEDS, 0.05)
+EAST_WIND = Quantity(
+    "eastward wind", "eastward_wind x_wind", "u10 10u uas u10m wind_e", _SPEEDS, 0.05
+)
 NORTH_WIND = Quantity(
     "northward wind", "northward_wind y_wind", "v10 10v vas v10m wind_n", _SPEEDS, 0.05
 )
@@ -124,7 +130,9 @@ def find_variables(dataset: "Dataset") -> dict[Quantity, str]:
             or [name for name in near if standard[name] in ours]
         )
         if len(candidates) > 1:
-            raise InputError(f"{' and '.join(candidates)} could each be the {quantity.label}; keep one")
+            raise InputError(
+                f"{' and '.join(candidates)} could each be the {quantity.label}; keep one"
+            )
         if candidates:
             found[quantity] = candidates[0]
     return found

@@ -76,7 +76,9 @@ class NetcdfFiles:
         listed, problems = self._list({})
         if problems := problems or _lacking(listed):
             raise InputError(*problems)
-        first, last = (pick(h for f in listed for s in f.spans.values() for h in s) for pick in (min, max))
+        first, last = (
+            pick(h for f in listed for s in f.spans.values() for h in s) for pick in (min, max)
+        )
         files = f"{len(listed)} files hold" if len(listed) > 1 else "The file holds"
         return Download(0, 0, f"{files} the hours from {_told(first)} to {_told(last)}.")
 
@@ -168,7 +170,7 @@ class NetcdfFiles:
                     if (differs := (abs(values - other) > quantity.same_within).any(axis=0)).any():
                         raise InputError(
                             f"another file gives a different {quantity.label} for "
-                            f"{_told(start + at[differs].min())}; remove the one that is out of date"
+                            f"{_told(start + at[differs].min())}; remove the outdated one"
                         )
                     found[quantity][:, at] = np.where(np.isnan(other), values, other)
                     spanned[quantity][at] = True
@@ -176,11 +178,13 @@ class NetcdfFiles:
         try:
             if given.RAIN in found and not are_rates:
                 found[given.RAIN] = hourly_rain(found[given.RAIN])
-            values = as_variables({quantity: array[:, 24:] for quantity, array in found.items()})
+            hours = as_variables({quantity: array[:, 24:] for quantity, array in found.items()})
         except InputError as error:
             raise InputError(f"{self.pattern}: {error}") from None
-        record = HourlyRecord.empty(first_day, days, len(cells)).with_values(Origin.OBSERVED, **values)
-        return record, hours_given({q: hours[24:] for q, hours in spanned.items()})
+        record = HourlyRecord.empty(first_day, days, len(cells)).with_values(
+            Origin.OBSERVED, **hours
+        )
+        return record, hours_given({q: had[24:] for q, had in spanned.items()})
 
 
 _NO_TEMPERATURE = "no variable is the air temperature near the ground, by its name or standard_name"
@@ -189,7 +193,7 @@ _NO_TEMPERATURE = "no variable is the air temperature near the ground, by its na
 def _lacking(listed: Sequence[_Listed]) -> list[str]:
     """Why these files, taken together, cannot be scored."""
     labels = {label for one in listed for label in one.spans}
-    spans = sorted(s for one in listed if (s := one.spans.get(given.TEMPERATURE.label)))
+    spans = [s for one in listed if (s := one.spans.get(given.TEMPERATURE.label))]
     if len(hours := np.unique(spans)) > 1 and all(first == last for first, last in spans):
         try:
             refuse_other_than_hourly(60 * int(np.diff(hours).min()))
