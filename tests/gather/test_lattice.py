@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 
 from forecaster.gather.grid_load import load_cells_weather
-from forecaster.gather.grid_pull import pull_grid
+from forecaster.gather.grid_pull import open_grid, pull_grid
 from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.settings.config import load_config
 from forecaster.sources.grids.lattice import finest_lattice
 from forecaster.sources.grids.source import Wanted
 from forecaster.store.folder import DataFolder
-from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.cells import Cells
 from forecaster.weather.record import Origin
 from forecaster.weather.variables import VARIABLES
@@ -31,7 +30,7 @@ class Lattice:
         limits = self.feeds.config().replace("calls_per_day = inf", f"calls_per_day = {calls}")
         self.office.configure(tables=f'[grid]\nsource = "open-meteo"\nbounds = {bounds}\n{limits}')
         self.config = load_config(self.office.config)
-        self.store = GridWeather.of(self.office.data, self.config.grid)
+        self.store = open_grid(self.config, self.office.data)
 
     def pull(self, days_later=0.0, days=24, as_of=None):
         """Returns the causes of faults, and sets `spent` and `record`."""
@@ -40,7 +39,7 @@ class Lattice:
         first = now.date() - timedelta(days)
         with DataFolder.of(self.config, self.office.data).writing() as engine:
             needs = dict.fromkeys(VARIABLES, first)
-            faults = pull_grid(engine, self.config, self.office.data, needs, now, bool(as_of))
+            faults = pull_grid(engine, self.config, self.store, needs, now, bool(as_of))
         self.spent = self.service.calls - before
         self.record = load_cells_weather(
             self.store, slice(None), first, now, 0 if as_of else 7
