@@ -30,10 +30,12 @@ _DAY_ZERO, _DAYS = date(1900, 1, 1), 110_000
 _BLOSC: dict[str, Any] = {"cname": "lz4", "clevel": 5}
 
 
+@cache
 def code_type(variable: Variable) -> np.dtype[Any]:
     return np.dtype("<i2" if variable.highest * 10**variable.decimals < 2**15 else "<i4")
 
 
+@cache
 def unknown_code(variable: Variable) -> int:
     return int(np.iinfo(code_type(variable)).min)
 
@@ -46,8 +48,11 @@ def encode(variable: Variable, values: Floats) -> Codes:
 
 
 def decode(variable: Variable, codes: Codes) -> Floats:
-    values = codes / 10.0**variable.decimals
-    np.copyto(values, np.nan, where=codes == unknown_code(variable))
+    values = np.empty(codes.shape)
+    # A few rows at a time stay in the processor's cache for the second step.
+    for rows in (slice(start, start + 32) for start in range(0, len(codes), 32)):
+        np.divide(codes[rows], 10.0**variable.decimals, out=values[rows])
+        np.copyto(values[rows], np.nan, where=codes[rows] == unknown_code(variable))
     return values
 
 
@@ -61,12 +66,16 @@ class DayArray:
 
     def read(self, numbers: Ints, first_day: date, days: int) -> Codes:
         """As cells by hours."""
-        codes = np.empty((len(numbers), days, 24), code_type(self.variable))
+        codes = np.empty((len(numbers), days * 24), code_type(self.variable))
+        # A cell's day is copied as one item, which is several times quicker.
+        whole_day = np.dtype((np.void, 24 * codes.itemsize))
+        by_day = codes.view(whole_day)
+        unknown = np.full(24, unknown_code(self.variable), codes.dtype).view(whole_day)
         for tile, here, there in _by_tile(numbers):
             for day in range(days):
                 chunk = self._chunk(first_day + timedelta(day), tile)
-                codes[here, day] = unknown_code(self.variable) if chunk is None else chunk[there]
-        return codes.reshape(len(numbers), days * 24)
+                by_day[here, day] = unknown if chunk is None else chunk.view(whole_day)[there, 0]
+        return codes
 
     def write(self, numbers: Ints, day: date, codes: Codes) -> None:
         """One day, as cells by 24 hours. An unknown value leaves what is stored."""

@@ -1,5 +1,7 @@
 """Bridging short gaps in a checked record."""
 
+from operator import itemgetter
+
 import numpy as np
 
 from forecaster.weather.arrays import Floats
@@ -37,6 +39,23 @@ def interpolate_short_gaps(record: HourlyRecord) -> HourlyRecord:
         if VARIABLES[name].interpolated and name not in bridged:
             bridged[name] = _bridge(values, VARIABLES[name])
     return record.with_values(Origin.INTERPOLATED, **bridged)
+
+
+def interpolate_in_place(record: HourlyRecord) -> None:
+    """The same, but quick where many rows share a few gaps: only the hours near one are touched."""
+    resumes = np.zeros(record.hours, bool)
+    for name in record.values:
+        if VARIABLES[name].interpolated:
+            origins = record.origins[name]
+            resumes[1:] |= (origins[:, 1:] > origins[:, :-1]).any(axis=0)
+    reach = MAX_GAP_HOURS + 1
+    near = np.convolve(resumes, np.ones(reach + 1))[reach:] > 0
+    for start, stop in np.flatnonzero(np.diff(near, prepend=False, append=False)).reshape(-1, 2):
+        hours = np.s_[:, start:stop]
+        bridged = interpolate_short_gaps(record.rearranged(itemgetter(hours)))
+        for name, values in bridged.values.items():
+            record.values[name][hours] = values
+            record.origins[name][hours] = bridged.origins[name]
 
 
 def _bridge(values: Floats, variable: Variable) -> Floats:

@@ -16,7 +16,7 @@ from forecaster.weather.record import HourlyRecord, Origin, Origins, utc_day_of
 
 SILENT_AFTER = timedelta(hours=24)
 EARTH_RADIUS_KM = 6371.0
-FILE = "file"
+FILE, GRID = "file", "grid"
 
 
 def great_circle_km(north: float, east: float, other_north: float, other_east: float) -> float:
@@ -29,7 +29,7 @@ def great_circle_km(north: float, east: float, other_north: float, other_east: f
 @dataclass(frozen=True, slots=True)
 class StationId:
     source: str
-    """A feed's key, or `FILE`."""
+    """A feed's key, `FILE`, or `GRID` for a cell of the office's own grid."""
     code: str
     """What the source knows it by: a station's code, a place or a path."""
 
