@@ -2,7 +2,7 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from functools import lru_cache, partial
 
@@ -10,7 +10,6 @@ import numpy as np
 
 from forecaster.errors import ServiceError
 from forecaster.gather.grid_load import load_cells_weather
-from forecaster.nightly.cluster import on_cluster
 from forecaster.nightly.cores import on_every_core
 from forecaster.risk.cells import LayerPlan
 from forecaster.store.grid_codes import CellRisks
@@ -63,9 +62,14 @@ def score_tiles(
     tiles = [Tile(s.start, cells[s], group[s]) for s in spans if is_due[group[s]].any()]
     if len(tiles) < 2 and not cluster:
         return ((tile, _score_tile(scoring, tile)) for tile in tiles)
-    work = partial(_score_sent_tile, pickle.dumps(scoring))
-    scored = on_cluster(cluster, work, tiles) if cluster else on_every_core(work, tiles)
-    return zip(tiles, scored, strict=True)
+    sent = replace(scoring, store=GridWeather(scoring.store.path.absolute()))
+    work = partial(_score_sent_tile, pickle.dumps(sent))
+    if not (cluster and tiles):
+        return zip(tiles, on_every_core(work, tiles), strict=True)
+    # Each worker imports this module, and has no use for the database that comes with that one.
+    from forecaster.nightly.cluster import on_cluster
+
+    return zip(tiles, on_cluster(cluster, work, tiles), strict=True)
 
 
 # A worker keeps the models from tile to tile, with the tables that they build on first use.

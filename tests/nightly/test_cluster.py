@@ -1,11 +1,13 @@
+import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
 
 import pytest
 
-from forecaster.nightly import pipeline
+from forecaster.nightly import grid_tiles, pipeline
 from forecaster.settings.config import DATABASE_URL_VARIABLE
+from tests.grid_office import add_grid, configure, export
 from tests.mail_server import free_port
 from tests.office import weather_table
 
@@ -82,3 +84,26 @@ def test_a_cluster_gives_the_local_results_also_when_a_worker_is_killed(
     outcome = office.command("run", "--as-of", "2019-06-21")
     assert (outcome.code, "The cluster at" in outcome.err) == (1, True)
     assert office.feed() == local[0]
+
+
+@pytest.mark.slow
+def test_a_cluster_scores_a_grid_as_this_machine_does(
+    office, cluster, new_postgres_database, monkeypatch
+):
+    store, record = add_grid(office)
+    store.write(record)
+    office.replay("2019-07-05")
+    local = export(office, "fhb")
+    shutil.rmtree(office.data / "grid-risk")
+
+    monkeypatch.setenv(DATABASE_URL_VARIABLE, new_postgres_database())
+    configure(office, f'cluster = "{cluster[0]}"')
+    monkeypatch.setattr(grid_tiles, "TILE_CELLS", 2)
+    monkeypatch.setattr(grid_tiles, "load_cells_weather", None)
+    # The workers start in another folder.
+    monkeypatch.chdir(office.data)
+    assert (
+        office.cli("run", "-c", office.config, "--data-dir", ".", "--as-of", "2019-07-05").code == 0
+    )
+    assert export(office, "fhb").identical(local)
+    assert export(office, "fhb", "--set", "corn_residue=no").value.equals(local.value)
