@@ -3,8 +3,24 @@
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from enum import StrEnum
+from functools import lru_cache
 
 WHEAT, MAIZE = "wheat", "maize"
+_OTHER_NAMES = {
+    MAIZE: ("corn",),
+    "soybean": ("soybeans", "soy", "soya", "soy bean", "soy beans", "soya bean", "soya beans"),
+    "potato": ("potatoes",),
+    "tomato": ("tomatoes",),
+    "sugar beet": ("sugar beets", "sugarbeet", "sugarbeets", "beet", "beets"),
+}
+_CROPS = {name: crop for crop, names in _OTHER_NAMES.items() for name in names}
+
+
+@lru_cache(maxsize=256)
+def crop_named(name: str) -> str:
+    """Our name for a crop, from any that people use."""
+    name = " ".join(name.casefold().replace("_", " ").replace("-", " ").split())
+    return _CROPS.get(name, name)
 
 
 class WheatType(StrEnum):
@@ -52,6 +68,13 @@ class ScoutingVisit:
             raise ValueError(f"{self.flowering} of {self.heads} heads cannot be flowering")
 
 
+@dataclass(frozen=True, slots=True)
+class Spraying:
+    day: date
+    against: frozenset[str] = frozenset()
+    """The keys of the diseases; with none, any."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CropField:
     """A place and its crop, as the disease models see them. None is not known."""
@@ -66,14 +89,28 @@ class CropField:
     corn_residue: bool | None = None
     flowering: date | None = None
     planting: date | None = None
+    emergence: date | None = None
+    irrigated: bool | None = None
+    row_spacing_cm: float | None = None
     scouting: tuple[ScoutingVisit, ...] = ()
+    sprays: tuple[Spraying, ...] = ()
+
+    @property
+    def is_placed(self) -> bool:
+        """A field that is described by arguments may have no place."""
+        return bool(self.latitude or self.longitude)
 
     def today(self, now: datetime) -> date:
         return now.astimezone(self.zone).date()
 
     def grows(self, crop: str) -> bool:
-        return crop == self.crop or (self.crop is None and crop in (WHEAT, MAIZE))
+        if self.crop is None:
+            return crop in (WHEAT, MAIZE)
+        return crop_named(crop) == crop_named(self.crop)
 
     def planting_of(self, crop: str) -> date | None:
         """Where the place stands for both crops, its planting date is the maize's."""
-        return self.planting if crop == (self.crop or MAIZE) else None
+        return self.planting if crop_named(crop) == crop_named(self.crop or MAIZE) else None
+
+    def sprayed_against(self, disease: str) -> list[date]:
+        return sorted(s.day for s in self.sprays if not s.against or disease in s.against)

@@ -46,7 +46,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     No service is contacted.
     """
     from forecaster.cli.summary import warn_of_some
-    from forecaster.crops import MAIZE, WHEAT
+    from forecaster.crops import MAIZE, WHEAT, crop_named
     from forecaster.diseases.dates import last_season_notes
     from forecaster.gather.files import import_files
     from forecaster.publish.mail.login import Login
@@ -81,7 +81,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     )
     grown = {site.crop for site in setup.sites} | {WHEAT, MAIZE}
     for about in (disease.about for disease in setup.diseases):
-        if about.crop not in grown:
+        if crop_named(about.crop) not in grown:
             log.warning("No site's crop is %s, so %s is not scored.", about.crop, about.name)
     if setup.subscribers and setup.config.mail is None:
         log.warning("There is no [mail] table, so alerts are written as files and not sent.")
@@ -91,6 +91,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
         log.warning("There is no operator, so nobody is told of a failed run or a silent station.")
     people = {subscriber.email.casefold() for subscriber in setup.subscribers}
     print(f"{config} is in order. Sites: {len(setup.sites):,}. Subscribers: {len(people):,}.")
+    print(f"Diseases: {', '.join(disease.about.key for disease in setup.diseases)}.")
     # If every longitude lacks its minus sign, only a strange zone shows it.
     zones = Counter(str(site.zone) for site in setup.sites).most_common()
     print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")

@@ -81,10 +81,25 @@ def risk(
 
 
 @commands.command()
-def diseases(config: OfficeConfig = None) -> None:
+def diseases(
+    key: Annotated[
+        str | None, typer.Argument(help="One disease, or its TOML file, to print its whole page.")
+    ] = None,
+    config: OfficeConfig = None,
+    toml: Annotated[
+        bool, typer.Option("--toml", help="Print that disease's file, to start your own from.")
+    ] = False,
+) -> None:
     """List every disease, with its crop, region, source and record."""
-    from forecaster.interface.catalogue import describe_diseases
+    from forecaster.diseases.page import as_markdown
+    from forecaster.interface.catalogue import describe_diseases, file_text, find_disease
 
+    if key:
+        disease = find_disease(key, config)
+        print(file_text(disease) if toml else as_markdown(disease), end="")
+        return
+    if toml:
+        raise InputError("--toml needs a disease, as in: forecaster diseases tar_spot --toml")
     for about in describe_diseases(config):
         print(f"{about.pop('key')}: {about.pop('name')}")
         for term, text in about.items():

@@ -3,8 +3,8 @@
 import logging
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 import typer
@@ -52,27 +52,25 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     diseases = [disease.about for disease in setup.diseases]
-    results = sorted(
-        outcome.results, key=lambda site: min(r.urgency(site.today) for r in site.risks)
-    )
+    scored = (result for result in outcome.results if result.risks)
+    results = sorted(scored, key=lambda site: min(r.urgency(site.today) for r in site.risks))
 
     kind = "Replay" if outcome.run.kind is RunKind.REPLAY else "Risk"
     simulated = ", on SIMULATED weather: not for decisions" if setup.config.simulated else ""
     console.print(f"{kind} as of {outcome.run.as_of:%Y-%m-%d %H:%M} UTC{simulated}", style="bold")
-    console.print(_table(diseases, results[:MOST_SITES]))
+    for table in _tables(diseases, results[:MOST_SITES]):
+        console.print(table)
     if len(results) > MOST_SITES:
         console.print(f"These are the {MOST_SITES} most urgent of {len(results):,} sites.")
-    for about in diseases:
-        levels = Counter(r.level for site in results for r in site.risks if r.disease == about.key)
-        counts = (f"{levels[level]:,} {level.label}" for level in sorted(levels, reverse=True))
-        if levels:
-            console.print(f"{about.name}: {', '.join(counts)}")
+    for line in _counts(diseases, results):
+        console.print(line)
     console.print(f"Map and feed: {folder.site}", soft_wrap=True)
     if outcome.alerts.written:
         console.print(f"Alerts written to {folder.mail}: {outcome.alerts.written}", soft_wrap=True)
     else:
         console.print(f"Alerts sent: {outcome.alerts.sent}")
 
+    warn_of_some(f"{r.site.id}: no disease is scored here." for r in outcome.results if not r.risks)
     warn_of_some(
         f"{result.site.id}: {note}"
         for result in outcome.results
@@ -94,11 +92,34 @@ def warn_and_fail(faults: Sequence[Fault]) -> None:
         raise typer.Exit(1)
 
 
-def _table(diseases: Sequence[About], results: list[SiteRisk]) -> Table:
-    present = {risk.disease for result in results for risk in result.risks}
-    diseases = [about for about in diseases if about.key in present]
+def _counts(diseases: Sequence[About], results: Sequence[SiteRisk]) -> Iterator[str]:
+    levels: dict[str, Counter[Level]] = defaultdict(Counter)
+    for risk in (risk for result in results for risk in result.risks):
+        levels[risk.disease][risk.level] += 1
+    resting = [about for about in diseases if set(levels[about.key]) == {Level.OFF_SEASON}]
+    for about in diseases:
+        if (found := levels[about.key]) and about not in resting:
+            counts = (f"{found[level]:,} {level.label}" for level in sorted(found, reverse=True))
+            yield f"{about.name}: {', '.join(counts)}"
+    if resting:
+        yield f"Off season at every site: {'; '.join(about.name for about in resting)}"
+
+
+def _tables(diseases: Sequence[About], results: Sequence[SiteRisk]) -> Iterator[Table]:
+    """One for each crop, with the diseases that are in season there, or else its first."""
+    for crop in dict.fromkeys(about.crop for about in diseases):
+        own = [[risk for risk in result.risks if risk.about.crop == crop] for result in results]
+        rows = [(result, risks) for result, risks in zip(results, own, strict=True) if risks]
+        rows.sort(key=lambda row: min(risk.urgency(row[0].today) for risk in row[1]))
+        keys = {risk.disease for risks in own for risk in risks if risk.level > Level.OFF_SEASON}
+        if rows:
+            shown = [about for about in diseases if about.key in keys] or [rows[0][1][0].about]
+            yield _table(crop, shown, [result for result, _ in rows])
+
+
+def _table(crop: str, diseases: Sequence[About], results: Sequence[SiteRisk]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("Site", overflow="fold")
+    table.add_column(Text(crop.capitalize()), overflow="fold")
     for about in diseases:
         table.add_column(Text(about.name))
         if about.spray:

@@ -7,9 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from forecaster.crops import CropField
 from forecaster.diseases.display import Display
 from forecaster.diseases.feed_types import Amount, Share
+from forecaster.models.countries import country_at
+from forecaster.models.disease_file import AdviceTable, Guide
 from forecaster.models.levels import CutPoints, Level, LevelName
+from forecaster.models.region import Region
+from forecaster.weather.record import HUMIDITY
 from forecaster.words import percent
 
 
@@ -24,12 +29,16 @@ class Measure:
     top: float
     percent: bool = False
     digits: int = 1
+    capped: bool = True
+    """False where `top` only scales a chart, and a value may pass it."""
+    noun: str = ""
+    """Its `name`, where that cannot be taken from the phrase."""
 
     @property
     def name(self) -> str:
         """The phrase without its number."""
         words = " ".join(self.phrase.format("").split())
-        return words[:1].lower() + words[1:]
+        return self.noun or words[:1].lower() + words[1:]
 
     @property
     def type(self) -> Any:
@@ -62,7 +71,8 @@ class Measure:
     def level_ranges(self, cut_points: CutPoints) -> list[str]:
         """For high, moderate and low."""
         moderate, high = self.text(cut_points.moderate), self.text(cut_points.high)
-        return [f"{high} or more", f"{moderate} to {high}", f"under {moderate}"]
+        between = f"{moderate} to {high}" if cut_points.moderate < cut_points.high else "not used"
+        return [f"{high} or more", between, f"under {moderate}"]
 
     @property
     def _finer_steps(self) -> float:
@@ -71,12 +81,14 @@ class Measure:
 
 @dataclass(frozen=True)
 class Scale:
-    """The levels of the results that have one `Risk.horizon`."""
+    """The levels of the results that have one `Risk.horizon` and `Risk.case`."""
 
     cut_points: CutPoints
     horizon: int | None = None
     record: Mapping[LevelName, tuple[str, str]] = field(default_factory=dict)
     """How often a level was right: a figure, and the words after it."""
+    case: str = ""
+    """The kind of field that it is for, where that differs."""
 
 
 @dataclass(frozen=True)
@@ -109,16 +121,13 @@ class Advice:
     by_level: Mapping[Level, str]
     brief: str
     """For a subject or a list, at moderate and high."""
+    mailed: bool = True
+    """False for a model whose level calls for no action."""
 
-
-SCOUT = Advice(
-    {
-        Level.NO_DATA: "Scout the field.",
-        Level.LOW: "Scout as usual.",
-        **dict.fromkeys((Level.MODERATE, Level.HIGH), "Scout the field for symptoms now."),
-    },
-    "scout now",
-)
+    @classmethod
+    def of(cls, table: AdviceTable) -> "Advice":
+        scored = {Level.LOW: table.low, Level.MODERATE: table.moderate, Level.HIGH: table.high}
+        return cls({Level.NO_DATA: "Scout the field.", **scored}, table.brief, table.mail)
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,9 +143,14 @@ class About:
     course_path: tuple[str, ...]
     """Where its day-by-day values go in a site's file."""
     source: str = ""
-    region: str = "anywhere"
+    region: Region = field(default_factory=Region)
     record: str = "Not tested against disease in the field."
-    advice: Advice = SCOUT
+    caveat: str = ""
+    """A few words that go beside every level."""
+    advice: Advice = field(default_factory=lambda: Advice.of(AdviceTable()))
+    guide: Guide = field(default_factory=Guide)
+    variables: frozenset[str] = frozenset({"temp_c", *HUMIDITY, "rain_mm"})
+    """The weather that it reads."""
     spray: Spray | None = None
     dated_by: str | None = None
     """The crop stage whose date each value is for, unless it is simply for a day."""
@@ -146,6 +160,13 @@ class About:
     """A `TypedDict` of what its `Facts` add to a site's properties."""
     scales: tuple[Scale, ...] = ()
     display: Display = field(default_factory=Display)
+
+    def fits(self, place: CropField) -> bool:
+        """Whether a field gets this disease, by its crop and its country."""
+        if not place.grows(self.crop):
+            return False
+        region = self.region
+        return region.is_everywhere or region.takes(country_at(place.latitude, place.longitude))
 
     @property
     def heading(self) -> str:

@@ -6,14 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as default
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from types import GenericAlias
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
-from forecaster.diseases.about import About, Measure, Scale
+from forecaster.diseases.about import About, Advice, Measure, Scale
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import LevelsTable, Passage
 from forecaster.diseases.feed_types import Amount, Codes, says, typed_dict
@@ -33,15 +34,17 @@ from forecaster.diseases.risk import (
     SprayWindow,
     StoredRisk,
 )
-from forecaster.models.levels import CutPoints, Level
-from forecaster.models.pathogen import DiseaseFile
-from forecaster.weather.arrays import Bools, Floats
+from forecaster.models.countries import country_at
+from forecaster.models.disease_file import DiseaseFile
+from forecaster.models.levels import CutPoints, Level, level_codes
+from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.local_time import NOON
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
 
 DAYS_SHOWN = timedelta(14)
+UNTESTED_HERE = "model untested here"
 _COURSE_KEYS = {
     "first_date": date,
     "current": Annotated[int, says("The position of today")],
@@ -59,6 +62,15 @@ class Scores:
     reads_humidity: Bools | bool = True
 
 
+class Period(NamedTuple):
+    """What is asked of a model, beside the weather."""
+
+    fields: Sequence[CropField]
+    first_date: date
+    days: int
+    now: datetime
+
+
 class DailyFigures(TypedDict):
     moderate_from: Amount
     high_from: Amount
@@ -74,6 +86,11 @@ def describe(file: DiseaseFile, measure: Measure, days_read: int, cut_points: Cu
         file.version,
         days_read,
         course_path=("daily", file.key),
+        region=file.region,
+        record=file.record.skill or About.record,
+        caveat=file.record.caveat,
+        advice=Advice.of(file.advice),
+        guide=file.guide,
         figures=DailyFigures(moderate_from=cut_points.moderate, high_from=cut_points.high),
         scales=(Scale(cut_points),),
     )
@@ -92,6 +109,8 @@ class DailyDisease(ABC):
 
     about: About
     season: CropSeason
+    path: Path | None = None
+    """Of its file."""
 
     @abstractmethod
     def __init__(self, file: Any, wetness: WetnessRule) -> None: ...
@@ -108,9 +127,17 @@ class DailyDisease(ABC):
     ) -> Scores:
         """On checked and filled weather, with a field for each of its rows."""
 
-    def explain(self, risk: Risk, past: Mapping[str, Floats]) -> Risk:
-        """With its reason, notes and caveats. `past` is each column through today."""
+    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
+        """With its reason, notes and caveats. `past` is each column through the day scored."""
         return risk
+
+    def scale_of(self, field: CropField) -> Scale:
+        """For a kind whose levels depend on the field."""
+        return self.about.scales[0]
+
+    def day_shown(self, days: DailyRisk, row: int, today: int) -> int:
+        """The column whose value stands for today."""
+        return today
 
     def extras(self, record: HourlyRecord, since: datetime) -> Sequence[Mapping[str, Any]]:
         """For each row, whatever else a site's file shows."""
@@ -122,7 +149,10 @@ class DailyDisease(ABC):
 
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         about = self.about
-        columns = {about.heading: about.measure.level_ranges(self.cut_points)}
+        columns = {
+            scale.case or about.heading: about.measure.level_ranges(scale.cut_points)
+            for scale in about.scales
+        }
         terms = None
         if spray := about.spray:
             terms = {"Spray window": spray.explanation}
@@ -132,9 +162,13 @@ class DailyDisease(ABC):
         table = LevelsTable(f"Levels of {about.name}", columns)
         return [Passage(table=table, terms=terms), Passage(text=about.record)]
 
+    def explain_model(self) -> list[Passage]:
+        return [Passage(heading="How far to trust it", text=self.about.record)]
+
     @property
-    def cut_points(self) -> CutPoints:
-        return self.about.scales[0].cut_points
+    def days_explained(self) -> int:
+        """How many days before today `explain` and `day_shown` may look at."""
+        return self.about.days_read
 
     def course_type(self) -> Any:
         key, value = self.about.measure.key, self.about.measure.type
@@ -146,10 +180,13 @@ class DailyDisease(ABC):
     def first_day(self, field: CropField, today: date) -> date:
         if not self.season.holds(field, today):
             return today
-        return today - DAYS_SHOWN - timedelta(self.about.days_read + self.lead_in_days + 1)
+        shown_from = today - DAYS_SHOWN
+        firsts = (day - timedelta(self.days_behind(field, day)) for day in (shown_from, today))
+        return min(firsts) - timedelta(self.lead_in_days + 1)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
-        return ()
+        abroad = field.is_placed and UNTESTED_HERE in self._lasting_caveats(field)
+        return ("The model is untested in this country.",) * abroad
 
     def planting_kept_for(self, field: CropField) -> timedelta | None:
         is_read = self.season.rule.days_after_planting and field.planting_of(self.about.crop)
@@ -172,17 +209,45 @@ class DailyDisease(ABC):
         # Rounded first, so that a level always agrees with the number shown beside it.
         value, low, high = np.round([scores.value, *ends], DECIMALS)
 
-        offsets = np.arange(days) + (first_date - weather.record.first_day).days
-        window = offsets, 1 - self.about.days_read, 0
-        in_doubt = rests_on_rejected_humidity(weather, *window) & scores.reads_humidity
-        in_doubt &= (value < self.cut_points.moderate) & ~(high < self.cut_points.moderate)
+        scales = self.about.scales
+        own = [self.scale_of(field) for field in fields] if len(scales) > 1 else scales
+        cuts = np.array([(s.cut_points.moderate, s.cut_points.high) for s in own]).T[..., None]
+
+        period = Period(fields, first_date, days, now)
+        is_low = (value < cuts[0]) & ~(high < cuts[0])
+        in_doubt = self.doubtful_lows(weather, period, scores, is_low, cuts[0])
         value[in_doubt] = low[in_doubt] = high[in_doubt] = np.nan
 
         columns = {name: array.round(DECIMALS) for name, array in scores.columns.items()}
         if "filled_share" not in columns:
-            columns["filled_share"], columns["forecast_share"] = window_shares(weather, *window)
+            shares = window_shares(weather, *self._window(weather, period))
+            columns["filled_share"], columns["forecast_share"] = shares
         columns["in_doubt"] = in_doubt.astype(float)
-        return DailyRisk(value, low, high, self.cut_points.levels(value), columns)
+        return DailyRisk(value, low, high, level_codes(value, *cuts), columns)
+
+    def doubtful_lows(
+        self, weather: StationWeather, period: Period, scores: Scores, is_low: Bools, limit: Floats
+    ) -> Bools:
+        """Those of the lows that a faulty humidity sensor may have kept under their `limit`."""
+        rejected = rests_on_rejected_humidity(weather, *self._window(weather, period))
+        return is_low & rejected & scores.reads_humidity
+
+    def explain_no_data(
+        self, weather: StationWeather, row: int, field: CropField, now: datetime, in_doubt: bool
+    ) -> str:
+        if in_doubt:
+            return REJECTED_HUMIDITY
+        noon = datetime.combine(field.today(now), NOON, field.zone)
+        start = noon - timedelta(self.days_behind(field, field.today(now)))
+        return explain_gap(weather, row, start, min(now, noon), now)
+
+    def days_behind(self, field: CropField, day: date) -> int:
+        """How many days of weather a date's value rests on."""
+        return self.about.days_read
+
+    def _window(self, weather: StationWeather, period: Period) -> tuple[Ints, int, int]:
+        offsets = np.arange(period.days) + (period.first_date - weather.record.first_day).days
+        return offsets, 1 - self.about.days_read, 0
 
     def assess(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
@@ -202,6 +267,8 @@ class DailyDisease(ABC):
             notes, window = self.season.notes(field, today), None
             if self.about.spray:
                 window = self.spray_window(self.season.dated(field, today), today)
+            if risk.level > Level.NO_DATA and (lasting := self._lasting_caveats(field)):
+                risk = replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
             if notes or window:
                 risk = replace(risk, notes=notes + risk.notes, window=window)
             findings.append(Finding(risk, course))
@@ -211,13 +278,18 @@ class DailyDisease(ABC):
         """All that `score` reads of a field, but for its zone. Fields that agree share a score."""
         return field
 
+    def _lasting_caveats(self, field: CropField) -> tuple[str, ...]:
+        region, own = self.about.region, self.about.caveat
+        home = not region.countries or region.is_home(country_at(field.latitude, field.longitude))
+        return (own,) * bool(own) + (UNTESTED_HERE,) * (not home)
+
     def _off_season(self, field: CropField, today: date) -> Risk:
         return Risk(self.about, Level.OFF_SEASON, self.season.reason(field, today))
 
     def _today(
         self, weather: StationWeather, fields: Sequence[CropField], now: datetime, detail: bool
     ) -> list[Finding]:
-        first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(self.about.days_read))
+        first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(self.days_explained))
         count = (weather.record.last_day - first_date).days + 3
         days = self.daily_risk(weather, fields, first_date, count, now)
         extras = self.extras(weather.record, now - DAYS_SHOWN) if detail else None
@@ -232,12 +304,14 @@ class DailyDisease(ABC):
             column = (today - first_date).days
             # To today, and on as far as the forecast gives a value.
             stop = max(column, np.flatnonzero(~np.isnan(days.value[row])).max(initial=0)) + 1
-            if math.isnan(days.value[row, column]):
-                in_doubt = days.columns["in_doubt"][row, column]
-                reason = REJECTED_HUMIDITY if in_doubt else self._gap(weather, row, field, now)
+            at = self.day_shown(days, row, column)
+            if math.isnan(days.value[row, at]):
+                in_doubt = bool(days.columns["in_doubt"][row, at])
+                reason = self.explain_no_data(weather, row, field, now, in_doubt)
                 risk = Risk(self.about, Level.NO_DATA, reason)
             else:
-                risk = self._risk(days, row, column, stop, today)
+                ahead = tuple(map(Level, days.level[row, column + 1 : stop].tolist()))
+                risk = self._risk(days, (row, at), field, first_date + timedelta(at), ahead)
             course = None
             if extras:
                 arrays = {name: array[row, :stop].copy() for name, array in shown.items()}
@@ -246,26 +320,28 @@ class DailyDisease(ABC):
             findings.append(Finding(risk, course))
         return findings
 
-    def _gap(self, weather: StationWeather, row: int, field: CropField, now: datetime) -> str:
-        noon = datetime.combine(field.today(now), NOON, field.zone)
-        return explain_gap(
-            weather, row, noon - timedelta(self.about.days_read), min(now, noon), now
-        )
-
-    def _risk(self, days: DailyRisk, row: int, column: int, stop: int, today: date) -> Risk:
-        at = row, column
+    def _risk(
+        self,
+        days: DailyRisk,
+        at: tuple[int, int],
+        field: CropField,
+        day: date,
+        ahead: tuple[Level, ...],
+    ) -> Risk:
         level, low, high = Level(days.level.item(at)), days.low.item(at), days.high.item(at)
+        scale, (row, column) = self.scale_of(field), at
         risk = Risk(
             self.about,
             level,
             f"From the weather of the last {self.about.days_read} days.",
             value=days.value.item(at),
             interval=None if math.isnan(low) else (low, high),
-            cut_points=self.cut_points,
+            cut_points=scale.cut_points,
             filled_share=days.columns["filled_share"].item(at),
             forecast_share=days.columns["forecast_share"].item(at),
-            ahead=tuple(map(Level, days.level[row, column + 1 : stop].tolist())),
-            scored_for=today,
+            ahead=ahead,
+            scored_for=day,
+            case=scale.case,
         )
         past = {name: array[row, : column + 1] for name, array in days.columns.items()}
-        return self.explain(risk, past)
+        return self.explain(risk, field, past)

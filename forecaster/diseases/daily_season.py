@@ -12,11 +12,13 @@ from forecaster.diseases.dates import (
 )
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models import month_day
+from forecaster.models.countries import latitude_of
 from forecaster.models.levels import Level
 from forecaster.models.season import AFTER_PLANTING, Season
 from forecaster.words import full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
+_NORTH = 45
 _YEAR = timedelta(365)
 # A crop is harvested within this long of the end of a disease's season.
 _HARVESTED_WITHIN_DAYS = 70
@@ -29,6 +31,20 @@ class CropSeason:
     disease_name: str
     crop: str
     rule: Season
+    from_emergence: bool = False
+    """The rule's first day after planting stands for emergence, where that is not given."""
+
+    def first_day(self, field: CropField, today: date) -> date | None:
+        """Of this year's season, or of the last; None for one that never ends."""
+        latitude = field.latitude if field.is_placed else latitude_of(field.zone) or _NORTH
+        return self.rule.first_day(today, latitude, self._planting(field, today))
+
+    def basis(self, field: CropField, today: date) -> str:
+        """What the first day rests on: emergence, planting, or nothing but the calendar."""
+        if self._emergence(field, today):
+            return "emergence"
+        given = this_season(field.planting_of(self.crop), today, self.planting_kept_for(field))
+        return "planting" if given and self.rule.days_after_planting else ""
 
     def holds(self, field: CropField, today: date) -> bool:
         in_season = self.rule.holds(today, field.latitude, self._planting(field, today))
@@ -39,6 +55,9 @@ class CropSeason:
         if flowered := self._ripe_wheat_flowered(field, today):
             return f"The wheat flowered on {full_date(flowered)}, so it is ripe or harvested."
         name = self.disease_name[0].upper() + self.disease_name[1:]
+        if (emerged := self._emergence(field, today)) and (days := self.rule.days_after_planting):
+            span = f"{days[1] - days[0]} days from emergence ({full_date(emerged)})"
+            return f"{name} is scored for {span}."
         return f"{name} is scored {self.rule.text(field.latitude, self._planting(field, today))}."
 
     def notes(self, field: CropField, today: date) -> tuple[str, ...]:
@@ -46,6 +65,9 @@ class CropSeason:
         notes = last_season_note("planting", given, today, self.planting_kept_for(field))
         if notes and self._planting(field, today):
             notes += ("The crop is taken to be planted on that day each year.",)
+        if self.from_emergence:
+            kept_for = self.planting_kept_for(field)
+            notes += last_season_note("emergence", field.emergence, today, kept_for)
         return notes
 
     def dated(self, field: CropField, today: date) -> CropField:
@@ -73,8 +95,15 @@ class CropSeason:
         # With another season's date, the same value would only gain a note that it was not used.
         return risk.level is Level.OFF_SEASON or (same and planting is not None)
 
+    def _emergence(self, field: CropField, today: date) -> date | None:
+        if not (self.from_emergence and field.emergence):
+            return None
+        return this_season(field.emergence, today, self.planting_kept_for(field))
+
     def _planting(self, field: CropField, today: date) -> date | None:
         """The date that the season counts from, if it counts from one."""
+        if (emerged := self._emergence(field, today)) and (days := self.rule.days_after_planting):
+            return emerged - timedelta(days[0])
         given = field.planting_of(self.crop)
         if given is None or not self.rule.days_after_planting:
             return None

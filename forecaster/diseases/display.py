@@ -58,6 +58,8 @@ class WhatIf:
 class Display:
     heading: str = ""
     """Over a column of values; by default the measure's key."""
+    summary: str = ""
+    """Under the map's title, if not the measure and its days."""
     columns: tuple[Column, ...] = ()
     """Those of its course that go beside each day's value."""
     tables: tuple[Table, ...] = ()
@@ -80,11 +82,13 @@ class LevelsTable:
 
 @dataclass(frozen=True, kw_only=True)
 class Passage:
-    """A part of a disease's card on the levels page, shown in this order."""
+    """A part of a disease's page, or of its card on the levels page, shown in this order."""
 
     heading: str = ""
     warning: str = ""
     text: str = ""
+    equations: Sequence[str] = ()
     table: LevelsTable | None = None
     remark: str = ""
+    points: Sequence[str] = ()
     terms: Mapping[str, str] | None = None

@@ -1,6 +1,7 @@
 """Where the weather falls short, and saying why there is no data."""
 
 import math
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 import numpy as np
@@ -10,8 +11,9 @@ from forecaster.models.daily import hours_per_day
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.checks import SensorFault
 from forecaster.weather.coverage import MIN_COVERAGE, counted_hours, is_enough
-from forecaster.weather.record import HOUR, Origin
+from forecaster.weather.record import HOUR, HUMIDITY, HourlyRecord, Origin
 from forecaster.weather.station import StationWeather, is_silent
+from forecaster.weather.variables import VARIABLES
 from forecaster.words import day_and_month, full_date
 
 # Fewer hours than this lost to one cause are not what emptied a window.
@@ -44,6 +46,19 @@ def explain_gap(
         f"{MIN_COVERAGE:.0%} are needed."
     )
     return f"{lack} {_cause(weather, row, _columns(weather, start, end), now)}".strip()
+
+
+def explain_lacking(record: HourlyRecord, names: Iterable[str], days: int, now: datetime) -> str:
+    """If one of these variables is missing from far more of the last days than temperature."""
+    stop = max(record.hours_through(now), 0)
+    last_days = np.s_[0, max(stop - 24 * days, 0) : stop]
+    reported = int(np.isfinite(record.temp_c[last_days]).sum())
+    for name in sorted(set(names) - {"temp_c", *HUMIDITY}):
+        known, label = int(np.isfinite(record.values[name][last_days]).sum()), VARIABLES[name].label
+        if not is_enough(np.array(known), reported):
+            has = f"only {known / (24 * days):.0%} of the hours" if known else "none"
+            return f"The model needs {days} days of {label}, and the station has {has}."
+    return ""
 
 
 def explain_silence(weather: StationWeather, row: int, now: datetime) -> str:
@@ -95,7 +110,7 @@ def _cause(weather: StationWeather, row: int, columns: slice, now: datetime) -> 
     elif is_silent(last, now):
         causes.append(f"The station's last good reading was on {full_date(last)}.")
 
-    # Unknown rain or wind never empties a window.
+    # A model that lacks rain or wind says so itself.
     harmless = SensorFault.DEAD_RAIN_GAUGE, SensorFault.STUCK_WIND
     faults = [fault for fault in weather.removed if fault not in harmless]
     fault, hours = max(

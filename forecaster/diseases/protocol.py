@@ -28,6 +28,9 @@ class Disease(Protocol):
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         """Its card on the levels page of a map that shows these risks."""
 
+    def explain_model(self) -> list[Passage]:
+        """For its own page: how its value is worked out, and how far that can be trusted."""
+
     def first_day(self, field: CropField, today: date) -> date:
         """The first day of weather that `assess` may read for a field; today, out of season."""
 

@@ -61,7 +61,7 @@ class Facts(Protocol):
         """The field as it was scored, in words for its page, by heading."""
 
     def stored(self, risk: "Risk") -> Mapping[str, Any]:
-        """For the store and its export, with the keys of `Disease.stored_facts`."""
+        """For the store. The keys of `Disease.stored_facts` are also exported."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,8 +92,12 @@ class Risk:
     """That is not the field's own date: it has none, or the weather does not reach it."""
     horizon: int | None = None
     """The days of weather after that date which were used."""
+    case: str = ""
+    """The kind of field that it was scored as, where a model has several."""
+    counted_from: date | None = None
+    """The first day of a sum that starts again after a spray."""
     retrospective: bool = False
-    """They are too many to act on."""
+    """The days of its horizon are too many to act on."""
     variant: int | None = None
     """The field's own, as its position in `WhatIf.variants`."""
     drivers: tuple[Driver, ...] = ()
@@ -110,7 +114,7 @@ class Risk:
 
     def can_be_acted_on(self, today: date) -> bool:
         too_late = self.retrospective or (self.window is not None and self.window.deadline < today)
-        return self.level is not Level.OFF_SEASON and not too_late
+        return self.level is not Level.OFF_SEASON and not too_late and self.about.advice.mailed
 
     def urgency(self, today: date) -> tuple[bool, int, date, float]:
         """The most urgent sorts first: what calls for action, then by `URGENCY`, then the soonest
@@ -118,7 +122,11 @@ class Risk:
         acted_on = self.can_be_acted_on(today)
         opens = self.window.opens if self.window and acted_on else date.max
         excess = self.value / self.cut_points.high if self.value and self.cut_points else 0
-        return not (acted_on and self.level > Level.LOW), URGENCY.index(self.level), opens, -excess
+        rank = URGENCY.index(self.level)
+        if not self.about.advice.mailed and self.level is not Level.OFF_SEASON:
+            # Its level says nothing, so it follows every disease that is in season.
+            rank, excess = URGENCY.index(Level.LOW), -1 - rank
+        return not (acted_on and self.level > Level.LOW), rank, opens, -excess
 
 
 # A field that has gone dark matters more than one that is low.

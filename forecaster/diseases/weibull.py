@@ -13,6 +13,7 @@ from forecaster.diseases.daily import DailyDisease, DailyFigures, Scores, descri
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import Column, DailyParts, Display, Passage, Table
 from forecaster.diseases.feed_types import Amounts
+from forecaster.diseases.page import record_passages
 from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE, Risk, Shortfall
 from forecaster.models.infection import (
     INFECTION_DAY,
@@ -65,7 +66,9 @@ class WeibullInfection(DailyDisease):
             about,
             course_path=("infection", file.key),
             source=file.source,
-            record="Its levels are conventions, not tested against disease in the field.",
+            record=file.record.skill
+            or "Its levels are conventions, not tested against disease in the field.",
+            variables=about.variables | {"wet"},
             figures={"index_days": days, **about.figures},
             display=_DISPLAY,
         )
@@ -90,7 +93,7 @@ class WeibullInfection(DailyDisease):
     def what_matters(self, field: CropField) -> None:
         """The weather alone."""
 
-    def explain(self, risk: Risk, past: Mapping[str, Floats]) -> Risk:
+    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
         days = self.about.days_read
         nights = int((past["fraction"][-days:] >= INFECTION_DAY).sum())
         reason = (
@@ -116,6 +119,20 @@ class WeibullInfection(DailyDisease):
             f"rule: {self.wetness.description}."
         )
         return [Passage(text=method), super().explain_levels(risks)[0], Passage(text=limits)]
+
+    def explain_model(self) -> list[Passage]:
+        curve = self.pathogen.curve
+        equations = (
+            f"F = {f'{curve.viable:g} ' * (curve.viable < 1)}"
+            f"(1 - exp(-(t / {curve.scale:g} h) ^ {curve.shape:g}))",
+        )
+        text = (
+            "F is the share of spores that infect in a wet spell. Each wet hour adds to its time "
+            f"t: a whole hour at {curve.t_opt:g} °C, and nothing below {curve.t_min:g} or above "
+            f"{curve.t_max:g} °C. A day's score is its highest F."
+        )
+        method = Passage(heading="The model", text=text, equations=equations)
+        return [method, *record_passages(self.about, self.pathogen.record)]
 
     def extras(self, record: HourlyRecord, since: datetime) -> Sequence[Mapping[str, Any]]:
         by_row = wet_spells(record, self.pathogen, self.wetness, since)

@@ -7,10 +7,23 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from forecaster.errors import InputError
+
+
+class FileTable(BaseModel):
+    """A table of such a file. An unknown key is a slip, and is refused."""
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        str_strip_whitespace=True,
+        # So that a command pays only for the kinds of file that it reads.
+        defer_build=True,
+    )
 
 
 def read_toml(path: Path) -> tuple[str, dict[str, Any]]:

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
-from forecaster.diseases.kinds import load_disease, shipped_diseases
+from forecaster.diseases.daily import DailyDisease
+from forecaster.diseases.kinds import SHIPPED_FILES, load_disease, shipped_diseases
 from forecaster.diseases.protocol import Disease
+from forecaster.disk.toml_file import read_toml
 from forecaster.errors import InputError
 from forecaster.weather.wetness import WetnessRule
 
@@ -14,7 +16,7 @@ def known_diseases(config: Path | None) -> tuple[list[Disease], WetnessRule]:
         return shipped_diseases(WetnessRule()), WetnessRule()
     # Imported only now: the settings bring the database with them.
     from forecaster.settings.config import load_config
-    from forecaster.settings.setup import load_diseases
+    from forecaster.settings.diseases import load_diseases
 
     settings = load_config(config)
     problems: list[str] = []
@@ -26,6 +28,8 @@ def known_diseases(config: Path | None) -> tuple[list[Disease], WetnessRule]:
 
 def find_disease(name: str, config: Path | None) -> Disease:
     """By its key, or from its TOML file."""
+    if config is None and (file := SHIPPED_FILES.get(name)):
+        return load_disease(file, WetnessRule())
     diseases, wetness = known_diseases(config)
     if name.lower().endswith(".toml"):
         return load_disease(Path(name), wetness)
@@ -35,6 +39,12 @@ def find_disease(name: str, config: Path | None) -> Disease:
     return disease
 
 
+def file_text(disease: Disease) -> str:
+    if not (isinstance(disease, DailyDisease) and disease.path):
+        raise InputError(f"{disease.about.name} is a fitted model, and has no TOML file")
+    return read_toml(disease.path)[0]
+
+
 def describe_diseases(config: Path | None) -> list[dict[str, str]]:
     return [
         {
@@ -42,7 +52,7 @@ def describe_diseases(config: Path | None) -> list[dict[str, str]]:
             "name": about.title,
             "crop": about.crop,
             "measure": about.measure.key,
-            "region": about.region,
+            "region": about.region.description,
             "source": about.source or "Not given.",
             "record": about.record,
         }

@@ -45,5 +45,18 @@ class CutPoints:
 
     def levels(self, values: Floats) -> Ints:
         """The `Level` code of each value. A missing value is `NO_DATA`, never low."""
-        scored = Level.LOW + (values >= self.moderate).astype(np.int64) + (values >= self.high)
-        return np.where(np.isnan(values), Level.NO_DATA, scored)
+        return level_codes(values, self.moderate, self.high)
+
+
+@dataclass(frozen=True, slots=True)
+class OneCutPoint(CutPoints):
+    """For a rule that is met or not. Both are the same, so no value is moderate."""
+
+    def __post_init__(self) -> None:
+        pass
+
+
+def level_codes(values: Floats, moderate: Floats | float, high: Floats | float) -> Ints:
+    """As `CutPoints.levels`, where the cut-points may differ from value to value."""
+    scored = Level.LOW + (values >= moderate).astype(np.int64) + (values >= high)
+    return np.where(np.isnan(values), Level.NO_DATA, scored)

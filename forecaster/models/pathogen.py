@@ -1,24 +1,19 @@
 """The pathogen file: all that the nightly run needs to know of a leaf disease."""
 
-import hashlib
-import re
-import unicodedata
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from forecaster.disk.toml_file import problems_in_file, read_toml
-from forecaster.errors import InputError
+from forecaster.disk.toml_file import read_toml
 from forecaster.models.aft import InfectionCurve
+from forecaster.models.disease_file import SHIPPED, DiseaseFile, parse_disease_file
 from forecaster.models.levels import CutPoints
 from forecaster.models.season import Season
 from forecaster.weather.wetness import MAX_DRY_BREAK_HOURS
 
-FORMAT = 1
 WEIBULL = "weibull"
-NORTHERN_LEAF_BLIGHT = Path(__file__).parent / "data" / "nlb.toml"
+NORTHERN_LEAF_BLIGHT = SHIPPED / "nlb.toml"
 MAX_INDEX_DAYS = 28
 MAX_DRAWS = 10_000
 
@@ -41,43 +36,6 @@ class IndexRule(BaseModel):
                 f"most {self.days}"
             )
         return self
-
-
-class DiseaseFile(BaseModel):
-    """What the file of every kind of disease has."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
-
-    key: str
-    name: str = Field(min_length=1, max_length=80)
-    crop: str = Field(min_length=1, max_length=40)
-
-    @field_validator("key")
-    @classmethod
-    def _can_prefix_feed_properties(cls, key: str) -> str:
-        key = key.lower()
-        if not re.fullmatch(r"[a-z][a-z0-9_]{0,15}", key):
-            raise ValueError(
-                f"{key!r} must be up to 16 letters (a to z), digits or _, starting with a letter"
-            )
-        if key.partition("_")[0] == "fhb":
-            raise ValueError("'fhb' is taken by Fusarium head blight")
-        return key
-
-    @field_validator("name", "crop")
-    @classmethod
-    def _one_line(cls, text: str) -> str:
-        return " ".join(unicodedata.normalize("NFC", text).split())
-
-    @field_validator("crop")
-    @classmethod
-    def _as_in_the_sites_file(cls, crop: str) -> str:
-        return "maize" if crop.lower() == "corn" else crop.lower()
-
-    @cached_property
-    def version(self) -> str:
-        """A hash of the content, which comments and layout do not change."""
-        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
 
 
 class Disease(DiseaseFile):
@@ -113,9 +71,6 @@ class Pathogen(Disease):
     uncertainty: Uncertainty = Uncertainty()
 
 
-File = TypeVar("File", bound=DiseaseFile)
-
-
 def load_pathogen(path: Path | None = None) -> Pathogen:
     """Read a pathogen file; without one, northern leaf blight of maize."""
     path = path or NORTHERN_LEAF_BLIGHT
@@ -123,19 +78,3 @@ def load_pathogen(path: Path | None = None) -> Pathogen:
     if content.get("kind") == WEIBULL:
         del content["kind"]
     return parse_disease_file(Pathogen, path, text, content)
-
-
-def parse_disease_file(kind: type[File], path: Path, text: str, content: dict[str, Any]) -> File:
-    problems = []
-    version = content.pop("format", None)
-    if version is None:
-        problems.append(f"{path}: format: missing; a pathogen file starts with `format = {FORMAT}`")
-    elif str(version) != str(FORMAT):
-        raise InputError(f"{path}: format {version!r} is not {FORMAT}, which this release reads")
-    try:
-        file = kind.model_validate(content)
-    except ValidationError as error:
-        problems += problems_in_file(error, kind, path, text)
-    if problems:
-        raise InputError(*problems)
-    return file

@@ -49,6 +49,13 @@ class Season(BaseModel):
         dates = self._dates_at(latitude)
         return not dates or month_day.is_within(today, *dates)
 
+    def first_day(self, today: date, latitude: float, planting: date | None) -> date | None:
+        """The latest on or before `today`, unless planting puts it later. None if it has none."""
+        if planting and self.days_after_planting:
+            return planting + timedelta(self.days_after_planting[0])
+        dates = self._dates_at(latitude)
+        return dates and month_day.latest_anniversary(month_day.as_date(dates[0]), today)
+
     def text(self, latitude: float, planting: date | None) -> str:
         """Words that follow "is scored"."""
         if planting and self.days_after_planting:

@@ -76,18 +76,29 @@ class Edition:
         }
 
     def risks_of(self, result: SiteRisk) -> list[Risk]:
-        """One for every disease, also for those of crops that the site does not grow."""
-        found = {risk.disease: risk for risk in result.risks}
-        return [found.get(key, absent) for key, absent in self._without_the_crop.items()]
+        """One for every disease, also for those that the site does not get."""
+        found, grows = {risk.disease: risk for risk in result.risks}, result.site.grows
+        return [
+            found.get(key) or absent[grows(absent[0].about.crop)]
+            for key, absent in self._not_scored.items()
+        ]
 
     @cached_property
     def diseases(self) -> list[About]:
         return [disease.about for disease in self.setup.diseases]
 
     @cached_property
-    def _without_the_crop(self) -> dict[str, Risk]:
+    def _not_scored(self) -> dict[str, list[Risk]]:
+        """For a site without the crop, and for one in another region."""
         return {
-            d.key: Risk(d, Level.OFF_SEASON, f"This site has no {d.crop}.") for d in self.diseases
+            about.key: [
+                Risk(about, Level.OFF_SEASON, reason)
+                for reason in (
+                    f"This site has no {about.crop}.",
+                    "It is not scored in this country.",
+                )
+            ]
+            for about in self.diseases
         }
 
     def notes_for(self, results: Iterable[SiteRisk]) -> list[Note]:

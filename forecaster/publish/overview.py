@@ -1,5 +1,6 @@
 """What the map loads first: a few columns for every site. Unlike the feed, its form may change."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import chain
@@ -7,6 +8,7 @@ from typing import Any
 
 from forecaster.diseases.about import About
 from forecaster.diseases.display import INTERVAL
+from forecaster.diseases.page import guide_passages, page_of
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import DECIMALS, Risk, Shortfall
 from forecaster.models.levels import Level
@@ -72,6 +74,8 @@ def _unless(usual: str, text: str) -> str | None:
 
 def _described(disease: Disease, risks: Sequence[Risk | None]) -> dict[str, Any]:
     about, measure = disease.about, disease.about.measure
+    shown = [risk for risk in risks if risk]
+    counts = Counter(risk.level for risk in shown)
     plain = ("key", "name", "crop", "days_read", "course_path", "spray", "dated_by")
     return {
         **{name: getattr(about, name) for name in plain},
@@ -82,15 +86,21 @@ def _described(disease: Disease, risks: Sequence[Risk | None]) -> dict[str, Any]
             {**vars(scale), "finer": measure.finer_ranges(scale.cut_points, DECIMALS)}
             for scale in about.scales
         ],
-        "card": disease.explain_levels([risk for risk in risks if risk]),
+        "level_counts": [counts[level] for level in Level],
+        "mailed": about.advice.mailed,
+        "card": disease.explain_levels(shown),
+        "guide": guide_passages(about),
+        "page": page_of(disease, shown),
+        "advice": None if about.spray else [about.advice.by_level.get(level) for level in Level],
         "dates": [],
     }
 
 
 def _risk_columns(risks: Sequence[Risk | None]) -> dict[str, list[Any]]:
-    """Null for a site without the crop. A column that holds only nulls is left out."""
+    """Null for a site that does not get the disease. A column that holds only nulls is left out."""
     plain = ("level", "value", "horizon", "caveats", "place_caveats", "window", "variant")
     columns = {name: [risk and getattr(risk, name) for risk in risks] for name in plain}
+    columns["case"] = [(risk and risk.case) or None for risk in risks]
     columns["outlook_for"] = [risk.scored_for if risk and risk.outlook else None for risk in risks]
     return {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}
 

@@ -85,6 +85,9 @@ def _rewrite_overview(site: Path, ids: Collection[str], notes: Sequence[Json]) -
         path.unlink()
     for columns in (overview["sites"], *overview["risks"].values()):
         columns.update({name: [column[n] for n in kept] for name, column in columns.items()})
+    for disease in overview["diseases"]:
+        levels = overview["risks"][disease["key"]].get("level", [])
+        disease["level_counts"] = [levels.count(level) for level in Level]
     _write_script(site, _OVERVIEW, overview)
 
 

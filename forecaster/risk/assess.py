@@ -18,7 +18,7 @@ MUCH_FILLED = 0.25
 def first_day_needed(site: Site, diseases: Sequence[Disease], now: datetime) -> date:
     """The first day of weather that a site's models and its page read."""
     today = site.today(now)
-    days = [d.first_day(site, today) for d in diseases if site.grows(d.about.crop)]
+    days = [d.first_day(site, today) for d in diseases if d.about.fits(site)]
     # A local day may start on the UTC day before.
     return min([today - WEATHER_SHOWN, *days]) - timedelta(1)
 
@@ -43,7 +43,7 @@ def assess(
     risks: dict[str, list[Risk]] = {site.id: [] for site, _ in located}
     courses: dict[str, dict[str, Course]] = {site.id: {} for site, _ in located}
     for disease in diseases:
-        hosts = [(s, zoned_row[row, s.zone]) for s, row in located if s.grows(disease.about.crop)]
+        hosts = [(s, zoned_row[row, s.zone]) for s, row in located if disease.about.fits(s)]
         findings = disease.assess(zoned, hosts, now, detail) if hosts else []
         for (site, _), (risk, course) in zip(hosts, findings, strict=True):
             risks[site.id].append(risk)

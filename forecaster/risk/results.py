@@ -18,7 +18,7 @@ class SiteRisk:
     today: date
     last_observed: datetime | None
     risks: tuple[Risk, ...]
-    """One for each disease of the site's crops."""
+    """One for each disease that the site gets. There may be none."""
 
 
 @dataclass(frozen=True, slots=True)

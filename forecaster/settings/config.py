@@ -27,6 +27,8 @@ class Config(Section):
     scouting: ConfigPath | None = None
     notes: ConfigPath | None = None
     pathogens: tuple[ConfigPath, ...] = ()
+    diseases: tuple[str, ...] | None = Field(None, min_length=1)
+    """Their keys. By default a site gets all that fit its crop and its country."""
     data_dir: ConfigPath = Field(Path("var"), validate_default=True)
     database_url: SecretStr | None = None
     cluster: str | None = None

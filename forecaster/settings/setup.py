@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import tzinfo
 from functools import cached_property
 from pathlib import Path
 from statistics import mode
 
 from forecaster.crops import MAIZE, WHEAT
-from forecaster.diseases.kinds import load_disease, shipped_diseases
 from forecaster.diseases.protocol import Disease
 from forecaster.errors import InputError
 from forecaster.risk.site import Site
 from forecaster.settings.config import Config, read_config
+from forecaster.settings.diseases import chosen_diseases, in_use, load_diseases
 from forecaster.settings.notes import Note, read_notes
-from forecaster.settings.scouting import read_scouting
+from forecaster.settings.scouting import with_scouting
 from forecaster.settings.sites import read_sites, stations_without_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
 from forecaster.weather.station import FILE, StationId
@@ -49,7 +49,8 @@ def load_setup(path: Path) -> Setup:
 
 def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
     """Reads the files that `config` names. `problems` are those already found in it."""
-    diseases = load_diseases(path, config, problems)
+    known = load_diseases(path, config, problems)
+    chosen, abouts = chosen_diseases(path, config, known, problems), [d.about for d in known]
     faults: list[str] = []
     warnings: list[str] = []
     sites = None
@@ -57,7 +58,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
     notes: Sequence[Note] = ()
 
     with _collecting(problems):
-        crops = {WHEAT, MAIZE, *(disease.about.crop for disease in diseases)}
+        crops = {WHEAT, MAIZE, *(about.crop for about in abouts)}
         sites = read_sites(config.sites, crops, problems, faults, warnings)
         stations = {site.station for site in sites}
         faults += [
@@ -67,13 +68,10 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
         ]
     if config.subscribers:
         with _collecting(problems):
-            subscribers = read_subscribers(config.subscribers, sites, problems, faults)
+            subscribers = read_subscribers(config.subscribers, sites, abouts, problems, faults)
     if config.scouting and sites:
         with _collecting(problems):
-            visits = read_scouting(config.scouting, sites, problems, faults)
-            sites = [
-                replace(s, scouting=tuple(visits[s.id])) if s.id in visits else s for s in sites
-            ]
+            sites = with_scouting(config.scouting, sites, abouts, problems, faults)
     if config.notes:
         with _collecting(problems):
             notes = read_notes(config.notes, sites, problems, faults)
@@ -81,7 +79,18 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
     if problems or sites is None:
         missing = missing_station_files(config, sites or (), path.parent)
         raise InputError(*problems, *faults, *missing)
+    diseases = in_use(config, chosen, sites)
+    warnings += _unscored(config, diseases, sites)
     return Setup(path.parent, config, diseases, sites, subscribers, notes, faults, warnings)
+
+
+def _unscored(config: Config, diseases: Sequence[Disease], sites: Sequence[Site]) -> list[str]:
+    return [
+        f"{config.sites}, row {site.row}: no disease of {site.crop or 'wheat or maize'} is scored "
+        "at this site; name one in the config's `diseases`"
+        for site in sites
+        if not any(disease.about.fits(site) for disease in diseases)
+    ]
 
 
 def missing_station_files(config: Config, sites: Sequence[Site], folder: Path) -> list[str]:
@@ -92,20 +101,6 @@ def missing_station_files(config: Config, sites: Sequence[Site], folder: Path) -
         for site in sites
         if site.station and site.station in missing
     ]
-
-
-def load_diseases(path: Path, config: Config, problems: list[str]) -> list[Disease]:
-    """A file with the key of a shipped disease takes its place."""
-    shipped: list[Disease] = []
-    own: dict[str, Disease] = {}
-    for file in config.pathogens:
-        with _collecting(problems):
-            disease = load_disease(file, config.wetness)
-            if own.setdefault(key := disease.about.key, disease) is not disease:
-                problems.append(f"{file}: another pathogen file has the key {key!r}")
-    with _collecting(problems):
-        shipped = shipped_diseases(config.wetness, config.fhb.load(path))
-    return list(({disease.about.key: disease for disease in shipped} | own).values())
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import tzfpy
 
-from forecaster.crops import MAIZE, WHEAT, Resistance, WheatType
+from forecaster.crops import WHEAT, Resistance, Spraying, WheatType, crop_named
 from forecaster.risk.site import Site
 from forecaster.sources.registry import parse_station
 from forecaster.tables import Choice, Column, Date, Table, Text, read_table
-from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, Habits
+from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, Habits, RowSpacing
 from forecaster.tables.names import quoted
 from forecaster.weather.station import StationId
 
@@ -23,6 +23,12 @@ _TICKS = frozenset({"x", "X", "\u2713"})
 
 WHEAT_TYPES = {spelling: kind for kind in WheatType for spelling in (kind, f"{kind} wheat")}
 RESISTANCES = {spelling: cls for cls in Resistance for spelling in (cls, cls.description)}
+_IRRIGATED = {
+    **YES_OR_NO.spellings,
+    **dict.fromkeys(("irrigated", "pivot", "center pivot", "sprinkler", "furrow", "drip"), True),
+    **dict.fromkeys(("dryland", "dry", "rainfed", "none", "not irrigated", "non-irrigated"), False),
+}
+_SPACINGS = ("row_spacing", "row_spacing_in", "row_spacing_cm")
 
 COLUMNS = (
     Column("site", Text(), required=True, aliases=("id", "site_id", "field", "field_id")),
@@ -36,6 +42,12 @@ COLUMNS = (
     Column("corn_residue", YES_OR_NO, aliases=("maize_residue",)),
     Column("flowering", Date(), aliases=("flowering_date", "anthesis")),
     Column("planting", Date(), aliases=("planting_date", "sowing", "sowing_date")),
+    Column("emergence", Date(), aliases=("emergence_date",)),
+    Column("sprayed", Date(), aliases=("sprayed_on", "last_spray", "last_sprayed")),
+    Column("irrigated", Choice(_IRRIGATED), aliases=("irrigation",)),
+    Column("row_spacing", RowSpacing(), aliases=("row_width",)),
+    Column("row_spacing_in", RowSpacing("in"), aliases=("row_spacing_inches",)),
+    Column("row_spacing_cm", RowSpacing("cm")),
     Column("station", Text()),
     Column("station_name", Text()),
     Column("timezone", Text(), aliases=("time_zone", "tz")),
@@ -78,6 +90,11 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
         flowering, planting = cells["flowering"], cells["planting"]
         if flowering and crop not in (None, WHEAT):
             causes.append(f"flowering is the wheat's flowering date, but the crop is {crop}")
+        if planting and (emergence := cells["emergence"]) and 0 < (planting - emergence).days < 200:
+            causes.append(f"emergence, {emergence}, is before planting, {planting}")
+        spacings = [cells[name] for name in _SPACINGS if cells[name]]
+        if len(spacings) > 1:
+            causes.append("the row spacing is given twice")
         if len(cells["site"] or "") > MAX_ID_LENGTH:
             causes.append(f"site: an id may have at most {MAX_ID_LENGTH} characters")
         table.problems.extend(table.problem(row, cause) for cause in causes)
@@ -99,6 +116,10 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
                 corn_residue=cells["corn_residue"],
                 flowering=flowering,
                 planting=planting,
+                emergence=cells["emergence"],
+                irrigated=cells["irrigated"],
+                row_spacing_cm=spacings[0] if spacings else None,
+                sprays=(Spraying(cells["sprayed"]),) if cells["sprayed"] else (),
                 station=station,
                 station_name=cells["station_name"] or "",
                 public=row in public,
@@ -178,10 +199,11 @@ def _mirrored(sites: Sequence[Site]) -> list[Site]:
 def _crop(text: str | None, crops: Collection[str], causes: list[str]) -> str | None:
     if text is None or text.casefold() == "both":
         return None
-    crop = MAIZE if text.casefold() == "corn" else text.casefold()
-    if crop in crops:
+    if (crop := crop_named(text)) in map(crop_named, crops):
         return crop
-    causes.append(f"crop: {text!r} is not one of {', '.join(sorted(crops))}, or empty")
+    causes.append(
+        f"crop: {text!r} is not one of {', '.join(sorted(set(map(crop_named, crops))))}, or empty"
+    )
     return None
 
 

@@ -1,4 +1,4 @@
-"""The subscribers file: who hears of which sites, from which level."""
+"""The subscribers file: who hears of which sites and diseases, from which level."""
 
 import difflib
 import re
@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from forecaster.diseases.about import About
 from forecaster.models.levels import Level
 from forecaster.risk.site import Site
+from forecaster.settings.diseases import diseases_named
 from forecaster.settings.section import parse_address
 from forecaster.tables import Choice, Column, Text, read_table
+from forecaster.tables.names import quoted
 
 _LEVELS = {level.label: level for level in (Level.LOW, Level.MODERATE, Level.HIGH)}
 _COLUMNS = (
@@ -17,6 +20,7 @@ _COLUMNS = (
     Column("name", Text()),
     Column("regions", Text(), aliases=("region", "sites")),
     Column("level", Choice(_LEVELS | {"medium": Level.MODERATE})),
+    Column("diseases", Text(), aliases=("disease",)),
     Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
 
@@ -30,6 +34,8 @@ class Subscriber:
     places: frozenset[str] = frozenset()
     """Regions and site ids, case-folded. Empty means every public site."""
     level: Level = Level.MODERATE
+    diseases: frozenset[str] = frozenset()
+    """Their keys. Empty means all."""
 
 
 def places_of(site: Site) -> tuple[str, str]:
@@ -38,17 +44,30 @@ def places_of(site: Site) -> tuple[str, str]:
 
 
 def read_subscribers(
-    path: Path, sites: Sequence[Site] | None, problems: list[str], faults: list[str]
+    path: Path,
+    sites: Sequence[Site] | None,
+    diseases: Sequence[About],
+    problems: list[str],
+    faults: list[str],
 ) -> list[Subscriber]:
     """`sites` is None where they could not be read, and regions then go unchecked.
 
     An unknown place stays among a subscriber's, since with none she would follow every site.
+    With an unknown disease she hears of all, since silence would pass for safety.
     """
     table = read_table(path, _COLUMNS)
     problems += table.problems
     known = {place for site in sites or () for place in places_of(site)}
     subscribers = []
-    for row, email, name, regions, level in table.by_row("email", "name", "regions", "level"):
+    rows = table.by_row("email", "name", "regions", "level", "diseases")
+    for row, email, name, regions, level, listed in rows:
+        keys, strange = diseases_named(listed or "", diseases)
+        if sites is not None:
+            offered = ", ".join(about.key for about in diseases)
+            faults += [
+                table.problem(row, f"diseases: {quoted(each)} is not a crop or one of {offered}")
+                for each in strange
+            ]
         places = _split(regions or "", known, sites or ())
         if sites is not None:
             unknown = (place for place in places if place.casefold() not in known)
@@ -61,7 +80,8 @@ def read_subscribers(
             problems.append(table.problem(row, f"email: {error}"))
             continue
         folded = frozenset(place.casefold() for place in places)
-        subscribers.append(Subscriber(address, name or "", folded, level or Level.MODERATE))
+        keys = frozenset() if strange else keys
+        subscribers.append(Subscriber(address, name or "", folded, level or Level.MODERATE, keys))
     return subscribers
 
 

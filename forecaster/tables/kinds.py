@@ -220,4 +220,30 @@ YES_OR_NO = Choice(
 )
 
 
-Kind = Text | Number | Coordinate | Date | Choice
+@dataclass(frozen=True)
+class RowSpacing:
+    """Centimetres, from `30`, `30 in`, `30"`, `76 cm` or `0.76 m`.
+
+    A bare number is in `unit`. Without one it is inches up to 36, and centimetres from 45.
+    """
+
+    unit: str = ""
+
+    def parse(self, text: str, habits: Habits) -> float:
+        written, unit = _LENGTH.fullmatch(text.casefold()).groups()  # type: ignore[union-attr]
+        number = Number(0).parse(written, habits)
+        unit = _LENGTH_UNITS.get(unit, self.unit)
+        if not unit and 36 < number < 45:
+            raise ValueError(f"may be inches or centimetres; write {written} in or {written} cm")
+        cm = number * {"in": 2.54, "cm": 1, "m": 100}[unit or ("in" if number <= 36 else "cm")]
+        if not 10 <= cm <= 200:
+            raise ValueError("must be from 4 to 78 inches, or from 10 cm to 200 cm")
+        return round(cm, 1)
+
+
+_LENGTH_UNITS = {"cm": "cm", "m": "m"} | dict.fromkeys(
+    ("in", "in.", "inch", "inches", '"', "''", "\u2033", "\u201d"), "in"
+)
+_LENGTH = re.compile(rf"(.*?)[ -]*({'|'.join(map(re.escape, _LENGTH_UNITS))})?", re.DOTALL)
+
+Kind = Text | Number | Coordinate | Date | Choice | RowSpacing

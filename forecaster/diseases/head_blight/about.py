@@ -13,9 +13,11 @@ from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.diseases.head_blight.wheat import SCORED_BEFORE_FLOWERING
 from forecaster.diseases.risk import DECIMALS, Risk
 from forecaster.models.baseline import BASELINE_CUT_POINTS
+from forecaster.models.disease_file import Guide
 from forecaster.models.fhb import FhbModel
 from forecaster.models.horizon import Horizon
 from forecaster.models.levels import INTERVAL_LEVEL, Level
+from forecaster.models.region import Region
 
 _DISPLAY = Display(
     heading="Chance",
@@ -33,6 +35,14 @@ _DISPLAY = Display(
         tuple((resistance.value, resistance.description) for resistance in Resistance),
         own="resistance",
     ),
+)
+_GUIDE = Guide(
+    stages="From the start of flowering (Feekes 10.5.1) to the soft dough stage; most at "
+    "flowering.",
+    look_for="About three weeks after flowering, spikelets or whole heads that are bleached while "
+    "the rest are green. In damp weather a salmon-pink crust forms at the edges of the glumes.",
+    on_finding="A spray no longer helps. Harvest that field apart, turn up the combine's fan to "
+    "blow out the light kernels, and have the grain tested for DON.",
 )
 _ABROAD = Passage(
     warning="It has no track record to go by outside the US and Canada.",
@@ -84,7 +94,8 @@ def describe(parameters: Parameters) -> About:
         days_read=parameters.days_read,
         course_path=("flowering_grid",),
         source=" ".join(trials.sources),
-        region="the US and Canada" if trials.us_only else "that of its trials",
+        region=Region(text="the US and Canada" if trials.us_only else "that of its trials"),
+        guide=_GUIDE,
         record=f"On unseen years of {trials.trials:,} trials, an AUC of {skill} after flowering.",
         spray=Spray(
             "flowering",

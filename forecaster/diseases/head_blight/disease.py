@@ -40,6 +40,9 @@ class HeadBlight:
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         return levels_card(self.about, self.parameters.model, risks)
 
+    def explain_model(self) -> list[Passage]:
+        return [Passage(heading="How far to trust it", text=self.about.record)]
+
     def first_day(self, field: CropField, today: date) -> date:
         warmth_from = degree_days_from(field, self.parameters, today)
         if warmth_from or field.scouting:

@@ -28,7 +28,7 @@ def audience(subscribers: Sequence[Subscriber], results: Sequence[SiteRisk]) -> 
         watches = [
             Watch.of(result, risk)
             for risk in result.risks
-            if risk.about.spray or risk.level is not Level.OFF_SEASON
+            if risk.about.spray or risk.can_be_acted_on(result.today)
         ]
         if result.site.public:
             public += watches
@@ -42,5 +42,6 @@ def audience(subscribers: Sequence[Subscriber], results: Sequence[SiteRisk]) -> 
         follows: dict[Watch, Level] = {}
         for row in sorted(rows, key=lambda row: row.level, reverse=True):
             for group in [by_place[place] for place in sorted(row.places)] or [public]:
-                follows.update(dict.fromkeys(group, row.level))
+                chosen = (w for w in group if w.risk.disease in row.diseases)
+                follows.update(dict.fromkeys(chosen if row.diseases else group, row.level))
         yield Person(key, rows, follows)

@@ -2,13 +2,15 @@
 
 import csv
 import io
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 
 import jinja2
 
+from forecaster.models.levels import Level
 from forecaster.publish.alerts import wording
 from forecaster.publish.alerts.audience import Person
 from forecaster.publish.alerts.labels import labels
@@ -34,6 +36,7 @@ MOST_ATTACHED = 25_000
 _LISTED_FROM = 4
 _NAME_LENGTH = 100
 _MOST_PLACES = 8
+_GUIDE_LABELS = ("Look for", "If found")
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=jinja2.select_autoescape(),
@@ -51,6 +54,7 @@ class Line:
 
     name: str
     region: str
+    crop: str
     disease: str
     level: str
     outlook: bool
@@ -96,13 +100,13 @@ class DigestWriter:
             "as_of": f"{local:%A} {full_date(local.date())}, {local:%H:%M %Z}",
             "warnings": warnings,
             "notes": self._notes(items),
-            "cards": [self._card(item) for item in shown[:MOST_CARDS]],
-            "lines": [self._line(item.watch, item.corrects) for item in shown]
+            "cards": _guides_once(self._card(item) for item in shown[:MOST_CARDS]),
+            "lines": _by_crop(self._line(item.watch, item.corrects) for item in shown)
             if len(items) >= _LISTED_FROM
-            else [],
+            else {},
             "all_in_full": len(items) <= MOST_CARDS,
             "overflow": _overflow(len(items), len(shown)),
-            "unchanged": [self._line(watch) for watch in unchanged[:MOST_UNCHANGED]],
+            "unchanged": _by_crop(map(self._line, unchanged[:MOST_UNCHANGED])),
             "more_unchanged": max(0, len(unchanged) - MOST_UNCHANGED),
             "site_url": config.site_url,
             "following": self._following(person),
@@ -124,6 +128,7 @@ class DigestWriter:
         return Line(
             one_line(site.name or site.id, _NAME_LENGTH),
             one_line(site.region, _NAME_LENGTH),
+            risk.about.crop.capitalize(),
             risk.about.title,
             # A red "high" would still invite a spray.
             "too late" if watch.is_closed else wording.level_word(risk.level),
@@ -136,12 +141,16 @@ class DigestWriter:
     def _make_card(self, item: Item) -> Card:
         watch, risk = item.watch, item.watch.risk
         us_units = self._setup.config.units == "us"
+        # What is sprayed at a crop stage shows no symptom until it is too late.
+        guide, scouts = risk.about.guide, risk.level > Level.LOW and not risk.about.spray
         facts = {
             "Risk": wording.figure(risk),
             "Basis" if risk.about.dated_by and risk.value is not None else "Why": risk.reason,
             "Raised by": wording.drivers(risk, us_units, raising=True),
             "Lowered by": wording.drivers(risk, us_units, raising=False),
             "Outlook": wording.outlook(watch),
+            "Look for": guide.look_for * scouts,
+            "If found": guide.on_finding * scouts,
             "Weather": wording.weather(watch),
             "Note": " ".join(risk.notes),
         }
@@ -178,14 +187,18 @@ class DigestWriter:
 
     def _following(self, person: Person) -> str:
         parts = []
-        for level in sorted({row.level for row in person.rows}):
-            rows = [row for row in person.rows if row.level is level]
+        titles = {d.about.key: d.about.name for d in self._setup.diseases}
+        choices = dict.fromkeys((row.level, row.diseases) for row in person.rows)
+        for level, keys in sorted(choices, key=lambda choice: choice[0]):
+            rows = [row for row in person.rows if (row.level, row.diseases) == (level, keys)]
             places = sorted({place for row in rows for place in row.places})
             names = ["every public site"] * any(not row.places for row in rows)
             names += [self._place_names.get(place, place) for place in places[:_MOST_PLACES]]
             if len(places) > _MOST_PLACES:
                 names.append(f"{len(places) - _MOST_PLACES:,} more")
-            parts.append(f"{wording.listed(names)} from {level.label} risk")
+            chosen = [title for key, title in titles.items() if key in keys]
+            only = f", for {wording.listed(chosen)}," if chosen else ""
+            parts.append(f"{wording.listed(names)}{only} from {level.label} risk")
         return one_line("; ".join(parts))
 
     def _table(self, items: Sequence[Item]) -> str:
@@ -201,6 +214,24 @@ class DigestWriter:
         row = io.StringIO()
         csv.writer(row).writerow([*map(safe_cell, cells), wording.brief_action(watch, corrects)])
         return row.getvalue()
+
+
+def _by_crop(lines: Iterable[Line]) -> dict[str, list[Line]]:
+    """The crop with the most urgent comes first. A lone crop needs no heading."""
+    crops = defaultdict(list)
+    for line in lines:
+        crops[line.crop].append(line)
+    return {crop * (len(crops) > 1): own for crop, own in crops.items()}
+
+
+def _guides_once(cards: Iterable[Card]) -> list[Card]:
+    """What to look for is said with a disease's first card alone."""
+    said: set[tuple[str, str]] = set()
+    once = []
+    for card in cards:
+        once.append(replace(card, facts=[fact for fact in card.facts if fact not in said]))
+        said.update(fact for fact in card.facts if fact[0] in _GUIDE_LABELS)
+    return once
 
 
 def _stale_at(now: datetime, watches: Sequence[Watch]) -> datetime:

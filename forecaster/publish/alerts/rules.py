@@ -73,7 +73,7 @@ def review(follows: Mapping[Watch, Level], told: History, forget_before: int) ->
         if not history and not actionable:
             continue
         if actionable and (history or level is Level.NO_DATA):
-            history = told[watch.key] = _carry_on(watch, history)
+            history = told[watch.key] = _carry_on(watch, _since_last_spray(watch, history))
             if not history:
                 del told[watch.key]
         standing = [each for each in history if each.day <= today <= each.until]
@@ -88,6 +88,17 @@ def review(follows: Mapping[Watch, Level], told: History, forget_before: int) ->
     items += shifted if items else []
     telling = {item.watch.key: _remember(item, follows[item.watch]) for item in items}
     return Review(items, unchanged, told, telling)
+
+
+def _since_last_spray(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
+    """A sum that starts again is a new spell at once, since the next spray may be due in a week."""
+    risk = watch.risk
+    if not (risk.counted_from and risk.cut_points and risk.value is not None):
+        return history
+    # A spray that was reported late may be older than an alert which it has since answered.
+    answered = risk.value < CLEARLY_BELOW * risk.cut_points.moderate
+    first = watch.today + 1 if answered else risk.counted_from.toordinal()
+    return tuple(told for told in history if told.day >= first or told.level <= Level.LOW)
 
 
 def _carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:

@@ -55,7 +55,7 @@ def sites_without_data(results: Sequence[SiteRisk]) -> dict[str, str]:
     gaps: dict[str, list[tuple[SiteRisk, Risk]]] = defaultdict(list)
     for result in results:
         for risk in result.risks:
-            if risk.level is Level.NO_DATA:
+            if risk.level is Level.NO_DATA and risk.about.advice.mailed:
                 gaps[gap_key(result, risk)].append((result, risk))
     sentences = {}
     for key, found in gaps.items():

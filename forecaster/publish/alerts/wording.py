@@ -174,7 +174,7 @@ def figure(risk: Risk) -> str:
         text += f" (range {low} to {high})" * (low != high)
     if cuts := risk.cut_points:
         moderate, high = measure.text(cuts.moderate), measure.text(cuts.high)
-        text += f". Moderate starts at {moderate} and high at {high}"
+        text += f". Moderate starts at {moderate} and high at {high}" * (cuts.moderate < cuts.high)
     return f"{text}."
 
 

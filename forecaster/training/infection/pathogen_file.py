@@ -4,8 +4,9 @@ import numpy as np
 import tomli_w
 
 from forecaster.models.aft import PARAMETERS, InfectionCurve
+from forecaster.models.disease_file import DESCRIPTIVE, FORMAT
 from forecaster.models.infection import DRAWS_PER_CASE, WETNESS_CASES
-from forecaster.models.pathogen import FORMAT, Disease, Pathogen, Uncertainty
+from forecaster.models.pathogen import Disease, Pathogen, Uncertainty
 from forecaster.training.infection.fit import InfectionFit
 from forecaster.weather.arrays import Floats
 
@@ -36,7 +37,8 @@ def _rounded(parameters: Floats, decimals: int) -> InfectionCurve:
 
 def pathogen_toml(pathogen: Pathogen) -> str:
     """The text of a pathogen file, with the tables that people edit above the draws."""
-    content = pathogen.model_dump(exclude_none=True, exclude={"uncertainty"})
+    content = pathogen.model_dump(exclude_none=True, exclude={"uncertainty", *DESCRIPTIVE})
+    content |= pathogen.model_dump(include=DESCRIPTIVE, exclude_defaults=True)
     text = tomli_w.dumps({"format": FORMAT, **content})
     text += "\n" + tomli_w.dumps({"uncertainty": {"source": pathogen.uncertainty.source}})
     # One line a draw, however long: tomli_w would spread the longer ones over seven.

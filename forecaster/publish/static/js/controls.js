@@ -1,5 +1,6 @@
 // The reader's choices. Each control lasts as long as its page, so it keeps the keyboard's focus.
 import { weekDay } from "./days.js";
+import { MOST_BUTTONS, diseaseList } from "./disease-picker.js";
 import { html } from "./dom.js";
 import { capitalised } from "./numbers.js";
 import { adjust } from "./route.js";
@@ -69,7 +70,11 @@ function whatIfControls(id, disease, today, own) {
 /** `ownOf(disease)` gives the labels for no what-if, and the `usualDate` to start from. */
 export function riskControls(id, diseases, today, ownOf) {
   const names = diseases.map(({ key, name }) => [key, capitalised(name)]);
-  const disease = segmented("Disease", "disease", names, (key) => adjust({ disease: key }));
+  const choose = (key) => adjust({ disease: key });
+  const disease =
+    diseases.length > MOST_BUTTONS
+      ? diseaseList(`${id}-disease`, diseases, choose)
+      : segmented("Disease", "disease", names, choose);
   disease.element.hidden = diseases.length < 2;
   const whatIfs = diseases
     .filter(({ what_if }) => what_if)

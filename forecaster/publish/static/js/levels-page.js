@@ -1,30 +1,24 @@
 // What the levels mean, and how often they were right, in each disease's own words.
-import { card, html, plainTable, prosePage } from "./dom.js";
-import { HIGH, LOW, MODERATE, NO_DATA, OFF_SEASON, badge } from "./levels.js";
+import { diseaseLink, diseaseTitle, passage } from "./disease-page.js";
+import { MOST_BUTTONS, byCrop } from "./disease-picker.js";
+import { card, html, prosePage } from "./dom.js";
+import { NO_DATA, OFF_SEASON, badge } from "./levels.js";
 import { capitalised } from "./numbers.js";
 
 const paragraph = (...text) => html("p", {}, text);
 
-function levelsTable({ label, columns }) {
-  const row = (level, n) => [badge(level), ...Object.values(columns).map((cells) => cells[n])];
-  return plainTable(label, ["Level", ...Object.keys(columns)], [HIGH, MODERATE, LOW].map(row));
-}
-
-function passage({ heading, warning, text, table, remark, terms }) {
-  const term = ([name, meaning]) => html("li", {}, html("strong", {}, `${name}. `), meaning);
-  return [
-    heading && html("h3", {}, heading),
-    text && paragraph(warning && html("strong", {}, `${warning} `), text),
-    table && levelsTable(table),
-    remark && html("p", { class: "remark" }, remark),
-    terms && html("ul", {}, Object.entries(terms).map(term)),
-  ];
+/** Many diseases are listed by crop, and each opens where it stands. */
+function diseaseCards(diseases) {
+  const levels = (disease) => [disease.card.map(passage), diseaseLink(disease)];
+  if (diseases.length <= MOST_BUTTONS) return diseases.map((d) => card(diseaseTitle(d), levels(d)));
+  const folded = (d) => html("details", {}, html("summary", {}, capitalised(d.name)), levels(d));
+  return byCrop(diseases).map(([crop, own]) => card(capitalised(crop), own.map(folded)));
 }
 
 export function levelsPage(overview) {
   return prosePage(
     "What the levels mean",
-    overview.diseases.map((d) => card(`${capitalised(d.name)} of ${d.crop}`, d.card.map(passage))),
+    diseaseCards(overview.diseases),
     card(
       "When there is no level",
       paragraph(

@@ -1,5 +1,6 @@
 // Shows the page that the address asks for.
 import { FROM_DISK, loadScript } from "./data.js";
+import { diseasePage } from "./disease-page.js";
 import { html, prosePage, setChildren } from "./dom.js";
 import { levelsPage } from "./levels-page.js";
 import { mapPage } from "./map-page.js";
@@ -36,6 +37,8 @@ function router(overview, sites) {
 
   function pageFor(view) {
     if (view.page === "levels") return levelsPage(overview);
+    const disease = overview.diseases.find(({ key }) => key === view.disease);
+    if (view.page === "disease") return disease ? diseasePage(disease) : levelsPage(overview);
     if (!view.site) return front;
     const site = sites.find(({ id }) => id === view.site);
     const toMap = html("a", { href: "#" }, "See all sites.");
@@ -60,7 +63,7 @@ function router(overview, sites) {
   return async () => {
     const [view, mine] = [currentView(), ++turn];
     const isCurrent = () => mine === turn;
-    const key = JSON.stringify([view.page, view.site]);
+    const key = JSON.stringify([view.page, view.site, view.page && view.disease]);
     const changed = key !== shownKey;
     mainElement.ariaBusy = "true";
     try {

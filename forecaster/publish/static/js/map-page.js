@@ -20,6 +20,7 @@ function subtitle(choice) {
     const variant = withVariant(choice, "each site’s own");
     return `${name} if ${what_if.event} on ${weekDay(choice.date)}, ${variant}.`;
   }
+  if (choice.disease.summary) return choice.disease.summary;
   if (dated_by) return `${name} in each site’s ${crop}.`;
   const range = measure.percent ? "" : `, from 0 to ${measure.top}`;
   return `${name} of the last ${counted(days_read, "day")} in ${crop}${range}.`;

@@ -117,7 +117,8 @@ export function riskPanel(disease, days, reading, zone) {
   const reach = (d) => [d.high ?? 0, d.value ?? 0, d.scale?.cut_points.high ?? 0];
   const highest = Math.max(...[...days, reading].flatMap(reach));
   const step = 10 ** Math.ceil(Math.log10(measure.top / 3)) / 5;
-  const top = Math.min(measure.top, step * Math.max(1, Math.ceil((highest * 1.05) / step)));
+  const most = measure.capped ? measure.top : Infinity;
+  const top = Math.min(most, step * Math.max(1, Math.ceil((highest * 1.05) / step)));
   const middle = Number((top / 2).toFixed(measure.digits + 2 * measure.percent));
   const y = (value) => height * (1 - value / top);
 

@@ -38,7 +38,7 @@ export function dailyRisks(detail, choice) {
       high: row.high ?? row[`${key}_high`] ?? null,
       baselineLevel: LEVELS[row.baseline_level],
       forecast: disease.dated_by ? row.forecast_share > 0 : n > course.current,
-      scale: scaleOf(disease, row.horizon),
+      scale: scaleOf(disease, row.horizon, propertyOf(detail, disease, "case")),
     };
   });
 }
@@ -60,7 +60,7 @@ function ownReading(detail, disease) {
     baselineLevel: levelNamed(at("baseline_level")),
     forecast_share: at("forecast_share"),
     filled_share: at("filled_share"),
-    scale: scaleOf(disease, at("horizon")),
+    scale: scaleOf(disease, at("horizon"), at("case")),
     reason: at("reason"),
     outlook: at("outlook"),
     window: detail.explanations[disease.key].window,

@@ -3,7 +3,8 @@ import { timeChart } from "./chart.js";
 import { riskControls, segmented } from "./controls.js";
 import { loadJson } from "./data.js";
 import { shortDay } from "./days.js";
-import { html, pageTitle, setChildren, toolbar } from "./dom.js";
+import { guideCard } from "./disease-page.js";
+import { html, pageTitle, prosePage, setChildren, toolbar } from "./dom.js";
 import { riskDownload, weatherDownload } from "./downloads.js";
 import { hoursOf } from "./hours.js";
 import { noteCard, notesFor } from "./notes.js";
@@ -31,6 +32,7 @@ export async function sitePage(overview, site) {
   const diseases = overview.diseases
     .filter(({ key }) => key in detail.explanations)
     .map((disease) => (courseOf(detail, disease) ? disease : { ...disease, dates: [] }));
+  if (!diseases.length) return prosePage(site.name, html("p", {}, "No disease is scored here."));
   const usualDisease = mostUrgentDisease(overview, diseases, [site]);
 
   const controls = controlsFor(site, detail, diseases);
@@ -43,6 +45,7 @@ export async function sitePage(overview, site) {
   const back = html("a", { class: "back" }, "All sites");
   const summary = html("div", { class: "columns summary", "aria-live": "polite" });
   const [tables, downloads] = [html("div"), html("div", { class: "downloads" })];
+  const guide = html("div");
   const particulars = html("div", { class: "columns" });
 
   return {
@@ -60,6 +63,7 @@ export async function sitePage(overview, site) {
         tables,
         downloads,
       ),
+      guide,
       particulars,
     ),
     show(view) {
@@ -91,6 +95,7 @@ export async function sitePage(overview, site) {
         days.length > 0 && riskDownload(site, detail, days, choice),
         weatherDownload(site, detail, hours, units),
       );
+      setChildren(guide, guideCard(disease));
       setChildren(particulars, fieldCard(detail, disease), stationCard(detail, hours, units));
     },
   };

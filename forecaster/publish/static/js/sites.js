@@ -50,8 +50,8 @@ export function withVariant({ disease: { what_if }, variant }, own) {
   return `with ${variant === null ? own : `a ${what_if.variants[variant][1]}`} ${what_if.noun}`;
 }
 
-export function scaleOf(disease, horizon = null) {
-  return disease.scales.find((scale) => scale.horizon === horizon);
+export function scaleOf(disease, horizon = null, kind = null) {
+  return disease.scales.find((scale) => scale.horizon === horizon && (!kind || scale.case === kind));
 }
 
 export function windowFrom({ spray }, opens) {
@@ -76,7 +76,7 @@ export function ownRisk(overview, disease, site) {
     site,
     level: LEVELS[at("level")],
     value: at("value"),
-    scale: scaleOf(disease, at("horizon")),
+    scale: scaleOf(disease, at("horizon"), at("case")),
     rank: closedSince ? overview.late_ranks[at("level")] : at("rank"),
     caveats: at("caveats"),
     placeCaveats: at("place_caveats"),

@@ -8,7 +8,8 @@ import { daysToSpray, ownRisk, whatIfCaveats, withVariant } from "./sites.js";
 
 /** The value and its interval on a bar that is divided at the cut-points. */
 function gauge(disease, { value, low, high, scale }) {
-  const { top } = disease.measure;
+  if (scale.cut_points.moderate === scale.cut_points.high) return null;
+  const top = Math.max(disease.measure.top, value);
   const at = (amount) => `${(100 * Math.min(amount, top)) / top}%`;
   const edges = [0, scale.cut_points.moderate, scale.cut_points.high, top];
   const zones = [LOW, MODERATE, HIGH].map((level, n) =>
@@ -40,7 +41,7 @@ function gauge(disease, { value, low, high, scale }) {
 
 function figure(overview, disease, reading) {
   const [{ low, high }, { measure }] = [reading, disease];
-  const meaning = measure.percent ? measure.name : `${measure.name}, of ${measure.top}`;
+  const meaning = measure.percent || !measure.capped ? measure.name : `${measure.name}, of ${measure.top}`;
   const interval =
     low !== null && `${overview.interval}: ${amountOf(disease, low)} to ${amountOf(disease, high)}`;
   return html(
@@ -114,6 +115,7 @@ export function verdictCard(overview, site, reading, choice) {
     ),
     value !== null && caveatLine(caveats()),
     value !== null && gauge(disease, reading),
+    value !== null && disease.advice && html("p", {}, html("strong", {}, disease.advice[level.code])),
     html("p", {}, own ? reading.reason : supposition(reading, choice)),
     level === NO_DATA &&
       html("p", {}, html("strong", {}, "The risk is unknown, which does not mean that it is low.")),

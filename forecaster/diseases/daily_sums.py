@@ -1,0 +1,231 @@
+"""A disease whose daily scores add up: over the last days, or from emergence or a spray."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
+from typing import Annotated, Any
+
+import numpy as np
+from typing_extensions import TypedDict
+
+from forecaster.crops import CropField
+from forecaster.diseases.about import Measure
+from forecaster.diseases.daily import Scores, describe
+from forecaster.diseases.daily_season import CropSeason
+from forecaster.diseases.display import Column, Display, Passage
+from forecaster.diseases.feed_types import says
+from forecaster.diseases.page import record_passages
+from forecaster.diseases.published import PublishedRule, after_silence, known_span
+from forecaster.diseases.risk import DECIMALS, DailyRisk, Risk, Shortfall, StoredRisk
+from forecaster.diseases.sum_words import rule_passages, span_in_words
+from forecaster.models.daily_sums import WEEK, SumFile, add_up, day_scores
+from forecaster.models.levels import Level
+from forecaster.models.local_days import LocalDays
+from forecaster.models.season import TROPIC_LATITUDE
+from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.record import HourlyRecord
+from forecaster.weather.station import StationWeather
+from forecaster.weather.wetness import WetnessRule
+from forecaster.words import day_and_month
+
+_NEVER = timedelta(2000)
+_NO_START = "The sum has no start here: it needs the planting date."
+
+
+class _Properties(TypedDict):
+    scored_for: Annotated[date, says("The last day in the sum")]
+    since: Annotated[date, says("The first day in the sum")]
+
+
+@dataclass(frozen=True, slots=True)
+class _SumFacts:
+    crop: str
+    since: date
+    dated: bool
+    """Its start is the field's own."""
+
+    def properties(self, risk: Risk, us_units: bool) -> Mapping[str, Any]:
+        return _Properties(scored_for=risk.scored_for or self.since, since=self.since)
+
+    def particulars(self, risk: Risk) -> Mapping[str, str]:
+        return {"Crop": self.crop.capitalize(), "Added up from": day_and_month(self.since)}
+
+    def stored(self, risk: Risk) -> Mapping[str, Any]:
+        return {"dated": self.dated}
+
+
+class DailySums(PublishedRule):
+    file_type = SumFile
+
+    def __init__(self, file: SumFile, wetness: WetnessRule) -> None:
+        self.file, self._use_sensor = file, wetness.use_sensor
+        self.season = CropSeason(file.name, file.crop, file.season, file.season.from_emergence)
+        days, name = file.sum.days, file.measure[0].upper() + file.measure[1:]
+        top = file.rule.top * days if days else round(1.5 * file.levels.high)
+        phrase = name.replace("{", "{{").replace("}", "}}") + " {}"
+        measure = Measure("sum", phrase, top, False, file.decimals, bool(days), file.measure)
+        self.about = replace(
+            describe(file, measure, days or WEEK, file.levels.cut_points),
+            source=file.source,
+            variables=frozenset(file.rule.reads) | ({"wet"} if file.rule.reads_sensor else set()),
+            properties=_Properties,
+            display=Display(
+                heading="Sum" if days != 1 else "Score",
+                summary=f"The {file.measure} in {file.crop} {span_in_words(file)}.",
+                columns=(Column("daily", "The day's score", "measure"),),
+                no_drivers=file.explanation,
+            ),
+        )
+
+    def what_matters(self, field: CropField) -> object:
+        if self.file.sum.days and not self.file.sum.restart_after_spray:
+            return None
+        latitude = field.latitude
+        hemisphere = (latitude > TROPIC_LATITUDE) - (latitude < -TROPIC_LATITUDE)
+        return hemisphere, field.planting, field.emergence, field.sprays
+
+    def reads(self, field: CropField) -> Collection[str]:
+        return self.file.rule.reads
+
+    def days_behind(self, field: CropField, day: date) -> int:
+        start = self._start(field, day) or day
+        return max((day - start).days + 1, 1) + self.file.rule.days_before
+
+    @property
+    def days_explained(self) -> int:
+        return WEEK + 1
+
+    def score(
+        self,
+        record: HourlyRecord,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+        interval: bool,
+    ) -> Scores:
+        starts = self._starts(fields, first_date, days)
+        # Only days that the record could hold are scored; a sum from before them has no value.
+        lead = max(min(-int(starts.min()), (first_date - record.first_day).days + 366), WEEK)
+        local = LocalDays([f.zone for f in fields], first_date - timedelta(lead), lead + days)
+        rule = self.file.rule
+        scores = day_scores(record, rule, local, self._use_sensor)
+        to_come = local.hours_to_come(now, rule.day_ends)
+        padded = np.pad(starts + lead, ((0, 0), (lead, 0))).clip(min=0)
+        sums = add_up(self.file, scores, padded, to_come, local.ahead_of(now))
+
+        sensed = self._use_sensor and rule.reads_sensor and record.has("wet")
+        _, last = known_span(record, ["temp_c"] if sensed else rule.reads)
+        is_low = sums.value.round(DECIMALS) < self.file.levels.cut_points.moderate
+        value = np.where(is_low & after_silence(local, record, last, now), np.nan, sums.value)
+        value[:, lead:][starts < -lead] = np.nan
+        columns = {
+            "daily": sums.daily,
+            "last_7_days": sums.last_week,
+            "lost_days": sums.lost_days,
+            "at_most": sums.most,
+            "filled_share": sums.filled_share,
+            "forecast_share": sums.forecast_share,
+            "night_to_come": sums.unfinished.astype(float),
+            "hours_to_come": to_come.clip(min=0).astype(float),
+        }
+        return Scores(value[:, lead:], columns={n: a[:, lead:] for n, a in columns.items()})
+
+    def day_shown(self, days: DailyRisk, row: int, today: int) -> int:
+        """A sum of a few days falls again, so what has just happened must not pass unseen."""
+        if not self.file.sum.days or not days.columns["hours_to_come"][row, today]:
+            return today
+        before, level = days.level[row, today - 1 : today + 1].tolist()
+        settled = level == before == Level.LOW and not days.columns["night_to_come"][row, today]
+        return today if settled or level >= max(before, Level.MODERATE) else today - 1
+
+    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
+        day, text = risk.scored_for or date.max, self.about.measure.text
+        since = self._start(field, day) or day
+        last = {name: column[-1].item() for name, column in past.items()}
+        reason = f"{self._period(field, day, since)} In the last {WEEK} days the scores came to "
+        reason += f"{text(last['last_7_days'])}."
+        steps = [s for s in self.file.sum.weekly_advice if last["last_7_days"] >= s.at_least]
+        if steps and risk.level is Level.HIGH:
+            reason += f" {max(steps, key=lambda step: step.at_least).text}"
+        notes = self._assumed(field, day)
+        if lost := int(last["lost_days"]):
+            notes += (
+                f"Weather is missing for {lost} of the days, which count like the rest. At worst "
+                f"the sum is {text(last['at_most'])}.",
+            )
+        return replace(
+            risk,
+            reason=reason,
+            notes=notes,
+            caveats=Shortfall.NO_FORECAST.caveats if last["night_to_come"] else (),
+            counted_from=since if self.file.sum.restart_after_spray else None,
+            facts=_SumFacts(self.about.crop, since, bool(self.season.basis(field, day))),
+        )
+
+    def explain_no_data(
+        self, weather: StationWeather, row: int, field: CropField, now: datetime, in_doubt: bool
+    ) -> str:
+        if self._start(field, field.today(now)) is None:
+            return _NO_START
+        return super().explain_no_data(weather, row, field, now, in_doubt)
+
+    def field_notes(self, field: CropField) -> tuple[str, ...]:
+        day = field.emergence or field.planting or date(2001, 12, 31)
+        own = self._assumed(field, day) if self._start(field, day) else (_NO_START,)
+        return own + super().field_notes(field)
+
+    def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
+        undated = not self.file.sum.days and not self.season.basis(field, stored.day)
+        lost_its_start = undated and bool(stored.facts.get("dated"))
+        return lost_its_start or super().knows_less(field, risk, stored)
+
+    def explain_model(self) -> list[Passage]:
+        return [*rule_passages(self.file), *record_passages(self.about, self.file.record)]
+
+    def _start(self, field: CropField, day: date) -> date | None:
+        """The first day in a date's sum. It is after the date if the sum is still empty."""
+        if days := self.file.sum.days:
+            start = day - timedelta(days - 1)
+        elif (first := self.season.first_day(field, day)) is None:
+            return None
+        else:
+            is_over = day - first > self.season.planting_kept_for(field)
+            start = day + timedelta(1) if is_over else first
+        sprays = field.sprayed_against(self.about.key) * self.file.sum.restart_after_spray
+        return max([start, *(spray + timedelta(1) for spray in sprays if spray <= day)])
+
+    def _starts(self, fields: Sequence[CropField], first_date: date, days: int) -> Ints:
+        """As (field, date), in days from `first_date`."""
+        dates = [first_date + timedelta(day) for day in range(days)]
+        distinct = {id(field): field for field in fields}
+        keys = {id_: self.what_matters(field) for id_, field in distinct.items()}
+        alike = {keys[id_]: field for id_, field in distinct.items()}
+        rows = {key: row for row, key in enumerate(alike)}
+        starts = [
+            [((self._start(field, day) or day - _NEVER) - first_date).days for day in dates]
+            for field in alike.values()
+        ]
+        return np.array(starts)[[rows[keys[id(field)]] for field in fields]]
+
+    def _period(self, field: CropField, day: date, since: date) -> str:
+        through = f"{'noon on ' * (self.file.rule.day != 'calendar')}{day_and_month(day)}"
+        sprayed = since - timedelta(1)
+        if self.file.sum.restart_after_spray and sprayed in field.sprayed_against(self.about.key):
+            return f"The sum began again after the spray of {day_and_month(sprayed)}."
+        if days := self.file.sum.days:
+            return f"This is for {f'the {days} days to ' * (days > 1)}{through}."
+        return f"The sum runs from {day_and_month(since)}."
+
+    def _assumed(self, field: CropField, day: date) -> tuple[str, ...]:
+        season, basis = self.file.season, self.season.basis(field, day)
+        first = self.season.first_day(field, day)
+        if self.file.sum.days or first is None or basis == "emergence":
+            return ()
+        if not basis and season.days_after_planting:
+            return (
+                f"With no planting date, the season is taken to start on {day_and_month(first)}.",
+            )
+        if season.from_emergence and season.days_after_planting:
+            return (f"Emergence is put at {season.days_after_planting[0]} days after planting.",)
+        return ()
