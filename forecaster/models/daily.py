@@ -1,5 +1,6 @@
 """Hourly weather reduced to days, from which any window is quick to add up."""
 
+import math
 import operator
 from functools import cache, partial, reduce
 from typing import Any
@@ -8,16 +9,33 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.models.measures import Measure, Statistic
+from forecaster.models.tabulated import looked_up
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.coverage import MIN_HOURS_IN_A_DAY, counted_hours
-from forecaster.weather.humidity import vapour_pressure_deficit
+from forecaster.weather.humidity import saturation_vapour_pressure
 from forecaster.weather.record import HourlyRecord
-from forecaster.weather.variables import DEW_POINT_DEPRESSION, VPD, Variable
+from forecaster.weather.variables import (
+    DEW_POINT,
+    DEW_POINT_DEPRESSION,
+    RH,
+    TEMPERATURE,
+    VPD,
+    Variable,
+)
 
+_BLOCK_HOURS = 800_000
 _WHOLE_DAY = np.ones(24, bool)
+# The same hours count for all of these.
+_OF_THE_AIR = {TEMPERATURE, RH, DEW_POINT, DEW_POINT_DEPRESSION, VPD}
 
 Daily = NDArray[Any]
 """Places by days. Counts are int16, which is several times quicker to add up than floats."""
+
+
+def blocks_of(places: int, hours: int) -> list[slice]:
+    """Places in blocks of about one size, small enough that the work stays in the CPU's cache."""
+    size = max(1, math.ceil(places / max(1, math.ceil(places * hours / _BLOCK_HOURS))))
+    return [slice(start, start + size) for start in range(0, places, size)]
 
 
 def hours_per_day(hours: Bools, among: Bools = _WHOLE_DAY) -> Daily:
@@ -26,21 +44,36 @@ def hours_per_day(hours: Bools, among: Bools = _WHOLE_DAY) -> Daily:
     words = np.ascontiguousarray(hours).view(np.uint64).reshape(len(hours), -1, 3)
     if not among.all():
         words = words & np.tile(among.view(np.uint64), (words.shape[1], 1))
-    bits = np.bitwise_count(words)
-    return np.asarray(bits[..., 0] + bits[..., 1] + bits[..., 2], np.int16)
+    bits = np.bitwise_count(words).ravel()
+    days: Daily = (bits[:-2] + bits[1:-1] + bits[2:])[::3]
+    return days.astype(np.int16).reshape(words.shape[:2])
 
 
 def _hourly_values(record: HourlyRecord, variable: Variable) -> Floats:
     if variable == DEW_POINT_DEPRESSION:
         # Rounded, so that 10.3 - 9.3 is not below 1.
-        return (record.temp_c - record.dew_point_c).round(6)
+        depression = record.temp_c - record.dew_point_c
+        return depression.round(6, out=depression)
     if variable == VPD:
-        return vapour_pressure_deficit(record.temp_c, record.rh_pct)
+        # `vapour_pressure_deficit`, without its exponentials.
+        dryness = record.rh_pct / -100
+        dryness += 1
+        dryness *= looked_up(saturation_vapour_pressure, record.temp_c)
+        return dryness
     return record.values[variable.name]
 
 
+def _counted(record: HourlyRecord, variables: frozenset[Variable]) -> Bools:
+    """The hours that count as weather if they are known."""
+    return counted_hours(record, np.ones((record.stations, record.hours), bool), variables)
+
+
 def _zero_filled(values: Floats, known: Bools) -> Floats:
-    return values if known.all() else np.where(known, values, 0)
+    if known.all():
+        return values
+    filled = values.copy()
+    filled.reshape(-1)[np.flatnonzero(~known)] = 0
+    return filled
 
 
 class DailySummaries:
@@ -54,6 +87,8 @@ class DailySummaries:
         self._has_value = has_value = cache(lambda variable: ~np.isnan(hourly(variable)))
         self._meets = cache(lambda condition: condition.met_by(hourly(condition.variable)))
         self._zero_filled = cache(lambda v: _zero_filled(hourly(v), has_value(v)))
+        self._counted = cache(partial(_counted, record))
+        self._counts: list[tuple[Bools, Bools, Daily]] = []
 
     def hours_of_day(self, measure: Measure) -> Bools:
         if not measure.hours_ending:
@@ -64,8 +99,8 @@ class DailySummaries:
     def known_and_counted(self, measure: Measure) -> tuple[Daily, Daily]:
         """Each day's hours that have a value, and those of them that count as weather."""
         known, among = self._known(measure.variables), self.hours_of_day(measure)
-        counted = counted_hours(self._record, known, measure.variables)
-        return hours_per_day(known, among), hours_per_day(counted, among)
+        counted = known & self._counted(measure.variables - _OF_THE_AIR)
+        return self._count(known, among), self._count(counted, among)
 
     def hours(self, measure: Measure) -> Daily:
         """Those that meet the conditions."""
@@ -80,17 +115,16 @@ class DailySummaries:
     def daily_value(self, measure: Measure) -> Floats:
         """One value a day, or NaN where the day has too few hours."""
         among = self.hours_of_day(measure)
-        known = hours_per_day(self._known(measure.variables), among)
+        known = self._count(self._known(measure.variables), among)
         hours = np.where(24 * known >= MIN_HOURS_IN_A_DAY * among.sum(), known, np.nan)
         values: Floats
         match measure.statistic:
             case Statistic.DAILY_MINIMUM:
-                values = np.fmin.reduce(self._hour_major(measure))
+                values = self._extreme(np.fmin, measure)
             case Statistic.DAILY_MAXIMUM:
-                values = np.fmax.reduce(self._hour_major(measure))
+                values = self._extreme(np.fmax, measure)
             case Statistic.DAILY_RANGE:
-                by_hour = self._hour_major(measure)
-                values = np.fmax.reduce(by_hour) - np.fmin.reduce(by_hour)
+                values = self._extreme(np.fmax, measure) - self._extreme(np.fmin, measure)
             case Statistic.DAILY_SD:
                 hourly = self._zero_filled(measure.variable)
                 by_day = hourly.reshape(len(hourly), -1, 24)
@@ -131,10 +165,22 @@ class DailySummaries:
         is_tested = any(condition.variable == measure.variable for condition in measure.conditions)
         return met if is_tested else met & self._known(measure.variables)
 
-    def _hour_major(self, measure: Measure) -> Floats:
-        by_day = self._hourly(measure.variable).reshape(self._record.stations, -1, 24)
-        by_hour = np.ascontiguousarray(by_day.transpose(2, 0, 1))
-        return by_hour[self.hours_of_day(measure)] if measure.hours_ending else by_hour
+    def _count(self, hours: Bools, among: Bools) -> Daily:
+        """Most variables lack the same hours, and comparing is quicker than counting."""
+        for earlier, earlier_among, counts in self._counts:
+            if np.array_equal(earlier_among, among) and np.array_equal(earlier, hours):
+                return counts
+        self._counts.append((hours, among, hours_per_day(hours, among)))
+        return self._counts[-1][2]
+
+    def _extreme(self, pick: np.ufunc, measure: Measure) -> Floats:
+        """By halving, which is quicker than reducing many short rows."""
+        hours, among = self._hourly(measure.variable).reshape(-1, 24), self.hours_of_day(measure)
+        left, each = (hours if among.all() else hours[:, among]).ravel(), int(among.sum())
+        while each % 2 == 0:
+            left, each = pick(left[::2], left[1::2]), each // 2
+        extremes: Floats = reduce(pick, (left[hour::each] for hour in range(each)))
+        return extremes.reshape(self._record.stations, -1)
 
     def _sum(self, hourly: Floats, measure: Measure) -> Floats:
         weights = self.hours_of_day(measure).astype(np.float64)

@@ -1,5 +1,6 @@
 """From weather and a field's traits to the probability of an epidemic."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -60,13 +61,13 @@ class Member:
             raise ValueError("a member's weight must be above 0")
 
     @cached_property
-    def _forests(self) -> tuple[Forest, Forest]:
-        """Trees that ignore resistance stand apart, to be scored once for all four classes."""
-        column = self.inputs.index("resistance") if "resistance" in self.inputs else None
-        return (
-            Forest([tree for tree in self.trees if column not in tree.column]),
-            Forest([tree for tree in self.trees if column in tree.column]),
-        )
+    def _forests(self) -> list[Forest]:
+        """Trees stand apart by what they ask of a field, to be scored once for all classes."""
+        alike = defaultdict(list)
+        for tree in self.trees:
+            asked = {self.inputs[column] for column in tree.column}
+            alike["resistance" in asked, bool(asked & {"spring", "winter_residue"})].append(tree)
+        return [Forest(trees) for trees in alike.values()]
 
     def log_odds(self, inputs: Mapping[str, Floats]) -> Floats:
         columns = [inputs[name] for name in self.inputs]

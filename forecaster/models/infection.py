@@ -1,23 +1,26 @@
 """From hourly weather to the daily infected fraction, its index, and the wet spells behind it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, timedelta, tzinfo
+from functools import cached_property
 from itertools import pairwise
 from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
+from forecaster.models.daily import blocks_of
 from forecaster.models.levels import INTERVAL_LEVEL
 from forecaster.models.pathogen import Pathogen
 from forecaster.models.spells import Spells
+from forecaster.models.tabulated import looked_up
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import counted_hours, is_enough
 from forecaster.weather.local_time import hours_to_noon
 from forecaster.weather.record import HOUR, HourlyRecord, Origin, start_of, utc_day_of
+from forecaster.weather.rolling import from_each_hour
 from forecaster.weather.wetness import WetnessRule, known_hours, sensor_hours, wet_hours
 
 # How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
@@ -86,10 +89,16 @@ class _Days:
     noons: Ints
     hours: int
 
-    @property
+    @cached_property
     def starts(self) -> Ints:
         columns = np.pad(self.noons, ((0, 0), (1, 0)))
         return (columns + self.hours * np.arange(len(columns))[:, None]).ravel()
+
+    @cached_property
+    def _bits(self) -> tuple[Ints, np.ndarray]:
+        """With an hour to a bit: each day's first byte, and its bits in the word from there."""
+        first = self.starts.reshape(len(self.noons), -1)[:, 1:-1]
+        return first >> 3, ((1 << np.diff(self.noons)) - 1 << (first & 7)).view(np.uint64)
 
     def by_station(self, values: Floats) -> Floats:
         """From one value for each of `starts` to (..., station, day)."""
@@ -99,8 +108,10 @@ class _Days:
     def count(self, hours: Bools) -> Floats:
         if not hours.any():
             return np.zeros_like(self.noons[:, 1:], float)
-        counts = np.add.reduceat(hours.ravel(), self.starts, dtype=np.int16)
-        return self.by_station(counts.astype(float))
+        packed = np.append(np.packbits(hours, bitorder="little"), np.zeros(8, np.uint8))
+        words = np.ndarray(len(packed) - 7, "<u8", packed, strides=(1,))
+        first_bytes, masks = self._bits
+        return np.asarray(np.bitwise_count(words[first_bytes] & masks), float)
 
     def peaks(self, spells: Spells, rates: Floats) -> Floats:
         return self.by_station(spells.peaks(rates, self.starts))
@@ -127,23 +138,55 @@ def infection_days(
     window = pathogen.index_days
     # The day to spare at either end holds local noon in every zone.
     lead = window + LEAD_IN_DAYS + 1
-    record = record.window(first_date - timedelta(lead), lead + days + 1)
-    noons = hours_to_noon(zones, first_date - timedelta(window), window + days, record.first_day)
-    by_day = _Days(noons, record.hours)
-
-    known = known_hours(record, rule)
-    wet = wet_hours(record, rule) & known
-    hour = np.arange(record.hours)
-    future = hour >= record.hours_through(now)
+    first_day, span = first_date - timedelta(lead), lead + days + 1
+    noons = hours_to_noon(zones, first_date - timedelta(window), window + days, first_day)
     todays = {zone: (now.astimezone(zone).date() - first_date).days for zone in set(zones)}
     today = np.array([todays[zone] for zone in zones])[:, None]
+
+    unread = {"wind_ms"}
+    if rule.method == "humidity" and "wet" not in record.values:
+        unread.add("dew_point_c")
+    found = np.empty((len(fields(InfectionDays)), record.stations, days))
+    for rows in blocks_of(record.stations, 24 * span):
+        block = _window(record.select(rows), first_day, span, unread)
+        by_day = _Days(noons[rows], block.hours)
+        scored = _score(block, pathogen, rule, by_day, today[rows], now, interval)
+        for out, values in zip(found, vars(scored).values(), strict=True):
+            out[rows] = values
+    return InfectionDays(*found)
+
+
+def _window(record: HourlyRecord, first_day: date, days: int, unread: set[str]) -> HourlyRecord:
+    values = {name: array for name, array in record.values.items() if name not in unread}
+    return replace(record, values=values).window(first_day, days)
+
+
+def _score(
+    record: HourlyRecord,
+    pathogen: Pathogen,
+    rule: WetnessRule,
+    by_day: _Days,
+    today: Ints,
+    now: datetime,
+    interval: bool,
+) -> InfectionDays:
+    """`today` is each station's, in days from the first that is scored."""
+    window, noons = pathogen.index_days, by_day.noons
+    days = noons.shape[1] - window
+    known = known_hours(record, rule)
+    wet = wet_hours(record, rule) & known
+    # The hours after `now` are the last columns, and often few.
+    future = slice(min(max(record.hours_through(now), 0), record.hours), None)
+    hour, unknown = np.arange(record.hours)[future], ~known
     days_ahead = np.arange(days) - today
 
     def own(daily: Floats) -> Floats:
         return daily[:, window - 1 :]
 
     length, used = np.diff(noons).astype(float), by_day.count(known)
-    excused = np.where(days_ahead == 0, own(by_day.count(~known & future)), 0)
+    awaited = np.zeros_like(known)
+    awaited[:, future] = unknown[:, future]
+    excused = own(by_day.count(awaited)) * (days_ahead == 0)
     day_due, window_due = own(length) - excused, _window_sums(length, window) - excused
     day_is_whole = is_enough(own(used) + excused, 24) & (own(used) > 0)
     counted = _window_sums(by_day.count(counted_hours(record, known)), window)
@@ -152,13 +195,14 @@ def infection_days(
 
     # Hours past both `now` and the end of the forecast are not lost: they are yet to come.
     after_last_known = record.hours - known[:, ::-1].argmax(axis=1)
-    lost = ~known & (~future | (hour < after_last_known[:, None]))
+    awaited[:, future] &= hour >= after_last_known[:, None]
+    lost, to_come = unknown ^ awaited, awaited
     todays_noon = np.take_along_axis(noons, (today + window).clip(0, window + days - 1), axis=1)
-    to_come = ~known & ~lost & (hour < todays_noon - _DRY_HOURS_BEFORE_NOON)
+    to_come[:, future] &= hour < todays_noon - _DRY_HOURS_BEFORE_NOON
     least, most = _fractions(record, pathogen, rule, by_day, wet, lost | to_come)
     # A night that is lost or not yet over is not a dry night: it counts as the worst night seen in
     # the window, as far as its unknown hours could make it so. A whole day keeps its fraction.
-    worst_seen = sliding_window_view(least, window, axis=-1).max(axis=-1)
+    worst_seen = from_each_hour(np.maximum, least, window)
     index = sum(np.minimum(most[:, day : day + days], worst_seen) for day in range(window))
     hidden = np.where(is_enough(24 - by_day.count(lost), 24), 0, most - least)
     could_be_moderate = _window_sums(least + hidden, window) >= pathogen.index.moderate
@@ -174,6 +218,8 @@ def infection_days(
     used_in_window = np.maximum(_window_sums(used, window), 1)
 
     def share(hours: Bools) -> Floats:
+        if not hours.any():
+            return np.zeros(index.shape)
         return _window_sums(by_day.count(hours & known), window) / used_in_window
 
     sensed, origin = sensor_hours(record, rule), record.origin
@@ -188,7 +234,9 @@ def infection_days(
         filled_share=share((origin == Origin.INTERPOLATED.value) | (origin == Origin.FILLED.value)),
         forecast_share=share(origin == Origin.FORECAST.value),
         sensor_share=share(sensed),
-        rain_unknown_share=share(np.isnan(record.rain_mm) & ~sensed & rule.use_rain),
+        rain_unknown_share=share(
+            np.isnan(record.rain_mm) & known & ~sensed if rule.use_rain else known & unknown
+        ),
         night_to_come=own(by_day.count(to_come)),
     )
 
@@ -243,12 +291,17 @@ def _fractions(
     """Each day's fraction if its lost hours were dry, and if they were wet at the optimum."""
     curve, dry_break = pathogen.curve, _dry_break(pathogen, rule)
     spells = Spells.find(wet, dry_break)
-    least = curve.fraction_after(by_day.peaks(spells, curve.rate(record.temp_c.take(spells.hours))))
+    reached = by_day.peaks(spells, looked_up(curve.rate, record.temp_c.take(spells.hours)))
+    least = curve.fraction_after(reached)
     if not lost.any():
         return least, least
-    spells = Spells.find(wet | lost, dry_break)
+    # Only a spell that has a lost hour can have reached further.
+    spells = Spells.find(wet | lost, dry_break).touching(np.flatnonzero(lost))
     temp = np.where(lost.take(spells.hours), curve.t_opt, record.temp_c.take(spells.hours))
-    return least, curve.fraction_after(by_day.peaks(spells, curve.rate(temp)))
+    at_most = by_day.peaks(spells, looked_up(curve.rate, temp))
+    most, further = least.copy(), at_most > reached
+    most[further] = curve.fraction_after(at_most[further])
+    return least, most
 
 
 def _index_interval(

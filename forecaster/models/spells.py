@@ -29,6 +29,13 @@ class Spells:
         opens[np.searchsorted(hours, np.arange(wet.shape[0]) * wet.shape[1])] = True
         return cls(hours, opens[:-1])
 
+    def touching(self, places: Ints) -> Self:
+        """Only the spells that hold any of these wet hours."""
+        edges = np.append(np.flatnonzero(self.opens), len(self.hours))
+        touched = np.diff(np.searchsorted(places, self.hours[edges[:-1]]), append=len(places)) > 0
+        kept = np.repeat(touched, np.diff(edges))
+        return type(self)(self.hours[kept], self.opens[kept])
+
     def peaks(self, rates: Floats, day_starts: Ints) -> Floats:
         """The most effective time that a spell has reached in each day.
 
@@ -42,9 +49,9 @@ class Spells:
         wet_days = np.flatnonzero(np.diff(first_hour, append=len(self.hours)))
 
         # A piece is the part of one spell that lies within one day.
-        opens_piece = self.opens.copy()
-        opens_piece[first_hour[wet_days]] = True
-        pieces = np.flatnonzero(opens_piece)
+        opens_day = np.zeros_like(self.opens)
+        opens_day[first_hour[wet_days]] = True
+        pieces = np.flatnonzero(self.opens | opens_day)
         reached = np.add.reduceat(rates, pieces, axis=-1)
         continues = np.append(~self.opens[pieces], False)
         carried = np.flatnonzero(~continues[:-1] & continues[1:]) + 1
@@ -52,6 +59,6 @@ class Spells:
             reached[..., carried] += reached[..., carried - 1]
             carried = carried[continues[carried + 1]] + 1
 
-        first_piece = np.searchsorted(pieces, first_hour[wet_days])
+        first_piece = np.flatnonzero(opens_day[pieces])
         peaks[..., wet_days] = np.maximum.reduceat(reached, first_piece, axis=-1)
         return peaks

@@ -2,7 +2,7 @@
 
 Walking a tree costs a branch at every split. Here every question that the trees ask is answered
 for many rows at once, and the answers, read as the bits of a number, index a table of the sums of
-several trees' leaves. With four-leaf trees that is one look-up for four trees, and no branch.
+several trees' leaves. With four-leaf trees that is one look-up for five trees, and no branch.
 """
 
 from collections.abc import Sequence
@@ -15,6 +15,9 @@ import numpy as np
 from forecaster.weather.arrays import Floats, Ints
 
 MAX_SPLITS = 6
+# A table for this many questions fits the CPU's nearest cache.
+_BITS = 12
+_ANSWERS = (np.arange(2**_BITS) >> np.arange(_BITS)[::-1, None] & 1).astype(np.uint8)
 # Enough rows to hide the cost of a NumPy call, and few enough to stay in the CPU's cache.
 _BLOCK_ROWS = 8192
 
@@ -76,65 +79,79 @@ class Forest:
     """The sum of some trees."""
 
     def __init__(self, trees: Sequence[Tree]) -> None:
-        asked, tables = _bundles(trees)
-        questions = sorted({question for bundle in asked for question in bundle})
+        questions = sorted({question for tree in trees for question in tree.questions})
         number = {question: position for position, question in enumerate(questions)}
+        asked = [[number[question] for question in tree.questions] for tree in trees]
+        bundles = _bundles(asked, len(questions))
         # A bundle's spare bits read one more row of answers, which is always "no".
         self._questions = len(questions)
-        self._bits = np.full((MAX_SPLITS, len(asked)), len(questions))
-        self._tables = np.zeros((len(asked), 2**MAX_SPLITS))
-        for position, (bundle, table) in enumerate(zip(asked, tables, strict=True)):
-            self._bits[MAX_SPLITS - len(bundle) :, position] = [number[q] for q in bundle]
-            self._tables[position, : len(table)] = table
+        self._bits = np.full((_BITS, len(bundles)), len(questions))
+        self._tables = np.zeros((len(bundles), 2**_BITS))
+        for bits, table, bundle in zip(self._bits.T, self._tables, bundles, strict=True):
+            own = sorted({question for tree in bundle for question in asked[tree]})
+            bits[: len(own)] = own
+            for tree in bundle:
+                code = np.zeros(len(table), np.uint8)
+                for question in asked[tree]:
+                    code += code + _ANSWERS[own.index(question)]
+                table += trees[tree].table.take(code)
         self._comparisons = [
-            (column, np.greater if missing_left else np.less_equal, [q[2] for q in same])
+            (column, np.greater if missing_left else np.less_equal, np.c_[[q[2] for q in same]])
             for (column, missing_left), same in groupby(questions, lambda question: question[:2])
         ]
 
     def total(self, columns: Sequence[Floats]) -> Floats:
         """The columns that the trees use are broadcast against each other."""
         used = {column: columns[column] for column, _, _ in self._comparisons}
-        total = np.zeros(np.broadcast_shapes(*(values.shape for values in used.values())))
-        flat = {c: np.broadcast_to(values, total.shape).ravel() for c, values in used.items()}
-        # Pairs of tables are 32 times the size, so they are not kept between calls.
-        pairs = self._tables[::2, :, None] + self._tables[1::2, None, :]
+        total = np.zeros(np.broadcast_shapes(*{values.shape for values in used.values()}))
+        flat = {
+            c: (a if a.shape == total.shape else np.broadcast_to(a, total.shape)).ravel()
+            for c, a in used.items()
+        }
         for start in range(0, total.size, _BLOCK_ROWS):
             rows = slice(start, start + _BLOCK_ROWS)
             block = total.reshape(-1)[rows]
             codes = self._codes({c: values[rows] for c, values in flat.items()}, len(block))
-            for pair, code in zip(pairs, codes, strict=True):
-                block += pair.take(code, mode="wrap")
+            for table, code in zip(self._tables, codes, strict=True):
+                block += table.take(code, mode="wrap")
         return total
 
     def _codes(self, columns: dict[int, Floats], rows: int) -> Ints:
-        """Each row's place in each pair of tables."""
-        answers = np.zeros((self._questions + 1, rows), np.bool_)
-        question = 0
+        """Each row's place in each table."""
+        answers = np.empty((self._questions + 1, rows), np.bool_)
+        answers[-1], question = False, 0
         for column, compare, thresholds in self._comparisons:
             out = answers[question : question + len(thresholds)]
-            compare(columns[column], np.array(thresholds)[:, None], out=out)
+            compare(columns[column], thresholds, out=out)
             question += len(thresholds)
-        bits = answers.view(np.uint8)
-        codes = bits[self._bits[0]]
-        for asked in self._bits[1:]:
-            codes += codes
-            codes += bits[asked]
-        paired: Ints = codes[::2] * np.uint16(2**MAX_SPLITS) + codes[1::2]
-        return paired
+        # Bytes add up quickest, so each half of a code is made by itself.
+        bits, halves = answers.view(np.uint8), []
+        for half in np.split(self._bits, 2):
+            halves.append(bits[half[0]])
+            for asked in half[1:]:
+                halves[-1] += halves[-1]
+                halves[-1] += bits[asked]
+        codes: Ints = halves[0] * np.uint16(2 ** (_BITS // 2))
+        codes += halves[1]
+        return codes
 
 
-def _bundles(trees: Sequence[Tree]) -> tuple[list[list[Question]], list[Floats]]:
-    """An even number of tables, each for as many trees as ask `MAX_SPLITS` questions together."""
-    asked: list[list[Question]] = [[]]
-    tables = [np.zeros(1)]
-    for tree in sorted(trees, key=lambda tree: len(tree.column)):
-        if len(asked[-1]) + len(tree.column) > MAX_SPLITS:
-            asked.append(tree.questions)
-            tables.append(tree.table)
-        else:
-            asked[-1] += tree.questions
-            tables[-1] = np.add.outer(tables[-1], tree.table).ravel()
-    if len(asked) % 2:
-        asked.append([])
-        tables.append(np.zeros(1))
-    return asked, tables
+def _bundles(asked: Sequence[Sequence[int]], questions: int) -> list[list[int]]:
+    """The trees in groups of at most `_BITS` questions. Those that share some go together."""
+    asks = np.zeros((questions, len(asked)), np.int64)
+    for tree, own in enumerate(asked):
+        asks[list(own), tree] = 1
+    bundles: list[list[int]] = []
+    # How many questions each tree brings. One that has its place brings too many for another.
+    brings = asks.sum(axis=0)
+    while brings.min(initial=_BITS + 1) <= _BITS:
+        bundles.append([])
+        held: set[int] = set()
+        new = brings.copy()
+        while len(held) + new[tree := int(new.argmin())] <= _BITS:
+            bundles[-1].append(tree)
+            brings[tree] = new[tree] = 2 * _BITS
+            for question in set(asked[tree]) - held:
+                held.add(question)
+                new -= asks[question]
+    return bundles

@@ -4,19 +4,19 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from forecaster.models.daily import Daily, DailySummaries
+from forecaster.models.daily import Daily, DailySummaries, blocks_of
 from forecaster.models.measures import Measure, Predictor, Statistic
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.coverage import is_enough
 from forecaster.weather.record import HourlyRecord
 
-# Places are taken in blocks of about this many hours, so that the work stays in the CPU's cache.
-_BLOCK_HOURS = 600_000
+_ROW_WORTH_A_CALL = 128
 _COUNTS = (Statistic.HOURS, Statistic.DAILY_HOURS)
 _TOTALS = (Statistic.TOTAL, Statistic.DAILY_TOTAL)
 
@@ -74,15 +74,14 @@ def window_statistics(
     for row, predictor in enumerate(predictors):
         rows_by_measure[predictor.measure].append(row)
 
-    values = np.empty((len(predictors), record.stations, dates))
-    block = max(1, _BLOCK_HOURS // max(1, record.hours))
-    for start in range(0, record.stations, block):
-        places = slice(start, start + block)
+    # With places last, each step runs along many of them, however few the dates are.
+    values = np.empty((len(predictors), dates, record.stations))
+    for places in blocks_of(record.stations, record.hours):
         daily = DailySummaries(record.select(places), day_ends)
         windows = _Windows(daily, predictors, (first_date - record.first_day).days, dates)
         for measure, rows in rows_by_measure.items():
-            windows.write(measure, [(predictors[row], values[row, places]) for row in rows])
-    return values
+            windows.write(measure, [(predictors[row], values[row, :, places]) for row in rows])
+    return values.transpose(0, 2, 1)
 
 
 def _shifted(record: HourlyRecord, hours: Ints) -> HourlyRecord:
@@ -97,6 +96,20 @@ def _shifted(record: HourlyRecord, hours: Ints) -> HourlyRecord:
     return replace(shifted, first_day=record.first_day - timedelta(before))
 
 
+def _accumulated(daily: Daily) -> Daily:
+    """Running sums down the days. `cumsum` adds one number at a time, where these add rows."""
+    if daily.dtype.kind == "i":
+        # The order of a sum of whole numbers does not matter, so a few long strides do.
+        for stride in (2**power for power in range((len(daily) - 1).bit_length())):
+            daily[stride:] = daily[stride:] + daily[:-stride]
+    elif daily.shape[1] < _ROW_WORTH_A_CALL:
+        daily.cumsum(axis=0, out=daily)
+    else:
+        for earlier, later in pairwise(daily):
+            later += earlier
+    return daily
+
+
 class _Coverage(NamedTuple):
     per_day: int
     known: Daily
@@ -105,7 +118,7 @@ class _Coverage(NamedTuple):
 
 
 class _Windows:
-    """The windows of one block of places. They may reach outside the record."""
+    """The windows of one block of places, as (day, place). They may reach outside the record."""
 
     def __init__(
         self, daily: DailySummaries, predictors: Sequence[Predictor], first_date: int, dates: int
@@ -131,9 +144,11 @@ class _Windows:
         ):
             totals = self._running((daily.hours if statistic in _COUNTS else daily.total)(measure))
             for window, out, factor in scaled:
-                np.multiply(self._total(totals, window), factor, out)
+                total = self._total(totals, window).astype(np.float64, copy=False)
+                total *= factor
                 if statistic not in (Statistic.HOURS, Statistic.TOTAL):
-                    out /= window.days * (coverage.per_day if statistic is Statistic.MEAN else 1)
+                    total /= window.days * (coverage.per_day if statistic is Statistic.MEAN else 1)
+                out[:] = total
         else:
             # A mean of only some hours, or of the days that have a value.
             if statistic is Statistic.MEAN:
@@ -182,16 +197,11 @@ class _Windows:
 
     def _fit(self, daily: Daily, running: bool = False) -> Daily:
         """Cut or padded with zeros to the days that any window reaches, after one more zero."""
-        fitted = np.zeros((len(daily), self._days + 1), daily.dtype)
-        inside = daily[:, max(self._start, 0) : max(self._start + self._days, 0)]
+        fitted = np.zeros((self._days + 1, len(daily)), daily.dtype)
+        inside = daily[:, max(self._start, 0) : max(self._start + self._days, 0)].T
         start = 1 + min(max(-self._start, 0), self._days)
-        stop = start + inside.shape[1]
-        if running:
-            np.cumsum(inside, axis=1, dtype=daily.dtype, out=fitted[:, start:stop])
-            fitted[:, stop:] = fitted[:, stop - 1, None]
-        else:
-            fitted[:, start:stop] = inside
-        return fitted
+        fitted[start : start + len(inside)] = inside
+        return _accumulated(fitted) if running else fitted
 
     def _running(self, daily: Daily) -> Daily:
         """Counts may wrap around: the differences, which are all that is read, stay right."""
@@ -199,8 +209,8 @@ class _Windows:
 
     def _on(self, fitted: Daily, day: int) -> Daily:
         """The value `day` days from each date."""
-        column = day - self._first + 1
-        return fitted[:, column : column + self._dates]
+        row = day - self._first + 1
+        return fitted[row : row + self._dates]
 
     def _total(self, running: Daily, window: Predictor) -> Daily:
         return self._on(running, window.last_day) - self._on(running, window.first_day - 1)

@@ -18,7 +18,12 @@ from forecaster.diseases.head_blight.record import place_warning
 from forecaster.diseases.head_blight.results import Results
 from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
 from forecaster.diseases.head_blight.table import PUBLISHED_TYPE
-from forecaster.diseases.head_blight.wheat import degree_days_from, is_near_flowering, wheat_field
+from forecaster.diseases.head_blight.wheat import (
+    degree_days_from,
+    is_near_flowering,
+    wheat_arrays,
+    wheat_field,
+)
 from forecaster.diseases.head_blight.words import assumption_note
 from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
@@ -72,22 +77,19 @@ class HeadBlight:
         interval: bool = True,
     ) -> DailyRisk:
         """For wheat that flowers on each day."""
-        wheats = list(map(wheat_field, fields))
-        crops = [Crop.of(row, wheat) for row, wheat in enumerate(wheats)]
         zones = [field.zone for field in fields]
         arrays = FloweringWeather(self.parameters, weather, zones, first_date, now, days)
-        tables = arrays.tables(dict.fromkeys(crops, first_date))
-        shown = [tables[crop].without_doubtful_lows() for crop in crops]
-
-        def own(name: str) -> np.ndarray:
-            pairs = zip(shown, wheats, strict=True)
-            return np.array([getattr(t, name)[wheat.resistance.rank, :days] for t, wheat in pairs])
-
-        horizon = np.where(arrays.horizon < 0, np.nan, arrays.horizon)[:, :days]
-        columns = {"horizon": horizon, "baseline": own("baseline")}
-        columns["filled_share"] = arrays.filled_share[:, :days]
-        columns["forecast_share"] = arrays.forecast_share[:, :days]
-        return DailyRisk(own("probability"), own("low"), own("high"), own("level"), columns)
+        rows, wanted = np.arange(len(fields)), np.arange(arrays.dates) < days
+        table = arrays.table(rows, wheat_arrays(fields), wanted, interval).without_doubtful_lows()
+        columns = {
+            "horizon": np.where(arrays.horizon < 0, np.nan, arrays.horizon),
+            "baseline": table.baseline,
+            "filled_share": arrays.filled_share,
+            "forecast_share": arrays.forecast_share,
+        }
+        value, low, high = (a[:, :days].copy() for a in (table.probability, table.low, table.high))
+        columns = {name: array[:, :days] for name, array in columns.items()}
+        return DailyRisk(value, low, high, table.level[:, :days], columns)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         # A field that is described by arguments may have no place.

@@ -60,14 +60,19 @@ class FloweringTable:
         dates = slice(self._column(first), self._column(last) + 1)
         return type(self)(first, *(getattr(self, f.name)[..., dates] for f in fields(self)[1:]))
 
+    def of_crop(self, crop: int) -> Self:
+        """A view of one crop, in a table whose arrays have an axis of crops before the dates."""
+        arrays = (getattr(self, f.name)[..., crop, :] for f in fields(self)[1:])
+        return type(self)(self.first_date, *arrays)
+
     def without_doubtful_lows(self) -> Self:
         """With no data in place of each low that a station's fault puts in doubt."""
         cut_short = self.shortfall == Shortfall.WEATHER_MISSING.value
         in_doubt = cut_short | (self.high >= self.doubt_from)
-        if not in_doubt.any():
-            return self
         doubtful = in_doubt & (self.level == Level.LOW.value)
         low_baseline = cut_short & (self.baseline < BASELINE_CUT_POINTS.moderate)
+        if not (doubtful.any() or low_baseline.any()):
+            return self
         return replace(
             self,
             probability=np.where(doubtful, np.nan, self.probability),

@@ -55,6 +55,14 @@ def as_arrays(fields: Sequence[WheatField]) -> Fields:
     )
 
 
+def wheat_arrays(fields: Sequence[CropField]) -> Fields:
+    """A field that stands for many rows is read once."""
+    distinct = {id(field): field for field in fields}
+    numbers = {key: number for number, key in enumerate(distinct)}
+    rows = np.array([numbers[id(field)] for field in fields])
+    return as_arrays(list(map(wheat_field, distinct.values()))).subset(rows)
+
+
 def is_near_flowering(flowering: date, today: date) -> bool:
     return flowering - SCORED_BEFORE_FLOWERING <= today <= flowering + SCORED_AFTER_FLOWERING
 
