@@ -158,14 +158,16 @@ class HourlyRecord:
     def origin(self) -> Origins:
         """The less direct of each hour's temperature and humidity; missing if either is."""
         temp, humidity = self.origins["temp_c"], self._humidity_origin()
-        origin: Origins = np.maximum(temp, humidity) * (np.minimum(temp, humidity) > 0)
+        origin: Origins = np.maximum(temp, humidity)
+        origin *= np.logical_and(temp, humidity).view(np.uint8)
         # It is worked out afresh, so a write to it would be lost.
         origin.flags.writeable = False
         return origin
 
     def _humidity_origin(self) -> Origins:
         rh, dew = (self.origins[name] for name in HUMIDITY)
-        origin: Origins = rh + dew * (rh == 0)
+        origin: Origins = dew * (rh == 0).view(np.uint8)
+        origin += rh
         return origin
 
     def has(self, name: str) -> bool:

@@ -1,17 +1,18 @@
 """Stations, and the weather of a batch of them as the models receive it."""
 
 import math
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
 
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault
-from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
+from forecaster.weather.record import HourlyRecord, Origin, Origins, utc_day_of
 
 SILENT_AFTER = timedelta(hours=24)
 EARTH_RADIUS_KM = 6371.0
@@ -88,10 +89,16 @@ class StationWeather:
     @cached_property
     def rejected_humidity(self) -> Ints:
         """The hours of each station and UTC day that a sensor lost for reading wrong."""
-        hours = np.zeros(self.record.temp_c.shape, bool)
-        for fault in HUMIDITY_FAULTS:
-            hours |= self.removed.get(fault, False)
+        lost = [self.removed[fault] for fault in HUMIDITY_FAULTS if fault in self.removed]
+        if not lost:
+            return np.zeros((self.record.stations, self.record.days), np.int64)
+        hours = reduce(operator.or_, lost)
         return np.asarray(hours.reshape(len(hours), -1, 24).sum(axis=2))
+
+    @cached_property
+    def origin(self) -> Origins:
+        """The record's, worked out once for every disease."""
+        return self.record.origin
 
     @cached_property
     def last_observed(self) -> list[datetime | None]:
@@ -109,14 +116,15 @@ class StationWeather:
         return self._last(Origin.OBSERVED, Origin.FILLED, Origin.FORECAST)
 
     def _last(self, *origins: Origin) -> list[datetime | None]:
-        record = self.record
-        origin = record.origin
-        hours = np.logical_or.reduce([origin == wanted.value for wanted in origins])
-        columns = record.hours - 1 - hours[:, ::-1].argmax(axis=1)
-        return [
-            record.end_of_hour(column) if hours[row, column] else None
-            for row, column in enumerate(columns.tolist())
-        ]
+        hours = reduce(operator.or_, (self.origin == wanted.value for wanted in origins))
+        # Searching backwards is slow, so only the last day that has any is searched.
+        words = np.ascontiguousarray(hours).view(np.uint64)
+        days = (words[:, ::3] | words[:, 1::3] | words[:, 2::3]) > 0
+        rows, day = np.arange(len(days)), days.shape[1] - 1 - days[:, ::-1].argmax(axis=1)
+        hour = 23 - hours.reshape(*days.shape, 24)[rows, day, ::-1].argmax(axis=1)
+        columns = np.where(days[rows, day], 24 * day + hour, -1).tolist()
+        ends = {column: self.record.end_of_hour(column) for column in set(columns) - {-1}}
+        return list(map(ends.get, columns))
 
 
 def is_silent(last_hour: datetime | None, now: datetime) -> bool:

@@ -63,7 +63,9 @@ class WetnessRule(BaseModel):
 
 def sensor_hours(record: HourlyRecord, rule: WetnessRule) -> Bools:
     """The hours whose wetness comes from a sensor."""
-    return ~np.isnan(record.wet) if rule.use_sensor else np.zeros(record.wet.shape, bool)
+    if rule.use_sensor and "wet" in record.values:
+        return ~np.isnan(record.wet)
+    return np.zeros((record.stations, record.hours), bool)
 
 
 def known_hours(record: HourlyRecord, rule: WetnessRule) -> Bools:
