@@ -106,13 +106,14 @@ def _counts(diseases: Sequence[About], results: Sequence[SiteRisk]) -> Iterator[
 
 
 def _tables(diseases: Sequence[About], results: Sequence[SiteRisk]) -> Iterator[Table]:
-    """One for each crop, with the diseases that are in season there, or else its first."""
+    """One for each crop, with its diseases that are in season; in winter, with its first."""
+    is_winter = all(r.level is Level.OFF_SEASON for result in results for r in result.risks)
     for crop in dict.fromkeys(about.crop for about in diseases):
         own = [[risk for risk in result.risks if risk.about.crop == crop] for result in results]
         rows = [(result, risks) for result, risks in zip(results, own, strict=True) if risks]
         rows.sort(key=lambda row: min(risk.urgency(row[0].today) for risk in row[1]))
         keys = {risk.disease for risks in own for risk in risks if risk.level > Level.OFF_SEASON}
-        if rows:
+        if keys or (rows and is_winter):
             shown = [about for about in diseases if about.key in keys] or [rows[0][1][0].about]
             yield _table(crop, shown, [result for result, _ in rows])
 

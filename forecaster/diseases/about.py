@@ -145,6 +145,8 @@ class About:
     source: str = ""
     region: Region = field(default_factory=Region)
     record: str = "Not tested against disease in the field."
+    season: str = ""
+    """When it is scored, in words."""
     caveat: str = ""
     """A few words that go beside every level."""
     advice: Advice = field(default_factory=lambda: Advice.of(AdviceTable()))

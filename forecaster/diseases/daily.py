@@ -5,7 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as default
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from itertools import starmap
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -36,9 +38,10 @@ from forecaster.diseases.risk import (
 )
 from forecaster.models.countries import country_at
 from forecaster.models.disease_file import DiseaseFile
+from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures
 from forecaster.models.levels import CutPoints, Level, level_codes
 from forecaster.weather.arrays import Bools, Floats, Ints
-from forecaster.weather.local_time import NOON
+from forecaster.weather.local_time import NOON, utc_offset_hours
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
@@ -182,7 +185,8 @@ class DailyDisease(ABC):
             return today
         shown_from = today - DAYS_SHOWN
         firsts = (day - timedelta(self.days_behind(field, day)) for day in (shown_from, today))
-        return min(firsts) - timedelta(self.lead_in_days + 1)
+        earliest = min(firsts) - timedelta(self.lead_in_days + 1)
+        return min(earliest, self.season.warmth_from(field, today) or today)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         abroad = field.is_placed and UNTESTED_HERE in self._lasting_caveats(field)
@@ -252,18 +256,20 @@ class DailyDisease(ABC):
     def assess(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
     ) -> list[Finding]:
-        in_season = [self.season.holds(field, field.today(now)) for field, _ in fields]
+        resting = self._why_off_season(weather, fields, now)
         keys = [(row, self.what_matters(field)) for field, row in fields]
-        due = {k: field for k, (field, _), yes in zip(keys, fields, in_season, strict=True) if yes}
+        due = {
+            k: field for k, (field, _), why in zip(keys, fields, resting, strict=True) if not why
+        }
         scored = {}
         if due:
             rows = weather.select([row for row, _ in due])
             scored = dict(zip(due, self._today(rows, [*due.values()], now, detail), strict=True))
 
         findings = []
-        for (field, _), key, yes in zip(fields, keys, in_season, strict=True):
+        for (field, _), key, why in zip(fields, keys, resting, strict=True):
             today = field.today(now)
-            risk, course = scored[key] if yes else Finding(self._off_season(field, today))
+            risk, course = Finding(Risk(self.about, Level.OFF_SEASON, why)) if why else scored[key]
             notes, window = self.season.notes(field, today), None
             if self.about.spray:
                 window = self.spray_window(self.season.dated(field, today), today)
@@ -283,8 +289,27 @@ class DailyDisease(ABC):
         home = not region.countries or region.is_home(country_at(field.latitude, field.longitude))
         return (own,) * bool(own) + (UNTESTED_HERE,) * (not home)
 
-    def _off_season(self, field: CropField, today: date) -> Risk:
-        return Risk(self.about, Level.OFF_SEASON, self.season.reason(field, today))
+    def _why_off_season(
+        self, weather: StationWeather, fields: Sequence[Located], now: datetime
+    ) -> list[str]:
+        """Empty for a field that is in season."""
+        zones = {row: field.zone for field, row in fields}
+
+        @cache
+        def temperatures() -> DailyTemperatures:
+            by_row = [zones.get(row, UTC) for row in range(weather.record.stations)]
+            return daily_temperatures(weather.record, utc_offset_hours(by_row, now.date()))
+
+        by_warmth = cache(self.season.outside_stages)
+
+        def why(field: CropField, row: int) -> str:
+            if not self.season.holds(field, today := field.today(now)):
+                return self.season.reason(field, today)
+            if planting := self.season.warmth_from(field, today):
+                return by_warmth(planting, today, round(field.latitude), temperatures(), row)
+            return ""
+
+        return list(starmap(why, fields))
 
     def _today(
         self, weather: StationWeather, fields: Sequence[CropField], now: datetime, detail: bool

@@ -13,12 +13,14 @@ from forecaster.diseases.dates import (
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models import month_day
 from forecaster.models.countries import latitude_of
+from forecaster.models.flowering.temperatures import DailyTemperatures, project
 from forecaster.models.levels import Level
-from forecaster.models.season import AFTER_PLANTING, Season
+from forecaster.models.season import AFTER_PLANTING, Season, StageSeason
 from forecaster.words import full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
 _NORTH = 45
+_SINCE_PLANTING = "degree-days (F) since planting"
 _YEAR = timedelta(365)
 # A crop is harvested within this long of the end of a disease's season.
 _HARVESTED_WITHIN_DAYS = 70
@@ -31,8 +33,33 @@ class CropSeason:
     disease_name: str
     crop: str
     rule: Season
-    from_emergence: bool = False
-    """The rule's first day after planting stands for emergence, where that is not given."""
+
+    @property
+    def from_emergence(self) -> bool:
+        return isinstance(self.rule, StageSeason) and self.rule.from_emergence
+
+    def warmth_from(self, field: CropField, today: date) -> date | None:
+        """The planting date, if the season follows degree-days from it."""
+        by_warmth = isinstance(self.rule, StageSeason) and self.rule.degree_days
+        return self._planting(field, today) if by_warmth else None
+
+    def outside_stages(
+        self, planting: date, today: date, latitude: float, weather: DailyTemperatures, row: int
+    ) -> str:
+        """Why the crop is too young or too old, by the warmth that it has had; else empty."""
+        if not (isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)):
+            return ""
+        days = max((today - planting).days - 1, 0)
+        total = span.total(
+            project(weather, row, latitude, planting + timedelta(1), days).extremes_c
+        )
+        if span.first <= total <= span.last:
+            return ""
+        return (
+            f"The crop is {'too young' if total < span.first else 'past the susceptible stages'}: "
+            f"it has had about {round(total, -1):,.0f} {_SINCE_PLANTING}, and is "
+            f"scored from {span.first:,.0f} to {span.last:,.0f}."
+        )
 
     def first_day(self, field: CropField, today: date) -> date | None:
         """Of this year's season, or of the last; None for one that never ends."""
@@ -89,7 +116,7 @@ class CropSeason:
             return False
         if stored.level is Level.OFF_SEASON:
             # The date is not stored, but it is named in the reason.
-            return AFTER_PLANTING in stored.reason
+            return AFTER_PLANTING in stored.reason or _SINCE_PLANTING in stored.reason
         new = risk.level, risk.value, risk.about.version
         same = new == (stored.level, stored.value, stored.model_version)
         # With another season's date, the same value would only gain a note that it was not used.

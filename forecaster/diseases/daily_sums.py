@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -12,16 +13,18 @@ from forecaster.crops import CropField
 from forecaster.diseases.about import Measure
 from forecaster.diseases.daily import Scores, describe
 from forecaster.diseases.daily_season import CropSeason
+from forecaster.diseases.dates import LAST_SEASON_AFTER
 from forecaster.diseases.display import Column, Display, Passage
 from forecaster.diseases.feed_types import says
 from forecaster.diseases.page import record_passages
-from forecaster.diseases.published import PublishedRule, after_silence, known_span
+from forecaster.diseases.published import PublishedRule, after_silence
 from forecaster.diseases.risk import DECIMALS, DailyRisk, Risk, Shortfall, StoredRisk
 from forecaster.diseases.sum_words import rule_passages, span_in_words
 from forecaster.models.daily_sums import WEEK, SumFile, add_up, day_scores
 from forecaster.models.levels import Level
 from forecaster.models.local_days import LocalDays
 from forecaster.models.season import TROPIC_LATITUDE
+from forecaster.models.shared_days import known_span
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
@@ -59,7 +62,8 @@ class DailySums(PublishedRule):
 
     def __init__(self, file: SumFile, wetness: WetnessRule) -> None:
         self.file, self._use_sensor = file, wetness.use_sensor
-        self.season = CropSeason(file.name, file.crop, file.season, file.season.from_emergence)
+        self.season = CropSeason(file.name, file.crop, file.season)
+        self._longest = max(LAST_SEASON_AFTER, file.season.length)
         days, name = file.sum.days, file.measure[0].upper() + file.measure[1:]
         top = file.rule.top * days if days else round(1.5 * file.levels.high)
         phrase = name.replace("{", "{{").replace("}", "}}") + " {}"
@@ -67,6 +71,7 @@ class DailySums(PublishedRule):
         self.about = replace(
             describe(file, measure, days or WEEK, file.levels.cut_points),
             source=file.source,
+            season=file.season.description,
             variables=frozenset(file.rule.reads) | ({"wet"} if file.rule.reads_sensor else set()),
             properties=_Properties,
             display=Display(
@@ -190,23 +195,26 @@ class DailySums(PublishedRule):
         elif (first := self.season.first_day(field, day)) is None:
             return None
         else:
-            is_over = day - first > self.season.planting_kept_for(field)
+            is_over = day - first > self._longest
             start = day + timedelta(1) if is_over else first
-        sprays = field.sprayed_against(self.about.key) * self.file.sum.restart_after_spray
+        if not (field.sprays and self.file.sum.restart_after_spray):
+            return start
+        sprays = field.sprayed_against(self.about.key)
         return max([start, *(spray + timedelta(1) for spray in sprays if spray <= day)])
 
     def _starts(self, fields: Sequence[CropField], first_date: date, days: int) -> Ints:
         """As (field, date), in days from `first_date`."""
-        dates = [first_date + timedelta(day) for day in range(days)]
         distinct = {id(field): field for field in fields}
         keys = {id_: self.what_matters(field) for id_, field in distinct.items()}
         alike = {keys[id_]: field for id_, field in distinct.items()}
         rows = {key: row for row, key in enumerate(alike)}
-        starts = [
-            [((self._start(field, day) or day - _NEVER) - first_date).days for day in dates]
-            for field in alike.values()
-        ]
-        return np.array(starts)[[rows[keys[id(field)]] for field in fields]]
+        starts = np.array([self._starts_of(field, first_date, days) for field in alike.values()])
+        return starts[[rows[keys[id(field)]] for field in fields]]
+
+    @lru_cache(maxsize=64)  # noqa: B019 (it keeps few, and a disease is small)
+    def _starts_of(self, field: CropField, first_date: date, days: int) -> Ints:
+        dates = (first_date + timedelta(day) for day in range(days))
+        return np.array([((self._start(field, d) or d - _NEVER) - first_date).days for d in dates])
 
     def _period(self, field: CropField, day: date, since: date) -> str:
         through = f"{'noon on ' * (self.file.rule.day != 'calendar')}{day_and_month(day)}"

@@ -85,8 +85,9 @@ def rests_on_rejected_humidity(weather: StationWeather, days: Ints, first: int, 
 
 def window_shares(weather: StationWeather, days: Ints, first: int, last: int) -> list[Floats]:
     """The shares of such windows' hours that were filled or interpolated, and forecast."""
-    origin, length = weather.record.origin, 24 * (last - first + 1)
-    kinds = np.isin(origin, (Origin.INTERPOLATED, Origin.FILLED)), origin == Origin.FORECAST.value
+    origin, length = weather.origin, 24 * (last - first + 1)
+    forecast = origin == Origin.FORECAST.value
+    kinds = (origin > Origin.OBSERVED.value) ^ forecast, forecast
     counts = (window_hours(hours_per_day(hours), days, first, last) for hours in kinds)
     return [(count / length).round(DECIMALS) for count in counts]
 

@@ -16,11 +16,12 @@ from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import Column, Display, Passage
 from forecaster.diseases.feed_types import says
 from forecaster.diseases.page import record_passages
-from forecaster.diseases.published import PublishedRule, after_silence, known_span
+from forecaster.diseases.published import PublishedRule, after_silence
 from forecaster.diseases.risk import DECIMALS, Risk
 from forecaster.models.inputs import Input, amount
 from forecaster.models.local_days import CALENDAR, LocalDays
 from forecaster.models.logistic import INTERCEPT, Case, LogisticFile, input_values
+from forecaster.models.shared_days import known_span
 from forecaster.weather.arrays import Floats
 from forecaster.weather.interpolation import MAX_GAP_HOURS
 from forecaster.weather.record import HUMIDITY, HourlyRecord
@@ -58,6 +59,7 @@ class Logistic(PublishedRule):
         self.about = replace(
             describe(file, measure, days, usual.cut_points),
             source=file.source,
+            season=file.season.description,
             variables=frozenset().union(*(each.reads for each in file.inputs.values())),
             scales=(usual, *(scale for scale in self._scales.values() if scale is not usual)),
             properties=_Properties if len(file.cases) > 1 else None,

@@ -26,7 +26,8 @@ def page_of(disease: Disease, risks: Sequence[Risk] = ()) -> list[Passage]:
 
 def guide_passages(about: About) -> list[Passage]:
     guide = about.guide
-    terms = {"Susceptible": guide.stages, "Look for": guide.look_for, "If found": guide.on_finding}
+    terms = {"Susceptible": guide.stages, "Scored": about.season}
+    terms |= {"Look for": guide.look_for, "If found": guide.on_finding}
     given = {term: text for term, text in terms.items() if text}
     return [Passage(heading="In the field", terms=given)] * bool(given)
 

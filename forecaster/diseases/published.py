@@ -12,6 +12,7 @@ from forecaster.diseases.gaps import explain_lacking, explain_silence
 from forecaster.diseases.humidity_doubt import HumidityDoubt, with_humidity_moved
 from forecaster.diseases.risk import DECIMALS
 from forecaster.models.local_days import CALENDAR, LocalDays
+from forecaster.models.shared_days import known_span
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.record import HOUR, HUMIDITY, HourlyRecord
 from forecaster.weather.station import SILENT_AFTER, StationWeather
@@ -57,14 +58,6 @@ class PublishedRule(DailyDisease):
         if own.record.hours_through(now) - last.item() > SILENT_AFTER / HOUR:
             return f"There is no recent weather. {explain_silence(own, 0, now)}".strip()
         return super().explain_no_data(own, 0, field, now, in_doubt)
-
-
-def known_span(record: HourlyRecord, names: Collection[str]) -> tuple[Ints, Ints]:
-    """The ends of each station's first and last hour with all these, counted from its start."""
-    known = np.logical_and.reduce([record.origins[name] for name in names])
-    first, last = known.argmax(axis=1) + 1, record.hours - known[:, ::-1].argmax(axis=1)
-    some = known[np.arange(len(known)), first - 1]
-    return np.where(some, first, record.hours + 1), last * some
 
 
 def after_silence(days: LocalDays, record: HourlyRecord, last_known: Ints, now: datetime) -> Bools:

@@ -66,6 +66,7 @@ class WeibullInfection(DailyDisease):
             about,
             course_path=("infection", file.key),
             source=file.source,
+            season=file.season.description,
             record=file.record.skill
             or "Its levels are conventions, not tested against disease in the field.",
             variables=about.variables | {"wet"},

@@ -14,6 +14,7 @@ from forecaster.gather.gridded import Need, pull_gridded
 from forecaster.gather.load import LEAD_IN
 from forecaster.gather.nearby import within
 from forecaster.gather.observations import pull_observations
+from forecaster.gather.windless import fetch_again_for_wind
 from forecaster.settings.setup import Setup
 from forecaster.sources.feed import Point
 from forecaster.sources.registry import FORECASTS, GRIDDED, NETWORKS
@@ -24,7 +25,12 @@ NEIGHBOURS = 2
 
 
 def pull_weather(
-    engine: Engine, setup: Setup, first_days: Mapping[Station, date], now: datetime, replay: bool
+    engine: Engine,
+    setup: Setup,
+    first_days: Mapping[Station, date],
+    now: datetime,
+    replay: bool,
+    need_wind: Collection[Station] = (),
 ) -> list[Fault]:
     """Fetch what is new for each station, from the first day that its sites need.
 
@@ -33,6 +39,7 @@ def pull_weather(
     pull, feeds = Pull(engine, setup.config, now, replay), setup.config.feeds
     starts = {station.key: day - LEAD_IN for station, day in first_days.items()}
 
+    fetch_again_for_wind(pull, {station.key: first_days[station] for station in need_wind})
     faults = pull.report(Part.FILES, import_files(engine, setup))
     for source in NETWORKS:
         own = {key: day for key, day in starts.items() if StationId.of(key).source == source}

@@ -1,19 +1,17 @@
 """Daily scores that add up, over the last days or from a start date."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from forecaster.disk.toml_file import FileTable
-from forecaster.models.daily import DailySummaries, hours_per_day
 from forecaster.models.day_rules import HoursTable, HumidDays, Rule, TemperatureCurve
 from forecaster.models.disease_file import DiseaseFile, Levels, Sentences, Words
-from forecaster.models.local_days import LocalDays, with_only
-from forecaster.models.season import Season
-from forecaster.models.windows import _shifted
+from forecaster.models.local_days import LocalDays
+from forecaster.models.season import StageSeason
+from forecaster.models.shared_days import fitted, shared_days
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import MIN_COVERAGE, is_enough
 from forecaster.weather.record import HourlyRecord, Origin
@@ -23,17 +21,6 @@ WEEK = 7
 _LONGEST_SEASON_DAYS = 366
 # The last reports of the day in progress may not have arrived yet.
 _LATE_HOURS = 6
-
-
-class SumSeason(Season):
-    from_emergence: bool = False
-    """Its first day after planting stands for emergence, so a site's own date replaces it."""
-
-    @model_validator(mode="after")
-    def _has_a_length(self) -> Self:
-        if self.from_emergence and not self.days_after_planting:
-            raise ValueError("from_emergence needs days_after_planting")
-        return self
 
 
 class WeeklyAdvice(FileTable):
@@ -57,7 +44,7 @@ class SumFile(DiseaseFile):
     """What the value is called, in the middle of a sentence."""
     explanation: Sentences = ""
     decimals: int = Field(0, ge=0, le=3)
-    season: SumSeason = SumSeason()
+    season: StageSeason = StageSeason()
     table: HoursTable | None = None
     curve: TemperatureCurve | None = None
     humid_days: HumidDays | None = None
@@ -101,24 +88,18 @@ class DayScores:
 
 def day_scores(record: HourlyRecord, rule: Rule, days: LocalDays, use_sensor: bool) -> DayScores:
     """On checked and filled weather. `use_sensor` lets a rule that asks for one read it."""
-    needed = with_only(record, rule.reads)
     if use_sensor and rule.reads_sensor and record.has("wet"):
         # As a humidity that is saturated where the leaf is wet, and nil where it is dry.
         rh = np.where(np.isnan(record.wet), record.rh_pct, 100.0 * (record.wet > 0))
-        needed = needed.with_values(Origin.OBSERVED, rh_pct=rh)
+        record = record.with_values(Origin.OBSERVED, rh_pct=rh)
 
     def on_one_clock(offsets: Ints) -> Floats:
-        before = timedelta(rule.days_before)
-        local = _shifted(needed, rule.day_ends - 24 - offsets)
-        local = local.window(days.first - before, days.count + before.days)
-        summaries = DailySummaries(local, rule.day_ends)
-        known, counted = summaries.known_and_counted(rule.measure)
-        origin = np.maximum.reduce([local.origins[name] for name in rule.reads])
-        filled = (origin == Origin.INTERPOLATED.value) | (origin == Origin.FILLED.value)
-        kinds = map(hours_per_day, (filled, origin == Origin.FORECAST.value))
-        return np.stack([*rule.bounds(summaries, known), known, counted, *kinds])[
-            ..., before.days :
-        ]
+        daily = shared_days(record, rule.reads, offsets, rule.day_ends)
+        known, counted = daily.known_and_counted(rule.measure)
+        kinds = daily.filled_and_forecast(rule.reads)
+        stacked = np.stack([*rule.bounds(daily, known), known, counted, *kinds])
+        unknown = np.array([0, rule.top, 0, 0, 0, 0], float)[:, None, None]
+        return fitted(stacked, daily.first_day, days.first, days.count, unknown)
 
     return DayScores(*days.on_each_clock(on_one_clock))
 
@@ -154,11 +135,15 @@ def add_up(
     column = np.arange(scores.least.shape[1])
     starts = np.broadcast_to(np.minimum(starts, column + 1), scores.least.shape)
 
+    rows = (len(column) + 1) * np.arange(len(starts))[:, None]
+    from_start, from_week = rows + starts, rows + np.maximum(column + 1 - WEEK, 0)
+    running = np.zeros((len(starts), len(column) + 1))
+
     def since(first: Ints, daily: Floats | Bools) -> Floats:
-        running = np.pad(daily.cumsum(axis=1, dtype=float), ((0, 0), (1, 0)))
-        earlier = np.take_along_axis(running, np.broadcast_to(first, daily.shape), axis=1)
-        # Rounded, since running sums differ in their last bits with the day that they start on.
-        return np.asarray(running[:, 1:] - earlier).round(6)
+        if not daily.any():
+            return np.zeros(daily.shape)
+        np.cumsum(daily, axis=1, out=running[:, 1:])
+        return np.asarray(running[:, 1:] - running.take(first))
 
     excused = np.where(hours_to_come > 0, hours_to_come + _LATE_HOURS, 0)
     to_come = np.minimum(excused, 24 - scores.known)
@@ -167,26 +152,28 @@ def add_up(
     lost = uncertain & ~(whole_so_far & (to_come > 0))
     unscored = np.where(ahead, ~whole, (starts > column) & ~whole_so_far)
 
-    least, lost_days = since(starts, scores.least), since(starts, lost)
-    most = least + since(starts, (scores.most - scores.least) * lost)
-    due = since(starts, 24 - to_come)
-    whole_days = column + 1 - starts - since(starts, uncertain)
-    usual = since(starts, scores.least * ~uncertain) / np.maximum(whole_days, 1)
-    estimate = least + lost_days * usual
-    value = np.where(lost_days > 0, estimate.round(file.decimals).clip(least, most), least)
+    # Rounded, since running sums differ in their last bits with the day that they start on.
+    value = most = least = since(from_start, scores.least).round(6)
+    lost_days, due = since(from_start, lost), since(from_start, 24 - to_come)
+    if lost_days.any():
+        most = least + since(from_start, (scores.most - scores.least) * lost).round(6)
+        whole_days = column + 1 - starts - since(from_start, uncertain)
+        usual = since(from_start, scores.least * ~uncertain) / np.maximum(whole_days, 1)
+        estimate = (least + lost_days * usual).round(file.decimals).clip(least, most)
+        value = np.where(lost_days > 0, estimate, least)
 
     cuts = file.levels.cut_points
-    covered = since(starts, scores.counted) >= MIN_COVERAGE * due - 1e-9
+    covered = since(from_start, scores.counted) >= MIN_COVERAGE * due - 1e-9
     in_doubt = (value < cuts.moderate) & (most >= cuts.moderate)
     value = np.where(covered & ~in_doubt, value, np.where(least >= cuts.high, least, np.nan))
-    hours = np.maximum(since(starts, scores.known), 1)
+    hours = np.maximum(since(from_start, scores.known), 1)
     return Sums(
         value=np.where(unscored, np.nan, value),
         daily=np.where(uncertain | ~whole, np.nan, scores.least),
-        last_week=since(np.maximum(column + 1 - WEEK, 0), scores.least),
+        last_week=since(from_week, scores.least),
         most=most,
         lost_days=lost_days,
         unfinished=uncertain & ~lost & (starts <= column),
-        filled_share=since(starts, scores.filled) / hours,
-        forecast_share=since(starts, scores.forecast) / hours,
+        filled_share=since(from_start, scores.filled) / hours,
+        forecast_share=since(from_start, scores.forecast) / hours,
     )

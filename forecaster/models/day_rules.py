@@ -27,7 +27,6 @@ Celsius = Annotated[float, Field(ge=-10, le=50)]
 
 class _Rule(FileTable):
     reads: ClassVar[tuple[str, ...]] = ("temp_c", "rh_pct")
-    days_before: ClassVar[int] = 0
 
     day: Literal["calendar", "noon to noon"] = "calendar"
 
@@ -38,6 +37,11 @@ class _Rule(FileTable):
     @property
     def reads_sensor(self) -> bool:
         return False
+
+    @property
+    def days_before(self) -> int:
+        """How many earlier days a day's score rests on."""
+        return 0
 
 
 class _HumidRule(_Rule):
@@ -56,9 +60,8 @@ class _HumidRule(_Rule):
     def _humid_hours(self, days: DailySummaries, known: Daily) -> tuple[Daily, Daily]:
         """The fewest and the most. An hour or two that are unknown count like the rest."""
         seen = days.hours(self.measure)
-        whole, scaled = is_enough(known, 24), np.rint(24 * seen / np.maximum(known, 1))
-        fewest, most = np.where(whole, scaled, (seen, seen + 24 - known)).astype(np.intp)
-        return fewest, most
+        whole, scaled = is_enough(known, 24), (48 * seen + known) // np.maximum(2 * known, 1)
+        return np.where(whole, scaled, seen), np.where(whole, scaled, seen + 24 - known)
 
 
 class Row(FileTable):
@@ -169,12 +172,15 @@ class TemperatureCurve(_Rule):
 class HumidDays(_HumidRule):
     """1 on the last of `days_running` days that were each mild and humid; else 0."""
 
-    days_before: ClassVar[int] = 13
     top: ClassVar[float] = 1
 
     hours: int = Field(ge=1, le=24)
     minimum_at_least: Celsius
-    days_running: int = Field(ge=1, le=days_before + 1)
+    days_running: int = Field(ge=1, le=14)
+
+    @property
+    def days_before(self) -> int:
+        return self.days_running - 1
 
     def bounds(self, days: DailySummaries, known: Daily) -> tuple[Floats, Floats]:
         fewest, most = self._humid_hours(days, known)

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from forecaster.disk.toml_file import FileTable
-from forecaster.models.local_days import CALENDAR
+from forecaster.models.local_days import CALENDAR, NOON_TO_NOON
 from forecaster.models.measures import Condition, Measure, Predictor, Statistic
 from forecaster.weather.variables import DEW_POINT_DEPRESSION, VARIABLES, VPD, Variable
 
@@ -93,7 +93,9 @@ class Input(FileTable):
     @property
     def day_ends(self) -> int:
         first, last = self.hours or (0, CALENDAR)
-        return last if first > last else CALENDAR
+        if first <= last:
+            return CALENDAR
+        return NOON_TO_NOON if last <= NOON_TO_NOON < first else last
 
     @cached_property
     def predictor(self) -> Predictor:

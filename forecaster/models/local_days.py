@@ -1,7 +1,7 @@
 """Days by each place's own clock, whose offset from UTC may change within the dates."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
 from functools import cached_property
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.local_time import hours_to_noon
-from forecaster.weather.record import HOUR, HourlyRecord, start_of
+from forecaster.weather.record import HOUR, start_of
 
 CALENDAR, NOON_TO_NOON = 23, 12
 """The clock's hour at a day's last reading."""
@@ -49,10 +49,3 @@ class LocalDays:
     def ahead_of(self, now: datetime) -> Bools:
         """The dates after each place's today."""
         return self.hours_to_come(now, CALENDAR) >= 24
-
-
-def with_only(record: HourlyRecord, names: Iterable[str]) -> HourlyRecord:
-    """With these variables and those that the rule for missing hours reads. Nothing is copied."""
-    kept = {"temp_c", "rh_pct", *names}
-    values = {name: record.values[name] for name in kept}
-    return replace(record, values=values, origins={name: record.origins[name] for name in kept})

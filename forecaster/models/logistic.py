@@ -12,11 +12,12 @@ from pydantic import Field, model_validator
 from forecaster.disk.toml_file import FileTable
 from forecaster.models.disease_file import DiseaseFile, Levels, Sentences, Words
 from forecaster.models.inputs import Input
-from forecaster.models.local_days import LocalDays, with_only
+from forecaster.models.local_days import LocalDays
 from forecaster.models.logit import expit
-from forecaster.models.season import Season
-from forecaster.models.windows import window_statistics
-from forecaster.weather.arrays import Floats
+from forecaster.models.season import StageSeason
+from forecaster.models.shared_days import shared_days
+from forecaster.models.windows import write_windows
+from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.record import HourlyRecord
 
 LOGISTIC = "logistic"
@@ -72,7 +73,7 @@ class LogisticFile(DiseaseFile):
     """What the probability is, to follow "35%"."""
     explanation: Sentences = ""
     """Which weather raises it."""
-    season: Season = Season()
+    season: StageSeason = StageSeason()
     inputs: dict[str, Input] = Field(min_length=1, max_length=30)
     cases: tuple[Case, ...] = Field(min_length=1, max_length=20)
 
@@ -120,12 +121,15 @@ def input_values(
     names_by_day: dict[int, list[str]] = defaultdict(list)
     for name, each in inputs.items():
         names_by_day[each.day_ends].append(name)
+
+    def on_one_clock(day_ends: int, offsets: Ints) -> Floats:
+        own = [inputs[name] for name in names_by_day[day_ends]]
+        daily = shared_days(record, set().union(*(each.reads for each in own)), offsets, day_ends)
+        out = np.empty((len(own), days.count, record.stations))
+        write_windows(daily, [e.predictor for e in own], (days.first - daily.first_day).days, out)
+        return np.ascontiguousarray(out.transpose(0, 2, 1))
+
     values: dict[str, Floats] = {}
     for day_ends, names in names_by_day.items():
-        needed = with_only(record, (read for name in names for read in inputs[name].reads))
-        predictors = [inputs[name].predictor for name in names]
-        work = partial(
-            window_statistics, needed, predictors, days.first, days.count, day_ends=day_ends
-        )
-        values.update(zip(names, days.on_each_clock(work), strict=True))
+        values.update(zip(names, days.on_each_clock(partial(on_one_clock, day_ends)), strict=True))
     return {name: values[name] for name in inputs}

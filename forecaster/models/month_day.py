@@ -4,6 +4,7 @@ import calendar
 import re
 from contextlib import suppress
 from datetime import date
+from functools import lru_cache
 
 from forecaster.words import day_and_month
 
@@ -15,6 +16,11 @@ _LEAP_YEAR = 2000
 def as_date(day: MonthDay) -> date:
     """In a year that has 29 February. Raises `ValueError` if there is no such day."""
     return date(_LEAP_YEAR, *day)
+
+
+@lru_cache(maxsize=256)
+def parse_padded(text: str) -> MonthDay:
+    return parse(text, padded=True)
 
 
 def parse(text: object, padded: bool = False) -> MonthDay:

@@ -5,8 +5,10 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from forecaster.disk.toml_file import FileTable
 from forecaster.models import month_day
 from forecaster.models.month_day import MonthDay
+from forecaster.weather.arrays import Floats
 from forecaster.words import day_and_month, full_date
 
 TROPIC_LATITUDE = 23.44
@@ -14,7 +16,7 @@ AFTER_PLANTING = "days after planting"
 
 
 def _checked(text: str) -> str:
-    month_day.parse(text, padded=True)
+    month_day.parse_padded(text)
     return text
 
 
@@ -68,10 +70,80 @@ class Season(BaseModel):
         unless = " where no planting date is given" if self.days_after_planting else ""
         return f"from {month_day.span_in_words(*dates)}{unless}"
 
+    @property
+    def length(self) -> timedelta:
+        """The longest that it lasts, by either rule that has an end."""
+        first, last = self.days_after_planting or (0, 0)
+        start, end = (month_day.as_date(month_day.parse(d)) for d in self.dates or ("1-1", "1-1"))
+        return timedelta(max(last - first, (end - start).days % 366))
+
+    @property
+    def description(self) -> str:
+        """For any field, as a sentence."""
+        if self.dates:
+            dates = f"from {month_day.span_in_words(*map(month_day.parse_padded, self.dates))}"
+            dates += (
+                " (in the south, six months later; in the tropics, all year)" * self.by_latitude
+            )
+        else:
+            dates = "all year"
+        if not self.days_after_planting:
+            return f"{dates[0].upper()}{dates[1:]}."
+        return f"{self._span_in_words(*self.days_after_planting)}; with no date, {dates}."
+
+    def _span_in_words(self, first: int, last: int) -> str:
+        return f"From {first} to {last} {AFTER_PLANTING}"
+
     def _dates_at(self, latitude: float) -> tuple[MonthDay, MonthDay] | None:
         if not self.dates or (self.by_latitude and abs(latitude) <= TROPIC_LATITUDE):
             return None
-        start, end = map(month_day.parse, self.dates)
+        start, end = map(month_day.parse_padded, self.dates)
         if self.by_latitude and latitude < 0:
             return month_day.six_months_on(start), month_day.six_months_on(end)
         return start, end
+
+
+class DegreeDays(FileTable):
+    """A span of the crop's growth, in degree-days (F) from the day after planting."""
+
+    first: float = Field(ge=0)
+    last: float = Field(gt=0)
+    base_f: float = Field(50, ge=25, le=70)
+    cap_f: float = Field(86, ge=60, le=120)
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        if self.first >= self.last or self.base_f >= self.cap_f:
+            raise ValueError("first must be under last, and base_f under cap_f")
+        return self
+
+    def total(self, extremes_c: Floats) -> float:
+        """Of days' minima and maxima, each held between the base and the cap."""
+        return float(
+            ((extremes_c * 1.8 + 32).clip(self.base_f, self.cap_f) - self.base_f).sum() / 2
+        )
+
+
+class StageSeason(Season):
+    """A season that may follow the crop more closely than days after planting do."""
+
+    from_emergence: bool = False
+    """Its first day after planting stands for emergence, so a site's own date replaces it."""
+    degree_days: DegreeDays | None = None
+    """Within the days after planting, it is only this span."""
+
+    @model_validator(mode="after")
+    def _counts_from_planting(self) -> Self:
+        if (self.from_emergence or self.degree_days) and not self.days_after_planting:
+            raise ValueError("from_emergence and degree_days need days_after_planting")
+        return self
+
+    def _span_in_words(self, first: int, last: int) -> str:
+        if span := self.degree_days:
+            return (
+                f"From {span.first:,.0f} to {span.last:,.0f} degree-days after planting (base "
+                f"{span.base_f:g} °F, cap {span.cap_f:g} °F)"
+            )
+        if self.from_emergence:
+            return f"For {last - first} days from emergence, or from {first} {AFTER_PLANTING}"
+        return super()._span_in_words(first, last)

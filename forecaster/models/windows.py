@@ -2,13 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from forecaster.models.daily import Daily, DailySummaries, blocks_of
 from forecaster.models.measures import Measure, Predictor, Statistic
@@ -69,31 +67,31 @@ def window_statistics(
     >>> window_statistics(record, [humid.over_last(2)], date(2027, 7, 3), day_ends=12)
     array([[[8.]]])
     """
-    record = _shifted(record, np.asarray(day_ends - 24 - utc_offset_hours))
-    rows_by_measure: dict[Measure, list[int]] = defaultdict(list)
-    for row, predictor in enumerate(predictors):
-        rows_by_measure[predictor.measure].append(row)
-
+    if np.any(later := np.asarray(day_ends - 24 - utc_offset_hours)):
+        # A local day may begin two days from the UTC day that bears its date.
+        first = first_date + timedelta(min(predictor.first_day for predictor in predictors))
+        last = first_date + timedelta(dates - 1 + max(p.last_day for p in predictors))
+        first = max(first, record.first_day - timedelta(2))
+        days = (min(last, record.last_day + timedelta(2)) - first).days + 1
+        record = record.shifted(later, first, max(days, 1))
     # With places last, each step runs along many of them, however few the dates are.
     values = np.empty((len(predictors), dates, record.stations))
     for places in blocks_of(record.stations, record.hours):
         daily = DailySummaries(record.select(places), day_ends)
-        windows = _Windows(daily, predictors, (first_date - record.first_day).days, dates)
-        for measure, rows in rows_by_measure.items():
-            windows.write(measure, [(predictors[row], values[row, :, places]) for row in rows])
+        write_windows(daily, predictors, (first_date - record.first_day).days, values[..., places])
     return values.transpose(0, 2, 1)
 
 
-def _shifted(record: HourlyRecord, hours: Ints) -> HourlyRecord:
-    """With each place's days starting that many hours later; it may be 37 earlier, or 12 later."""
-    if not hours.any():
-        return record
-    before = int(hours.max() > 0)
-    padded = record.window(record.first_day - timedelta(3), record.days + 6)
-    starts = np.arange(record.stations), hours + 24 * (3 - before)
-    width = (before + record.days + 2) * 24
-    shifted = padded.rearranged(lambda array: sliding_window_view(array, width, axis=1)[starts])
-    return replace(shifted, first_day=record.first_day - timedelta(before))
+def write_windows(
+    daily: DailySummaries, predictors: Sequence[Predictor], first_date: int, out: Floats
+) -> None:
+    """Into (predictor, date, place). `first_date` is counted from the first day of `daily`."""
+    targets = defaultdict(list)
+    for predictor, own in zip(predictors, out, strict=True):
+        targets[predictor.measure].append((predictor, own))
+    windows = _Windows(daily, predictors, first_date, out.shape[1])
+    for measure, pairs in targets.items():
+        windows.write(measure, pairs)
 
 
 def _accumulated(daily: Daily) -> Daily:

@@ -55,7 +55,7 @@ def backfill(
         stations = assign_stations(engine, setup, run.as_of, replay=True, since=first)
         plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
         first_days = {s: min(plan.first_days[s] for plan in plans) for s in plans[0].sites}
-        faults = pull_weather(engine, setup, first_days, run.as_of, replay=True)
+        faults = pull_weather(engine, setup, first_days, run.as_of, True, plans[0].need_wind)
 
         jobs = [
             _Job(batch, span)

@@ -51,7 +51,7 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
         folder.keep_for(kind)
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
-        faults = pull_weather(engine, setup, plan.first_days, now, replay=not live)
+        faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
 
         results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)

@@ -1,7 +1,7 @@
 """Dividing a run's sites among stations, and its stations into batches."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -9,6 +9,7 @@ from forecaster.risk.assess import first_day_needed
 from forecaster.risk.site import Site
 from forecaster.settings.setup import Setup
 from forecaster.weather.station import Station
+from forecaster.weather.variables import WIND
 
 # Large enough for arrays to pay, and small enough that memory does not grow with the run.
 BATCH_STATIONS = 200
@@ -26,6 +27,7 @@ class Plan:
     sites: Mapping[Station, Sequence[Site]]
     first_days: Mapping[Station, date]
     """The first day of weather that each station's sites need."""
+    need_wind: Collection[Station] = ()
 
     @classmethod
     def of(
@@ -50,7 +52,13 @@ class Plan:
         for site in setup.sites:
             sites[stations[site.id]].append(site)
         first_days = {station: min(map(first_day, served)) for station, served in sites.items()}
-        return cls(dict(sites), first_days)
+        windy = [d for d in setup.diseases if WIND.name in d.about.variables]
+        need_wind = [
+            station
+            for station, served in sites.items()
+            if any(d.about.fits(site) for d in windy for site in served)
+        ]
+        return cls(dict(sites), first_days, need_wind)
 
     def batches(self) -> list[Batch]:
         """Stations that need the same history go together, so that little is loaded in vain."""

@@ -50,6 +50,12 @@ class Source:
                 merged.append([start, end])
         return replace(self, settled=merged)
 
+    def reopen(self, first: date, last: date) -> Self:
+        """With these days no longer settled."""
+        before = [(start, min(end, first.toordinal() - 1)) for start, end in self.settled]
+        after = [(max(start, last.toordinal() + 1), end) for start, end in self.settled]
+        return replace(self, settled=[[a, b] for a, b in before + after if a <= b])
+
 
 class Sources(dict[str, Source]):
     def __missing__(self, key: str) -> Source:

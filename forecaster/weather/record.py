@@ -214,6 +214,23 @@ class HourlyRecord:
             return replace(cut, first_day=first_day)
         return self.stack([self], first_day, days)
 
+    def shifted(self, hours: Ints, first_day: date, days: int) -> Self:
+        """As `window`, with each station's days starting that many hours later."""
+        starts = np.broadcast_to(hours + (first_day - self.first_day).days * 24, self.stations)
+        distinct = np.unique(starts).tolist()
+
+        def moved(array: NDArray[Any]) -> NDArray[Any]:
+            out = np.empty((self.stations, days * 24), array.dtype)
+            missing = np.nan if array.dtype.kind == "f" else 0
+            for start in distinct:
+                rows = starts == start if len(distinct) > 1 else slice(None)
+                left, right = np.clip((-start, self.hours - start), 0, days * 24).tolist()
+                out[rows, :left] = out[rows, right:] = missing
+                out[rows, left:right] = array[rows, left + start : right + start]
+            return out
+
+        return replace(self.rearranged(moved), first_day=first_day)
+
     def select(self, stations: slice | Ints | list[int]) -> Self:
         return self.rearranged(lambda array: array[stations])
 

@@ -33,7 +33,7 @@ def test_a_backfill_says_what_each_night_would_have_and_tells_nobody(season):
 
     rows = season.risks()
     backfilled = [row | {"hindsight": 0} for row in rows if row["hindsight"]]
-    assert len(backfilled) == 25 * 5
+    assert len(backfilled) == 25 * (4 + 1 + 4)
     assert [row for row in backfilled if row["day"] in days] == [
         r for r in rows if not r["hindsight"]
     ]
@@ -59,7 +59,7 @@ def test_csv_and_xlsx_hold_the_stored_risk_and_no_formula(season):
     feed = season.replay("2019-06-20")
     printed = pd.read_csv(io.StringIO(season.command("export", "--from", "2019-06-20").out))
     assert set(printed.site) == {"dated", "sown", f"'{HOSTILE}"}
-    dated = printed.query("site == 'dated'")
+    dated = printed.query("site == 'dated' and level != 'off_season'")
     assert dated.value.tolist() == [feed["dated"]["fhb_probability"], feed["dated"]["nlb_index"]]
 
     for name, read in (

@@ -33,10 +33,12 @@ def damp(office):
 def test_a_run_stores_publishes_and_alerts_and_a_second_changes_nothing(damp):
     feed, risks, mail = damp.replay(NIGHT), damp.risks(), damp.mail()
     assert [(r["site"], r["day"], r["disease"]) for r in risks] == [
-        (site, "2019-06-20", disease) for site in "ab" for disease in ("fhb", "nlb")
+        (site, "2019-06-20", disease)
+        for site in "ab"
+        for disease in ("fhb", "gray_leaf_spot", "nlb", "tar_spot")
     ]
     assert (risks[0]["level"], risks[0]["value"]) == ("high", feed["a"]["fhb_probability"])
-    assert (risks[1]["value"], risks[1]["station"]) == (feed["a"]["nlb_index"], "file:weather.csv")
+    assert (risks[2]["value"], risks[2]["station"]) == (feed["a"]["nlb_index"], "file:weather.csv")
     assert [message["To"] for message in mail] == ["agent@example.org"]
 
     assert (damp.replay(NIGHT), damp.risks(), len(damp.mail())) == (feed, risks, 1)
@@ -92,7 +94,7 @@ def test_a_map_that_cannot_be_written_holds_back_neither_risk_nor_alerts(damp):
     outcome = damp.command("run", "--as-of", NIGHT)
     assert (outcome.code, "site: Not a directory" in outcome.err) == (1, True)
     assert (len(damp.risks()), [message["To"] for message in damp.mail()]) == (
-        4,
+        8,
         ["agent@example.org"],
     )
 

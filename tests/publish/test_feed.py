@@ -78,7 +78,7 @@ def test_every_feature_has_the_same_flat_keys_and_the_stored_risk(mixed):
     assert not any(isinstance(v, list | dict) for flat in feed.values() for v in flat.values())
     for row in mixed.risks():
         flat, key = feed[row["site"]], row["disease"]
-        value = flat["fhb_probability" if key == "fhb" else "nlb_index"]
+        value = flat["nlb_index" if key == "nlb" else f"{key}_probability"]
         published = flat[f"{key}_level"], value, flat[f"{key}_interval_high"]
         assert published == (row["level"], row["value"], row["high"])
 

@@ -139,10 +139,10 @@ def test_a_file_that_is_being_saved_takes_nothing_off_the_map(farm):
 def test_a_withdrawal_leaves_the_files_that_a_run_would_write(live, staying):
     live.configure('notes = "notes.csv"', live.config.read_text().split('org"\n', 1)[1])
     note = {"author": "A", "date": "2024-06-09", "text": "Scout."}
-    live.write_table("notes.csv", [note | {"region": region} for region in ("", "Smith")])
+    live.write_table("notes.csv", [note | {"region": region} for region in ("", "Ostrom")])
     fargo, omaha = live.sites
     sites = [fargo | {"site": name} for name in ("smithfarm", "=b", "c")]
-    sites.append(omaha | {"site": "alone", "region": "Smith"})
+    sites.append(omaha | {"site": "alone", "region": "Ostrom"})
     live.write_sites(*sites)
     live.tick(NIGHT)
     live.write_sites(*(site | {"public": site["site"] in staying} for site in sites))
@@ -159,7 +159,7 @@ def test_a_withdrawal_leaves_the_files_that_a_run_would_write(live, staying):
             assert withdrawn[name] == fresh[name], name
     feeds = [json.loads(files["risk.geojson"]) for files in (withdrawn, fresh)]
     assert feeds[0]["features"] == feeds[1]["features"] and feeds[0]["notes"] == feeds[1]["notes"]
-    assert b"Smith" not in withdrawn["overview.js"]
+    assert b"Ostrom" not in withdrawn["overview.js"]
     layer = json.loads(withdrawn["map/fhb-2024-06-10.js"].partition(b",")[2][:-3])
     assert sum(value is not None for value in layer["value"][0]) == bool(staying)
 

@@ -18,6 +18,7 @@ def scored(office, monkeypatch):
     """Five sites, whose ten risks are in four rows of details."""
     monkeypatch.setattr("forecaster.store.risk_details.LINES_PER_ROW", 3)
     monkeypatch.setattr("forecaster.store.risks.RISKS_AT_A_TIME", 4)
+    office.configure('diseases = ["fhb", "nlb"]')
     office.write_weather()
     office.write_sites(*sites(*range(5)))
     office.replay(NIGHT)

@@ -44,7 +44,10 @@ def test_the_most_urgent_comes_first(nights):
     }
     (message,) = nights.run(5, risks)
     names = ["First", "Second", "Third", "Fourth", "Fifth"]
-    assert sorted(names, key=message.text.index) == names
+    glance, _, cards = message.text.partition("Northern leaf blight: scout now")
+    assert sorted(names, key=cards.index) == names
+    by_crop = ["Wheat:", "First", "Second", "Third", "Fifth", "Maize:", "Fourth"]
+    assert sorted(by_crop, key=glance.index) == by_crop
     assert message.subject == (
         "Fusarium head blight risk high at First and 2 more sites: first spray deadline 7 June. "
         "Northern leaf blight risk high at Fourth (+1 more alert)"
