@@ -14,6 +14,7 @@ from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
+from forecaster.cli.grid_summary import grid_lines, grid_warnings
 from forecaster.cli.output import unescaped, visible
 from forecaster.diseases.about import About
 from forecaster.diseases.dates import last_season_notes
@@ -62,7 +63,7 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         console.print(table)
     if len(results) > MOST_SITES:
         console.print(f"These are the {MOST_SITES} most urgent of {len(results):,} sites.")
-    for line in _counts(diseases, results):
+    for line in (*_counts(diseases, results), *grid_lines(diseases, outcome.grid)):
         console.print(line)
     console.print(f"Map and feed: {folder.site}", soft_wrap=True)
     if outcome.alerts.written:
@@ -83,6 +84,7 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
         for risk in result.risks
         if risk.level is Level.NO_DATA
     )
+    warn_of_some(grid_warnings(outcome.grid))
     warn_and_fail(outcome.faults)
 
 
