@@ -22,6 +22,11 @@ def hour_number(moment: datetime) -> int:
     return (moment - _EPOCH) // HOUR
 
 
+def moment_of(hour: int) -> datetime:
+    """The inverse of `hour_number`."""
+    return _EPOCH + hour * HOUR
+
+
 @dataclass(frozen=True)
 class PastForecasts:
     """One row for each forecast, with the values at its `kept_leads`."""

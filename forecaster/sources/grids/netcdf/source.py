@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, timedelta
 from functools import cached_property
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import Curvilinear, LatLon
 from forecaster.weather.land import Land
-from forecaster.weather.past_forecasts import hour_number
+from forecaster.weather.past_forecasts import hour_number, moment_of
 from forecaster.weather.record import HourlyRecord, Origin, start_of, utc_day_of
 
 # Of one variable at a time, which bounds the memory that reading takes.
@@ -232,4 +232,4 @@ def _blocks(days: Sequence[date], cells: Cells) -> Iterator[list[date]]:
 
 
 def _told(hour: int) -> str:
-    return f"{datetime(1970, 1, 1, tzinfo=UTC) + timedelta(hours=int(hour)):%Y-%m-%d %H:%M} UTC"
+    return f"{moment_of(int(hour)):%Y-%m-%d %H:%M} UTC"
