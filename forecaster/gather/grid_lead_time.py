@@ -45,8 +45,7 @@ def correct_forecast(
     """The record has a row for each of `cells`, and is changed in place."""
     keys = patch_keys(store.cells.latitude[cells], store.cells.longitude[cells])
     keys, place = np.unique(keys, return_inverse=True)
-    correction = kept.load_correction(store, keys)
-    if not (correction and (correction.temp_c.any() or correction.rh_pct.any())):
+    if not (correction := kept.load_correction(store, keys)):
         return
     columns = np.arange(forecast.hours)
     lead = columns - forecast.hours_through(issued)

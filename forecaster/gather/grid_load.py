@@ -9,6 +9,7 @@ from functools import cache
 
 import numpy as np
 
+from forecaster.gather.grid_lead_time import correct_forecast
 from forecaster.sources.feed import FRESH_FOR
 from forecaster.store.grid_arrays import Codes, decode, unknown_code
 from forecaster.store.grid_weather import GridWeather
@@ -60,7 +61,9 @@ def _forecast(
     names: Collection[str],
     issued: datetime,
 ) -> HourlyRecord:
-    return _read(store, numbers, first_day, days, names, issued)
+    forecast = _read(store, numbers, first_day, days, names, issued)
+    correct_forecast(store, numbers, forecast, issued)
+    return forecast
 
 
 def _read(

@@ -9,6 +9,7 @@ from sqlalchemy import Engine
 from forecaster.errors import InputError
 from forecaster.faults import Fault
 from forecaster.gather.connection import Pull
+from forecaster.gather.grid_lead_time import learn_lead_times
 from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.settings.config import Config
 from forecaster.sources.feed import FeedError
@@ -48,6 +49,8 @@ def pull_grid(
     try:
         if first_days:
             causes.extend(source.pull(wanted, store, pull.client))
+            if wanted.forecast_days:
+                learn_lead_times(store, now)
     except (FeedError, InputError, OSError) as error:
         causes.append(str(error))
     return pull.report(source.name, {"the grid": "; ".join(causes)} if causes else {})

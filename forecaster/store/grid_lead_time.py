@@ -34,7 +34,11 @@ def load_past_forecasts(store: GridWeather, patches: int, now: datetime) -> Past
 
 def save_correction(store: GridWeather, keys: Ints, correction: Correction) -> None:
     """`keys` are those of the patches, in order."""
-    with replacing(_folder(store) / "correction.npz") as file:
+    path = _folder(store) / "correction.npz"
+    if not (correction.temp_c.any() or correction.rh_pct.any()):
+        path.unlink(missing_ok=True)
+        return
+    with replacing(path) as file:
         # Half precision is good to a hundredth.
         temp, rh = (table.astype(np.float16) for table in (correction.temp_c, correction.rh_pct))
         np.savez(file, keys=keys, temp_c=temp, rh_pct=rh)

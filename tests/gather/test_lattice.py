@@ -16,6 +16,7 @@ from forecaster.weather.cells import Cells
 from forecaster.weather.record import Origin
 from forecaster.weather.variables import VARIABLES
 from tests.gather.region import NOW, ago
+from tests.gather.test_forecast_lead import hedged
 from tests.mock_feeds import Failure, seeded_weather
 
 BOUNDS = [-98.0, 46.0, -96.0, 48.0]
@@ -125,6 +126,17 @@ def test_recent_days_are_revised_and_old_ones_are_final(lattice, feeds):
     lattice.pull(days_later=1)
     revised = (lattice.record.rain_mm[0, : lattice.past] == 9).sum()
     assert 7 * 24 < revised < 10 * 24
+
+
+@pytest.mark.slow
+def test_nightly_pulls_learn_that_the_forecast_runs_warm(lattice, feeds):
+    feeds.distort_grid = lambda record: hedged(record, feeds.now)
+    for _ in range(12):
+        assert lattice.pull(days_later=1, days=14) == ""
+    record, cells = lattice.record, lattice.store.cells
+    truth = seeded_weather(cells.latitude[0], cells.longitude[0], record.first_day, record.days)
+    error = (record.temp_c - truth.temp_c)[0, lattice.past : lattice.past + 24]
+    assert 0.3 < error.mean() < 0.9  # of 1.5
 
 
 def test_a_replay_takes_the_archive_alone(lattice):
