@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from forecaster.places.gazetteer import DATA
 
 STEPS_A_DEGREE = 1000
+_LATTICE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,15 @@ class County:
     def outlines(self) -> list[NDArray[np.float64]]:
         """Closed rings of (longitude, latitude), holes included."""
         return [np.reshape(ring, (-1, 2)).cumsum(axis=0) / STEPS_A_DEGREE for ring in self.rings]
+
+    def sample(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The latitudes and longitudes of its middle and of a lattice of points within it."""
+        rings = self.outlines()
+        corners = np.vstack(rings)
+        sides = np.linspace(corners.min(axis=0), corners.max(axis=0), _LATTICE + 2)[1:-1]
+        east, north = (axis.ravel() for axis in np.meshgrid(*sides.T))
+        held = inside(rings, north, east)
+        return np.append(north[held], self.latitude), np.append(east[held], self.longitude)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from functools import cached_property
 from typing import Annotated, Any, Final, Literal
 
@@ -63,8 +63,8 @@ class Edition:
             "replay": self.replay,
         }
 
-    def header(self, public: Sequence[SiteRisk], credits: Collection[str]) -> Header:
-        """All that is said of the run as a whole."""
+    def header(self, public: Sequence[SiteRisk], credits: Collection[str], grid_day: date | None = None) -> Header:
+        """All that is said of the run as a whole. `grid_day` is today on the grid, if any."""
         credited = {*credits, *(result.station.credit for result in public)}
         return {
             **self.stamp,
@@ -72,7 +72,7 @@ class Edition:
             "title": self.setup.config.title,
             "credits": sorted(credited - {""}),
             "diseases": list(map(_described, self.diseases)),
-            "notes": self.notes_for(public),
+            "notes": self.notes_for(public, grid_day),
         }
 
     def risks_of(self, result: SiteRisk) -> list[Risk]:
@@ -90,12 +90,13 @@ class Edition:
             d.key: Risk(d, Level.OFF_SEASON, f"This site has no {d.crop}.") for d in self.diseases
         }
 
-    def notes_for(self, results: Iterable[SiteRisk]) -> list[Note]:
+    def notes_for(self, results: Iterable[SiteRisk], grid_day: date | None = None) -> list[Note]:
         places = {(result.site.region, result.today): result for result in results}.values()
         return [
             note
             for note in self.setup.notes
             if any(note.applies_to(result.site, result.today) for result in places)
+            or (grid_day and not note.region and note.date <= grid_day <= note.expires)
         ]
 
 

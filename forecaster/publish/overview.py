@@ -12,6 +12,7 @@ from forecaster.diseases.risk import DECIMALS, Risk, Shortfall
 from forecaster.models.levels import Level
 from forecaster.publish.edition import Edition, Header
 from forecaster.publish.links import file_stem
+from forecaster.publish.surface.summary import Surface
 from forecaster.publish.what_if import WhatIfLayers
 from forecaster.risk.results import SiteRisk
 from forecaster.store.runs import RunKind
@@ -25,6 +26,7 @@ def overview(
     header: Header,
     public: Sequence[SiteRisk],
     what_if: Mapping[str, WhatIfLayers],
+    surface: Surface | None = None,
 ) -> dict[str, Any]:
     config = edition.setup.config
     sites = [result.site for result in public]
@@ -33,7 +35,10 @@ def overview(
     diseases, columns = [], {}
     for disease in edition.setup.diseases:
         key = disease.about.key
-        described = _described(disease, risks[key])
+        on_grid = surface.diseases[key].remarks if surface and key in surface.diseases else ()
+        # What the card may claim for the model depends on the grid's places as on the sites'.
+        cells = [Risk(disease.about, Level.NO_DATA, "", place_caveats=r.caveats) for r in on_grid]
+        described = _described(disease, [*risks[key], *cells])
         columns[key] = {**_risk_columns(risks[key]), "rank": ranks[key]}
         if layers := what_if.get(key):
             described |= {"dates": layers.dates, "shortfalls": layers.shortfalls()}
@@ -59,6 +64,7 @@ def overview(
             "date": [result.today for result in public],
         },
         "risks": columns,
+        "surface": surface and surface.described(edition.diseases),
     }
 
 

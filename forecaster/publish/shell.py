@@ -19,7 +19,7 @@ _EXPORT = re.compile(r"^export ", re.MULTILINE)
 _SOURCE_MAP = re.compile(rb"//# sourceMappingURL=.*")
 
 
-def shell_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
+def shell_files(edition: Edition, has_surface: bool) -> Iterator[tuple[str, bytes]]:
     styles = [_LEAFLET / "leaflet.css", *sorted((_STATIC / "css").glob("*.css"))]
     assets = {
         "assets/leaflet.js": _SOURCE_MAP.sub(b"", (_LEAFLET / "leaflet.js").read_bytes()),
@@ -34,7 +34,8 @@ def shell_files(edition: Edition) -> Iterator[tuple[str, bytes]]:
 
     page = Environment(autoescape=True).from_string((_STATIC / "index.html").read_text("utf-8"))
     release = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
-    html = page.render(edition=edition, title=edition.setup.config.title, release=release)
+    title = edition.setup.config.title
+    html = page.render(edition=edition, title=title, release=release, has_surface=has_surface)
     yield "index.html", html.encode()
 
 

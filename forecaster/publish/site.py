@@ -1,6 +1,6 @@
 """The folder `site/`, which any static web server can host."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +17,11 @@ from forecaster.publish.overview import overview
 from forecaster.publish.schemas import schemas
 from forecaster.publish.shell import shell_files
 from forecaster.publish.staging import Staging, site_lock
+from forecaster.publish.surface.summary import FOLDER as SURFACE_FOLDER
+from forecaster.publish.surface.summary import Surface
+from forecaster.publish.towns import TOWNS, towns_file, towns_near
+from forecaster.store.grid_risk import GridRisk
+from forecaster.weather.cells import Cells
 from forecaster.publish.what_if import WhatIfLayers, layer_path, what_if_tables
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup
@@ -26,7 +31,7 @@ from forecaster.weather.station import StationWeather
 
 # Up to here each site's files have a twin that lets its page open straight from disk.
 MAX_SITES_FROM_DISK = 500
-_FOLDERS = ("assets", "schema", "weather", "sites", "map")
+_FOLDERS = ("assets", "schema", "weather", "sites", "map", SURFACE_FOLDER)
 
 
 @dataclass(frozen=True)
@@ -78,6 +83,7 @@ class SiteWriter:
         self._opens_from_disk = sum(site.public for site in setup.sites) <= MAX_SITES_FROM_DISK
         self._what_if: dict[str, dict[str, WhatIfTable]] = {}
         self._credits: set[str] = set()
+        self._surface: Surface | None = None
 
     def add(self, pages: Pages) -> None:
         """If it fails, `publish` says so: the run must still store every site's risk."""
@@ -90,27 +96,47 @@ class SiteWriter:
             self._what_if.setdefault(disease, {}).update(tables)
         self._credits |= pages.credits
 
+    def add_surface(self, cells: Cells, stored: GridRisk, credits: Collection[str] = ()) -> None:
+        """The grid's risk, for under the sites. If it fails, `publish` says so."""
+        from forecaster.publish.surface.writer import write_surface
+
+        with self._staging.keeping_failure():
+            self._surface = write_surface(self._staging.write, self._edition, cells, stored)
+        self._credits.update(credits)
+
     def publish(self, results: Sequence[SiteRisk]) -> None:
-        edition, staging = self._edition, self._staging
+        edition, staging, surface = self._edition, self._staging, self._surface
         public = [result for result in results if result.site.public]
-        header = edition.header(public, self._credits)
+        header = edition.header(public, self._credits, surface.today if surface else None)
         with staging.keeping_failure():
             if staging.failure:
                 raise staging.failure
             write_feed(staging.path, header, (feature_of(edition, result) for result in public))
-            what_if = {key: WhatIfLayers(tables) for key, tables in self._what_if.items()}
-            self._write_script("overview.js", to_json(overview(edition, header, public, what_if)))
+            what_if = self._what_if_layers()
+            first_load = overview(edition, header, public, what_if, surface)
+            self._write_script("overview.js", to_json(first_load))
+            if not surface:
+                towns = towns_near((r.site.latitude, r.site.longitude) for r in public)
+                self._write_script(TOWNS, to_json(towns_file(towns)))
             for key, layers in what_if.items():
                 for day, layer in layers.layers():
                     self._write_script(layer_path(key, day), to_json({**edition.stamp, **layer}))
             for name, schema in schemas(edition.setup.diseases).items():
                 staging.write(f"schema/{name}.json", to_json(schema))
-            for name, content in shell_files(edition):
+            for name, content in shell_files(edition, surface is not None):
                 staging.write(name, content)
             with self._lock:
                 staging.publish()
         if staging.failure:
             raise staging.failure
+
+    def _what_if_layers(self) -> dict[str, WhatIfLayers]:
+        """One control chooses the date for the sites and the surface, so it offers both's."""
+        on_grid = self._surface.diseases if self._surface else {}
+        return {
+            key: WhatIfLayers(self._what_if.get(key, {}), on_grid[key].drawn if key in on_grid else ())
+            for key in (about.key for about in self._edition.diseases if about.display.what_if)
+        }
 
     def _write_script(self, name: str, json: bytes) -> None:
         self._staging.write(name, as_script(name, json))

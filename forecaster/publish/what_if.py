@@ -22,15 +22,17 @@ def layer_path(disease: str, day: date | str) -> str:
 
 
 class WhatIfLayers:
-    def __init__(self, by_site: Mapping[str, WhatIfTable]) -> None:
+    def __init__(self, by_site: Mapping[str, WhatIfTable], also: Sequence[date] = ()) -> None:
+        """`also` are dates that must be on offer, whatever the sites have."""
         tables = list({id(table): table for table in by_site.values()}.values())
         numbers = {id(table): number for number, table in enumerate(tables)}
         self.positions = {site: numbers[id(table)] for site, table in by_site.items()}
         """Each site's place in the layers."""
-        self._first = min((table.first_date for table in tables), default=date.min)
+        self._first = min([*(table.first_date for table in tables), *also], default=date.min)
+        offered = [(day - self._first).days for day in also]
         starts = [(table.first_date - self._first).days for table in tables]
         spans = [slice(n, n + len(table.horizon)) for n, table in zip(starts, tables, strict=True)]
-        days = max((span.stop for span in spans), default=0)
+        days = max([*(span.stop for span in spans), *(n + 1 for n in offered)], default=0)
         shape = days, len(tables[0].level) if tables else 0, len(tables)
         self._level = np.full(shape, Level.NO_DATA, np.int8)
         self._value = np.full(shape, np.nan, np.float32)
@@ -39,7 +41,8 @@ class WhatIfLayers:
             self._level[span, :, n], self._value[span, :, n] = table.level.T, table.value.T
             self._horizon[span, n], self._shortfall[span, n] = table.horizon, table.shortfall
         scored = np.flatnonzero((self._level > Level.NO_DATA).any(axis=(1, 2))).tolist()
-        self._offsets = range(scored[0], scored[-1] + 1) if scored else range(0)
+        offered += scored
+        self._offsets = range(min(offered), max(offered) + 1) if offered else range(0)
         self.dates = [self._first + timedelta(offset) for offset in self._offsets]
         """From the first that some site has a risk for, to the last."""
 

@@ -11,6 +11,7 @@ from forecaster.models.levels import Level
 from forecaster.publish.encoding import as_script, to_json
 from forecaster.publish.feed import GEOJSON, write_feed
 from forecaster.publish.links import detail_path, script_path, weather_path
+from forecaster.publish.towns import TOWNS, towns_file, towns_near
 from forecaster.publish.what_if import layer_path
 
 _OVERVIEW = "overview.js"
@@ -39,10 +40,17 @@ def withdraw(site: Path, ids: Collection[str]) -> None:
     neighbours = [f["properties"] for f in staying if f["properties"]["station"] in stations]
     _hand_over_weather(site, ids, neighbours)
 
-    regions = {"", *(f["properties"]["region"].casefold() for f in staying)} if staying else ()
+    overview = _read_script(site, _OVERVIEW)
+    regions = {f["properties"]["region"].casefold() for f in staying}
+    if staying or overview.get("surface"):
+        regions.add("")
+    # Without a grid, the towns are those around the public sites.
+    if not overview.get("surface"):
+        towns = towns_near(f["geometry"]["coordinates"][::-1] for f in staying)
+        _write_script(site, TOWNS, towns_file(towns))
     feed["notes"] = [note for note in feed["notes"] if note["region"].casefold() in regions]
     write_feed(site, feed, staying)
-    _rewrite_overview(site, ids, feed["notes"])
+    _rewrite_overview(site, ids, overview | {"notes": feed["notes"]})
 
 
 def _hand_over_weather(site: Path, ids: Collection[str], neighbours: Sequence[Json]) -> None:
@@ -68,8 +76,7 @@ def _hand_over_weather(site: Path, ids: Collection[str], neighbours: Sequence[Js
         _delete(site, name)
 
 
-def _rewrite_overview(site: Path, ids: Collection[str], notes: Sequence[Json]) -> None:
-    overview = _read_script(site, _OVERVIEW) | {"notes": notes}
+def _rewrite_overview(site: Path, ids: Collection[str], overview: Json) -> None:
     kept = [n for n, id_ in enumerate(overview["sites"]["id"]) if id_ not in ids]
     for disease in overview["diseases"]:
         positions = overview["risks"][disease["key"]].get("position", [])

@@ -92,6 +92,9 @@ class HeadBlight:
         place_notes = place_warning(self.parameters.model, field).notes if placed else ()
         return (*assumption_note(wheat_field(field)), *place_notes)
 
+    def place_caveats(self, field: CropField) -> tuple[str, ...]:
+        return place_warning(self.parameters.model, field).caveats
+
     def assess(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
     ) -> list[Finding]:

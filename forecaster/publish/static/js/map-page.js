@@ -2,6 +2,7 @@
 import { riskControls } from "./controls.js";
 import { weekDay } from "./days.js";
 import { html, pageTitle, setChildren, toolbar } from "./dom.js";
+import { groundView } from "./ground.js";
 import { LEVELS, glyph, levelNamed } from "./levels.js";
 import { noteCard, notesFor } from "./notes.js";
 import { capitalised, counted, wholeNumber } from "./numbers.js";
@@ -74,8 +75,8 @@ function searchBox() {
   let timer;
   const input = html("input", {
     type: "search",
-    "aria-label": "Search by site or region",
-    placeholder: "Search by site or region",
+    "aria-label": "Search by site, region, town or county",
+    placeholder: "Search by site, town or county",
     oninput() {
       clearTimeout(timer);
       timer = setTimeout(
@@ -100,12 +101,14 @@ function matching(risks, query) {
 }
 
 export function mapPage(overview, sites) {
-  const diseases = overview.diseases.filter(({ key }) =>
-    overview.risks[key].level?.some((code) => code !== null),
+  const ground = groundView(overview, sites);
+  const diseases = overview.diseases.filter(
+    ({ key }) => overview.risks[key].level?.some((code) => code !== null) || ground.has(key),
   );
-  const usualDisease = mostUrgentDisease(overview, overview.diseases, sites);
-  const today = sites[0]?.today;
-  const own = { usualDate: today, date: "Each site’s own", variant: "Each site’s own" };
+  const usualDisease = ground.usualDisease ?? mostUrgentDisease(overview, overview.diseases, sites);
+  const today = sites[0]?.today ?? overview.surface?.today;
+  const unchosen = ground.alone ? "Not known" : "Each site’s own";
+  const own = { usualDate: today, date: unchosen, variant: unchosen };
   const controls = riskControls("map", diseases, today, () => own);
   const [title, explanation] = [pageTitle(), html("p", { "aria-live": "polite" })];
   const [legend, table, search] = [levelFilter(), siteTable(overview, diseases), searchBox()];
@@ -119,8 +122,8 @@ export function mapPage(overview, sites) {
       "div",
       { class: "map-page" },
       toolbar(controls.element, title, explanation),
-      html("div", { class: "map-pane" }, legend.element, canvas),
-      html("div", { class: "list-pane" }, notes, search, table.element),
+      html("div", { class: "map-pane" }, !ground.alone && legend.element, canvas, ground.key),
+      html("div", { class: "list-pane" }, ground.card, notes, search, ground.lists(table.element)),
     ),
     async show(view, isCurrent) {
       const choice = choiceOf(overview.diseases, view, usualDisease);
@@ -133,18 +136,20 @@ export function mapPage(overview, sites) {
       const foundSites = found.map(({ site }) => site);
 
       title.textContent = capitalised(choice.disease.name);
-      explanation.textContent = subtitle(choice);
+      explanation.textContent = ground.subtitle(choice) ?? subtitle(choice);
       if (document.activeElement !== search) search.value = query;
       legend.show(found, level);
-      setChildren(notes, foldedNotes(notesFor(overview, query ? foundSites : sites)));
+      const noted = [...(query ? foundSites : sites), ...ground.everywhere];
+      setChildren(notes, foldedNotes(notesFor(overview, noted)));
       table.show(shown, choice.disease, view.sort);
 
       map ??= riskMap(canvas, overview, sites);
       const frame = `${choice.disease.key} ${query}`;
-      if (!map.lookAt(view.at) && frame !== framedFor && found.length) map.fit(foundSites);
+      const corners = query ? [] : overview.surface?.corners;
+      if (!map.lookAt(view.at) && frame !== framedFor && found.length) map.fit(foundSites, corners);
       framedFor = frame;
       map.show(shown, choice.disease);
-      await map.ready;
+      await Promise.all([map.ready, ground.show({ map, view, choice, risks, isCurrent })]);
     },
   };
 }

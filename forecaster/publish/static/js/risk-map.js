@@ -13,8 +13,9 @@ const WHOLE_US = [
   [49, -67],
 ];
 
-function boundsOf(sites) {
-  return sites.length ? L.latLngBounds(sites.map((s) => [s.latitude, s.longitude])) : WHOLE_US;
+function boundsOf(sites, corners = []) {
+  const points = [...sites.map((s) => [s.latitude, s.longitude]), ...corners];
+  return points.length ? L.latLngBounds(points) : WHOLE_US;
 }
 
 /** `element` must be in the page already, since Leaflet measures it. */
@@ -40,9 +41,9 @@ export function riskMap(element, overview, sites) {
     move();
     moving = false;
   };
-  const fit = (shown) =>
+  const fit = (shown, corners) =>
     quietly(() =>
-      map.fitBounds(boundsOf(shown), { padding: [16, 16], maxZoom: 8, animate: false }),
+      map.fitBounds(boundsOf(shown, corners), { padding: [16, 16], maxZoom: 8, animate: false }),
     );
   const line = ({ site, level, value, scale, caveats }, name = html("strong", {}, site.name)) =>
     html(
@@ -70,6 +71,7 @@ export function riskMap(element, overview, sites) {
   map.on("mouseout click zoomstart", () => tip.remove());
   map.on("click", ({ latlng }) => {
     const risks = markers.near(latlng, REACH_PX);
+    if (!risks.length) map.fire("groundclick", { latlng });
     if (risks.length === 1) location.hash = linkTo(risks[0]);
     if (risks.length < 2) return;
     const lines = risks
@@ -83,10 +85,11 @@ export function riskMap(element, overview, sites) {
     element,
   );
 
-  fit(sites);
+  fit(sites, overview.surface?.corners);
   markers.addTo(map);
   return {
     ready: addBasemap(map, overview.map),
+    leaflet: map,
     fit,
     /** Whether `at` named a place. */
     lookAt(at = "") {

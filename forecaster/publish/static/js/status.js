@@ -29,7 +29,7 @@ function withLinks(credits) {
 
 export function showStatus(overview) {
   const moment = Date.parse(overview.as_of);
-  const zone = overview.live ? undefined : overview.sites.timezone[0];
+  const zone = overview.live ? undefined : (overview.sites.timezone[0] ?? overview.surface?.timezone);
   const zoneName = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "short" })
     .formatToParts(moment)
     .find((part) => part.type === "timeZoneName").value;
@@ -41,7 +41,8 @@ export function showStatus(overview) {
   setChildren(
     document.getElementById("credits"),
     withLinks(credits.join(". ") || usual),
-    ". Outlines from Natural Earth and the US Census Bureau. Map drawn with Leaflet.",
+    ". Outlines from Natural Earth and the US Census Bureau. ",
+    withLinks("Place names from GeoNames.org, CC BY 4.0. Map drawn with Leaflet."),
   );
 
   warnIfStale(overview);

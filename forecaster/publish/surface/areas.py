@@ -1,0 +1,96 @@
+"""The rows of the table that stands in for the map: US counties, and towns elsewhere."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.models.levels import Level
+from forecaster.places.counties import points_by_county
+from forecaster.places.place import Place
+from forecaster.publish.surface.readings import Readings
+from forecaster.weather.cells import Cells
+
+MOST_TOWNS = 500
+# Shares of a county that are on the grid. A strip along the region's border gets no row.
+_WHOLE, _STRIP = 0.9, 0.2
+
+
+class Area(NamedTuple):
+    fips: str
+    """Empty for a town."""
+    name: str
+    region: str
+    latitude: float
+    longitude: float
+    """Of a point on the grid that stands for it."""
+    kind: str
+
+
+class Summary(NamedTuple):
+    """One layer, by area."""
+
+    rank: NDArray[Any]
+    """That of its most urgent cell, in `Readings.ranked`."""
+    percents: NDArray[np.int64]
+    """Of its cells at each level, as (level, area). Only none is 0, and only all is 100."""
+
+
+class Areas:
+    def __init__(self, cells: Cells, towns: Sequence[Place]) -> None:
+        found = _counties(cells) + _towns_abroad(cells, towns)
+        self.listed = [area for area, _ in found]
+        self.sizes = np.array([len(members) for _, members in found], np.int64)
+        self._members = np.concatenate([np.zeros(0, np.intp), *(members for _, members in found)])
+        self._starts = self.sizes.cumsum() - self.sizes
+        self.examples = self._members[self._starts + self.sizes // 2]
+        """A cell of each."""
+
+    def summary(self, codes: NDArray[Any], levels: NDArray[Any], readings: Readings) -> Summary:
+        ranks = readings.rank_of.take(codes.take(self._members))
+        own = levels.take(self._members)
+        counts = np.array(
+            [np.add.reduceat(own == level.value, self._starts, dtype=np.int32) for level in Level]
+        )
+        percents = np.rint(100 * counts / self.sizes).astype(np.int64)
+        partial = (counts > 0) & (counts < self.sizes)
+        percents[partial] = percents[partial].clip(1, 99)
+        return Summary(np.maximum.reduceat(ranks, self._starts), percents)
+
+
+def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
+    """Each with the cells whose centre it holds; if there are none, with the cell at its middle."""
+    if "US" not in cells.countries:
+        return []
+    held = list(points_by_county(cells.latitude, cells.longitude))
+    middles = cells.index_at(*np.array([(c.latitude, c.longitude) for c, _ in held]).T)
+    found = []
+    for (county, inside), middle in zip(held, middles.tolist(), strict=True):
+        if middle < 0 and not len(inside):
+            continue
+        members = np.sort(inside) if len(inside) else np.array([middle])
+        covered = np.mean(cells.index_at(*county.sample()) >= 0)
+        if covered < _STRIP and len(members) < _STRIP * len(cells):
+            continue
+        name = county.name if covered >= _WHOLE else f"{county.name} (part)"
+        point = county.latitude, county.longitude
+        if middle < 0:
+            own = members[len(members) // 2]
+            point = round(cells.latitude[own].item(), 4), round(cells.longitude[own].item(), 4)
+        found.append((Area(county.fips, name, county.state, *point, "county"), members))
+    return found
+
+
+def _towns_abroad(cells: Cells, towns: Sequence[Place]) -> list[tuple[Area, NDArray[np.intp]]]:
+    """The largest town of each cell, for the `MOST_TOWNS` largest."""
+    abroad = sorted((t for t in towns if t.country != "United States"), key=lambda t: -t.population)
+    numbers = cells.index_at([t.latitude for t in abroad], [t.longitude for t in abroad])
+    largest: dict[int, Place] = {}
+    for number, town in zip(numbers.tolist(), abroad, strict=True):
+        if number >= 0 and len(largest) < MOST_TOWNS:
+            largest.setdefault(number, town)
+    return [
+        (Area("", t.name, t.region or t.country, t.latitude, t.longitude, "town"), np.array([cell]))
+        for cell, t in sorted(largest.items(), key=lambda item: (item[1].region, item[1].name))
+    ]

@@ -1,0 +1,56 @@
+"""What the rest of the site needs to know of the surface. It loads no image library."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from forecaster.diseases.about import About
+from forecaster.publish.surface.remarks import Remark
+from forecaster.store.grid_risk import Layers
+
+FOLDER = "surface"
+
+
+@dataclass(frozen=True)
+class DiseaseSurface:
+    layers: Layers
+    drawn: Sequence[date]
+    """The dates that have an image and a table."""
+    remarks: Sequence[Remark]
+    alarm: float
+    """The share of cells that are moderate or high today."""
+
+    def described(self, about: About) -> dict[str, Any]:
+        variants, what_if = self.layers.variants, about.display.what_if
+        # The page's own controls choose the variant that sites have too.
+        others = [name for name in variants[0] if not (what_if and name == what_if.own)]
+        return {
+            "dates": self.layers.dates,
+            "drawn": self.drawn,
+            "variants": variants,
+            "usual": self.layers.usual,
+            "choices": {name: list({v[name]: None for v in variants}) for name in others},
+            "remarks": [remark._asdict() for remark in self.remarks],
+        }
+
+
+@dataclass(frozen=True)
+class Surface:
+    as_of: datetime
+    today: date
+    """Where most of the cells are."""
+    timezone: str
+    layout: Mapping[str, Any]
+    """Where the images and squares lie, and the colours."""
+    diseases: Mapping[str, DiseaseSurface]
+    """By key. One that is out of season or region everywhere is left out."""
+
+    def described(self, abouts: Sequence[About]) -> dict[str, Any]:
+        own = self.diseases
+        return {
+            **{name: getattr(self, name) for name in ("as_of", "today", "timezone")},
+            **self.layout,
+            "most_urgent": max(own, key=lambda key: own[key].alarm, default=None),
+            "diseases": {a.key: own[a.key].described(a) for a in abouts if a.key in own},
+        }

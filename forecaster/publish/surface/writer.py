@@ -1,0 +1,153 @@
+"""Writes the folder `surface/` from the grid's stored results."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass
+from datetime import date
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from forecaster.diseases.protocol import Disease
+from forecaster.models.levels import Level
+from forecaster.publish.edition import Edition
+from forecaster.publish.encoding import as_script, to_json
+from forecaster.publish.surface.area_csv import AreaCsv
+from forecaster.publish.surface.areas import Areas
+from forecaster.publish.surface.extent import Extent
+from forecaster.publish.surface.raster import COLOURS, STRIPE, Raster
+from forecaster.publish.surface.readings import Readings
+from forecaster.publish.surface.remarks import Districts
+from forecaster.publish.surface.summary import FOLDER, DiseaseSurface, Surface
+from forecaster.publish.surface.taps import Squares, packed
+from forecaster.publish.towns import TOWNS, towns_file, towns_on_grid
+from forecaster.store.grid_risk import GridRisk, Layers
+from forecaster.weather.cells import Cells
+
+# NumPy, zlib and the disk release the interpreter's lock. Each thread holds a layer's pixels.
+_THREADS = min(4, os.cpu_count() or 1)
+
+
+def write_surface(
+    write: Callable[[str, bytes], None], edition: Edition, cells: Cells, stored: GridRisk
+) -> Surface:
+    """`write` takes a path within the site, and may be called from several threads."""
+    extent = Extent.of(cells)
+    towns = towns_on_grid(cells, extent.box)
+    areas = Areas(cells, towns)
+    as_of = stored.run.as_of
+    names = {name: None for layers in stored.run.layers for name in layers.variants[0]}
+    shared = _Shared(
+        write,
+        edition.run.id,
+        stored,
+        as_of.astimezone(cells.main_zone).date(),
+        Raster(cells, extent),
+        Squares(extent),
+        Districts(cells),
+        areas,
+        AreaCsv(areas, list(names), as_of, edition.simulated),
+    )
+    write(TOWNS, as_script(TOWNS, to_json(towns_file(towns, cells))))
+    shared.script("areas", {"areas": list(map(tuple, areas.listed))})
+    for number, members in shared.squares.cells.items():
+        shared.script(f"cells.{number}", shared.squares.centres(members))
+
+    scored = [d for d in edition.setup.diseases if d.about.key in stored.layers]
+    diseases, todays_rows = {}, []
+    with ThreadPoolExecutor(_THREADS) as threads:
+        for disease in scored:
+            files = _DiseaseFiles(shared, disease, stored.layers[disease.about.key])
+            diseases[disease.about.key], rows = files.write(threads)
+            todays_rows += rows
+    write(f"{FOLDER}/counties.csv", shared.table.file(todays_rows))
+
+    layout = {
+        "corners": shared.raster.corners,
+        "size": shared.raster.size,
+        "colours": {level.label: colour for level, colour in COLOURS.items()},
+        "stripe": STRIPE,
+        "squares": shared.squares.described(),
+        "area_kinds": sorted({area.kind for area in areas.listed}),
+    }
+    return Surface(as_of, shared.today, str(cells.main_zone), layout, diseases)
+
+
+@dataclass(frozen=True)
+class _Shared:
+    """What every disease's files need."""
+
+    write: Callable[[str, bytes], None]
+    run: int
+    stored: GridRisk
+    today: date
+    raster: Raster
+    squares: Squares
+    districts: Districts
+    areas: Areas
+    table: AreaCsv
+
+    def script(self, name: str, content: dict[str, Any]) -> None:
+        path = f"{FOLDER}/{name}.js"
+        self.write(path, as_script(path, to_json({"run": self.run, **content})))
+
+
+class _DiseaseFiles:
+    def __init__(self, shared: _Shared, disease: Disease, layers: Layers) -> None:
+        self._shared, self._about, self._layers = shared, disease.about, layers
+        every = product(range(len(layers.variants)), range(layers.days))
+        codes = (shared.stored.read(layers.key, *layer).codes for layer in every)
+        self._readings = Readings(disease.about, codes)
+        self._level_of = np.array([reading.level for reading in self._readings.listed], np.uint8)
+        self._remarks = shared.districts.remarks(disease, layers.variants[layers.usual])
+        self._area_remarks = self._remarks.of_cell[shared.areas.examples]
+        self._area_caveats = [self._remarks.listed[n].caveats for n in self._area_remarks]
+
+    def write(self, threads: Executor) -> tuple[DiseaseSurface, Sequence[bytes]]:
+        """Gives what the page must know first, and today's rows of the table."""
+        layers, today = self._layers, self._shared.today
+        # Only a date that the reader can choose needs an image.
+        drawn = layers.dates if self._about.display.what_if else [today]
+        todays_rows: list[bytes] = []
+        alarm = 0.0
+        for day, (rows, share) in zip(drawn, threads.map(self._write_day, drawn), strict=True):
+            if day == today:
+                todays_rows, alarm = rows, share
+        list(threads.map(self._write_square, *zip(*self._shared.squares.cells.items(), strict=True)))
+        self._shared.script(f"{layers.key}.readings", {"readings": list(map(tuple, self._readings.listed))})
+        return DiseaseSurface(layers, drawn, self._remarks.listed, alarm), todays_rows
+
+    def _write_day(self, day: date) -> tuple[list[bytes], float]:
+        """Gives its rows, and the share of cells above low in the usual variant."""
+        shared, layers, readings = self._shared, self._layers, self._readings
+        rows, alarm = [], 0.0
+        for number, variant in enumerate(layers.variants):
+            codes = shared.stored.read(layers.key, number, layers.column(day)).codes
+            levels = self._level_of.take(readings.number_of.take(codes))
+            name = f"{layers.key}.{day}.{number}"
+            shared.write(f"{FOLDER}/{name}.png", shared.raster.png(levels))
+            summary = shared.areas.summary(codes, levels, readings)
+            content = {
+                "reading": readings.number_of_rank[summary.rank],
+                "rank": summary.rank,
+                "percents": summary.percents,
+                "remark": self._area_remarks,
+            }
+            shared.script(name, content)
+            layer = layers.key, day, variant
+            rows.append(shared.table.rows(layer, summary, readings, self._area_caveats))
+            if number == layers.usual:
+                alarm = np.count_nonzero(levels > Level.LOW.value) / len(levels)
+        shared.write(f"{FOLDER}/{layers.key}.{day}.csv", shared.table.file(rows))
+        return rows if day == shared.today else [], alarm
+
+    def _write_square(self, number: int, cells: NDArray[np.intp]) -> None:
+        codes = self._shared.stored.read(self._layers.key, cells=cells).codes
+        content = {
+            "readings": packed(self._readings.number_of.take(codes)),
+            "remarks": packed(self._remarks.of_cell[cells]),
+        }
+        self._shared.script(f"{self._layers.key}.square.{number}", content)
