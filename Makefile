@@ -8,6 +8,10 @@ BIN := .venv/bin
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[test]'
 	touch $@
 
+node_modules/installed: package.json
+	npm install --silent --no-audit --no-fund --ignore-scripts
+	touch $@
+
 install: .venv/installed
 
 demo: install
@@ -16,9 +20,10 @@ demo: install
 test: install
 	$(BIN)/pytest --numprocesses auto
 
-lint: install
+lint: install node_modules/installed
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[lint,postgres,cluster]'
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint --max-warnings 0

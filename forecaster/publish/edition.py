@@ -63,7 +63,9 @@ class Edition:
             "replay": self.replay,
         }
 
-    def header(self, public: Sequence[SiteRisk], credits: Collection[str], grid_day: date | None = None) -> Header:
+    def header(
+        self, public: Sequence[SiteRisk], credits: Collection[str], grid_day: date | None = None
+    ) -> Header:
         """All that is said of the run as a whole. `grid_day` is today on the grid, if any."""
         credited = {*credits, *(result.station.credit for result in public)}
         return {

@@ -20,13 +20,13 @@ from forecaster.publish.staging import Staging, site_lock
 from forecaster.publish.surface.summary import FOLDER as SURFACE_FOLDER
 from forecaster.publish.surface.summary import Surface
 from forecaster.publish.towns import TOWNS, towns_file, towns_near
-from forecaster.store.grid_risk import GridRisk
-from forecaster.weather.cells import Cells
 from forecaster.publish.what_if import WhatIfLayers, layer_path, what_if_tables
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup
+from forecaster.store.grid_risk import GridRisk
 from forecaster.store.history import load_history
 from forecaster.store.runs import Run
+from forecaster.weather.cells import Cells
 from forecaster.weather.station import StationWeather
 
 # Up to here each site's files have a twin that lets its page open straight from disk.
@@ -134,7 +134,9 @@ class SiteWriter:
         """One control chooses the date for the sites and the surface, so it offers both's."""
         on_grid = self._surface.diseases if self._surface else {}
         return {
-            key: WhatIfLayers(self._what_if.get(key, {}), on_grid[key].drawn if key in on_grid else ())
+            key: WhatIfLayers(
+                self._what_if.get(key, {}), on_grid[key].drawn if key in on_grid else ()
+            )
             for key in (about.key for about in self._edition.diseases if about.display.what_if)
         }
 

@@ -70,7 +70,7 @@ def _runs(about: About, level: Level, values: list[float]) -> Iterable[tuple[int
     start = 0
     while start < len(values):
         text = _shown(about, level, values[start])
-        stop = bisect_left(values, True, start, key=lambda v: _shown(about, level, v) != text)  # noqa: B023
+        stop = bisect_left(values, True, start, key=lambda v: _shown(about, level, v) != text)
         yield start, stop, text
         start = stop
 

@@ -32,7 +32,10 @@ class Districts:
 
     def remarks(self, disease: Disease, variant: Mapping[str, str]) -> "Remarks":
         fields = [self._field(cell, disease, variant) for cell in self._examples.tolist()]
-        said = [Remark(getattr(disease, "place_caveats", lambda _: ())(f), disease.field_notes(f)) for f in fields]
+        said = [
+            Remark(getattr(disease, "place_caveats", lambda _: ())(f), disease.field_notes(f))
+            for f in fields
+        ]
         listed = list(dict.fromkeys(said))
         return Remarks(listed, np.array(list(map(listed.index, said)), np.uint8)[self.of_cell])
 

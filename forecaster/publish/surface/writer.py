@@ -116,8 +116,12 @@ class _DiseaseFiles:
         for day, (rows, share) in zip(drawn, threads.map(self._write_day, drawn), strict=True):
             if day == today:
                 todays_rows, alarm = rows, share
-        list(threads.map(self._write_square, *zip(*self._shared.squares.cells.items(), strict=True)))
-        self._shared.script(f"{layers.key}.readings", {"readings": list(map(tuple, self._readings.listed))})
+        list(
+            threads.map(self._write_square, *zip(*self._shared.squares.cells.items(), strict=True))
+        )
+        self._shared.script(
+            f"{layers.key}.readings", {"readings": list(map(tuple, self._readings.listed))}
+        )
         return DiseaseSurface(layers, drawn, self._remarks.listed, alarm), todays_rows
 
     def _write_day(self, day: date) -> tuple[list[bytes], float]:

@@ -1,0 +1,156 @@
+import csv
+import errno
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from forecaster.diseases.kinds import shipped_diseases
+from forecaster.models.levels import Level
+from forecaster.publish.withdrawal import withdraw
+from forecaster.weather.wetness import WetnessRule
+from tests.publish.surface.painted import (
+    TODAY,
+    USUAL,
+    content,
+    lattice,
+    publish,
+    red_river,
+    speckled,
+    unpacked,
+)
+
+ABOUTS = {disease.about.key: disease.about for disease in shipped_diseases(WetnessRule())}
+
+
+def table(site, name="counties.csv"):
+    with (site / "surface" / name).open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize(("key", "variants", "top"), [("fhb", 8, 1), ("nlb", 1, 40)])
+def test_a_tap_holds_each_cells_level_and_its_value_as_a_site_writes_it(office, key, variants, top):
+    cells, about = red_river(), ABOUTS[key]
+    values = speckled(cells, range(variants), top)
+    values[..., ::7] = np.nan
+    caveat = np.arange(len(cells)) % 3 == 0
+    site, stored = publish(office, cells, {key: values}, no_forecast=caveat)
+    readings = content(site, f"surface/{key}.readings.js")["readings"]
+    seen = set()
+    for square in content(site, "overview.js")["surface"]["squares"]["numbers"]:
+        centres = content(site, f"surface/cells.{square}.js")
+        own = cells.index_at(*(np.cumsum(centres[n]) / centres["scale"] for n in ("north", "east")))
+        seen |= set(own)
+        risks = stored.read(key, cells=own)
+        packed = content(site, f"surface/{key}.square.{square}.js")["readings"]
+        numbers = unpacked(packed, risks.codes.size)
+        arrays = numbers, risks.level.ravel(), risks.value.ravel(), risks.no_forecast.ravel()
+        for number, level, value, no_forecast in zip(*(a[::5].tolist() for a in arrays), strict=True):
+            texts = {about.measure.shown(value, scale.cut_points) for scale in about.scales}
+            said_level, text, _, caveats = readings[number]
+            assert (said_level, caveats) == (level, ["no forecast"] * no_forecast)
+            assert text in (texts if level > Level.NO_DATA else {""})
+    assert seen == set(range(len(cells)))
+
+
+def test_a_value_just_under_a_cut_point_is_not_rounded_up_to_it(office):
+    cells, cuts = lattice(-97, 47, -97, 47, 0.1), ABOUTS["nlb"].scales[0].cut_points
+    site, _ = publish(office, cells, {"nlb": np.full((1, 3, 1), cuts.high - 0.003)})
+    ((level, text, _, _),) = content(site, "surface/nlb.readings.js")["readings"]
+    assert level == Level.MODERATE and float(text) == pytest.approx(cuts.high - 0.01)
+
+
+def test_a_county_has_its_worst_cell_and_is_never_low_while_any_of_it_is_unknown(office):
+    cells = red_river()
+    values = np.full((8, 3, len(cells)), 0.01)
+    casselton, hawley = cells.index_at([46.90, 46.88], [-97.21, -96.32])
+    values[USUAL, TODAY, casselton], values[USUAL, TODAY, hawley] = 0.8123, np.nan
+    site, _ = publish(office, cells, {"fhb": values})
+    rows = {(r["name"], r["wheat_type"], r["resistance"]): r for r in table(site)}
+    cass, clay = rows["Cass County", "winter", "S"], rows["Clay County", "winter", "S"]
+    assert (cass["fips"], cass["date"], cass["level"]) == ("38017", "2019-06-20", "high")
+    assert (cass["value"], cass["high_pct"], cass["low_pct"]) == ("0.8123", "1", "99")
+    # The Census gives Cass County 4,580 square km. Here a cell is 2.35 km across.
+    assert int(cass["cells"]) * 2.35**2 == pytest.approx(4580, rel=0.03)
+    assert (clay["level"], clay["value"], clay["no_data_pct"]) == ("no_data", "", "1")
+    assert rows["Cass County", "spring", "S"]["low_pct"] == "100"
+    assert table(site, "fhb.2019-06-20.csv") == table(site)
+    assert {row["level"] for row in table(site, "fhb.2019-06-21.csv")} == {"low"}
+
+
+def test_a_county_that_is_cut_says_so_and_a_mere_strip_is_left_out(office):
+    cells = lattice(-97.7, 46.6, -96.6, 47.25, 0.02)
+    site, _ = publish(office, cells, {"nlb": speckled(cells, [{}])})
+    assert [row["name"] for row in table(site)] == ["Clay County (part)", "Cass County"]
+
+
+def test_a_county_that_is_smaller_than_a_cell_still_has_a_row(office):
+    cells = lattice(-79, 37, -78, 39, 1.0)
+    site, _ = publish(office, cells, {"nlb": speckled(cells, [{}])})
+    assert "51540" in {row["fips"] for row in table(site)}
+
+
+def test_abroad_the_table_lists_towns_and_the_model_claims_no_us_record(office):
+    cells = lattice(-7.5, 52.5, -6.5, 53, 0.1)
+    site, _ = publish(office, cells, {"fhb": speckled(cells)})
+    carlow = next(row for row in table(site) if row["name"] == "Carlow")
+    assert (carlow["region"], carlow["caveats"]) == ("Leinster", "model untested here")
+    card = json.dumps(content(site, "overview.js")["diseases"][0]["card"])
+    assert "no track record" in card and "Trials that had an epidemic" not in card
+
+
+def test_the_search_knows_the_towns_of_the_grid_alone(office):
+    cells = red_river()
+    site, _ = publish(office, cells, {})
+    names = content(site, "towns.js")["name"]
+    assert names[0] == "Fargo" and {"Casselton", "Cass County"} <= set(names)
+    assert "Grand Forks" not in names
+
+
+def test_a_grid_with_no_sites_keeps_the_notes_for_everywhere(office):
+    office.write_table("notes.csv", [{"author": "Desk", "date": "2019-06-19", "text": "Scout"}])
+    office.configure('notes = "notes.csv"')
+    cells = red_river()
+    site, _ = publish(office, cells, {"fhb": speckled(cells)})
+    towns = content(site, "towns.js")
+    withdraw(site, ["gone"])
+    assert [note["text"] for note in content(site, "overview.js")["notes"]] == ["Scout"]
+    assert content(site, "towns.js") == towns
+
+
+def test_a_full_disk_leaves_the_old_surface_as_it_was(office, monkeypatch):
+    def files():
+        return {path: path.read_bytes() for path in site.rglob("*") if path.is_file()}
+
+    cells = red_river()
+    site, _ = publish(office, cells, {"fhb": speckled(cells)})
+    before, write = files(), Path.write_bytes
+
+    def write_until_full(path, data):
+        if path.name == "fhb.2019-06-20.3.png":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    monkeypatch.setattr(Path, "write_bytes", write_until_full)
+    with pytest.raises(OSError, match="No space left"):
+        publish(office, cells, {"fhb": speckled(cells, top=0.1)})
+    assert files() == before
+
+
+def test_without_a_grid_the_towns_are_those_around_public_sites_alone(office):
+    office.write_weather()
+    office.write_sites(
+        {"site": "fargo", "latitude": 46.9, "longitude": -96.8},
+        {"site": "urbana", "latitude": 40.1, "longitude": -88.2},
+        {"site": "ames", "latitude": 42.0, "longitude": -93.6, "public": "no"},
+    )
+    office.replay("2019-06-20")
+    site = office.data / "site"
+
+    def known():
+        return {"Casselton", "Champaign", "Ames"} & set(content(site, "towns.js")["name"])
+
+    assert known() == {"Casselton", "Champaign"}
+    withdraw(site, ["urbana"])
+    assert known() == {"Casselton"}
