@@ -38,10 +38,10 @@ def place_in(url):
     return map(float, re.search(r"place=([\d.-]+)_([\d.-]+)", url).groups())
 
 
-@pytest.mark.parametrize(("screen", "from_disk"), [("desktop", True), ("phone", False)])
-def test_a_tap_gives_the_risk_and_course_and_a_link_that_reopens_it(visit, valley, screen, from_disk):
+@pytest.mark.parametrize("screen", ["desktop", "phone"])
+def test_a_tap_gives_the_risk_and_course_and_a_link_that_reopens_it(visit, valley, screen):
     cells, site, stored = valley
-    visitor = visit(site, screen, from_disk)
+    visitor = visit(site, screen)
     page = visitor.open("#disease=fhb")
     visitor.check_page()
     assert not [name for name in visitor.requested if re.search("towns|square|cells", name)]
@@ -70,10 +70,10 @@ def test_a_tap_gives_the_risk_and_course_and_a_link_that_reopens_it(visit, valle
     assert shown(page)[1] == pytest.approx(stored.read("nlb", 0, TODAY, cell).value, abs=0.051)
 
 
-def test_the_page_and_python_agree_on_the_cell_of_any_place(visit, office):
+def test_the_page_and_python_agree_on_the_cell_of_any_place_also_from_disk(visit, office):
     cells = lattice(-99, 44, -95.5, 47.5, 0.05)
     site, stored = publish(office, cells, {"fhb": speckled(cells)})
-    page = visit(site).open()
+    page = visit(site, from_disk=True).open()
     random = np.random.default_rng(0)
     # Half lie along the seam between two squares of the tap files.
     norths = [*random.uniform(44, 47.5, 12), *random.uniform(46.3, 46.6, 12)]

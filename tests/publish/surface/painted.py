@@ -48,8 +48,7 @@ def speckled(cells, variants=VARIANTS, top=0.6):
 
 def publish(office, cells, values, off_season=False, no_forecast=False, scored=NOW):
     """`values` are by disease, and NaN for no data. Gives the site's folder and the stored grid."""
-    office.write_sites({"site": "unused"})
-    office.write_weather()
+    office.write_sites({"site": "unused", "station": ""})
     setup = replace(load_setup(office.config), sites=[])
     abouts = {disease.about.key: disease.about for disease in setup.diseases}
     layers = tuple(
