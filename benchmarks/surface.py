@@ -47,14 +47,18 @@ def store_made_up_risk(folder, cells, abouts):
     waves = random.normal(0, np.geomspace(0.1, 8, 24), (3, 24))
     with writing_grid_risk(folder, GridRun(NOW, len(cells), "", tuple(layers)), abouts) as writer:
         for tile in cells.tiles:
-            phase = np.outer(cells.latitude[tile], waves[0]) + np.outer(cells.longitude[tile], waves[1])
+            phase = np.outer(cells.latitude[tile], waves[0]) + np.outer(
+                cells.longitude[tile], waves[1]
+            )
             days = np.arange(DAYS)[:, None, None] * 0.3 * waves[2].clip(-1, 1)
             field = np.sin(phase + days) @ np.geomspace(0.6, 0.08, 24)
             field += random.normal(0, 0.08, field.shape[1])
             for about, own in zip(abouts, layers, strict=True):
                 cuts = about.scales[0].cut_points
                 shift = 0.15 * np.arange(len(own.variants))[:, None, None]
-                value = (3 * cuts.high / (1 + np.exp(1.3 + shift - field))).clip(0, about.measure.top)
+                value = (3 * cuts.high / (1 + np.exp(1.3 + shift - field))).clip(
+                    0, about.measure.top
+                )
                 risks = CellRisks.of(about.measure, value, cuts.levels(value.round(4)))
                 writer.write(about.key, tile.start, risks)
     return open_grid_risk(folder)
@@ -74,7 +78,9 @@ def report_loads(site):
         quiet = ["--disable-background-networking", "--disable-component-update"]
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
         page = browser.new_page(viewport={"width": 1440, "height": 900})
-        page.on("request", lambda request: urls.append(request.url.partition("?")[0].partition("#")[0]))
+        page.on(
+            "request", lambda request: urls.append(request.url.partition("?")[0].partition("#")[0])
+        )
         print(f"first load: {loaded(page, '#disease=fhb'):.0f} kB with gzip")
         tap = "#disease=fhb&at=40_-97_4&place=46.9_-97.2"
         print(f"a tap in North Dakota: {loaded(page, tap):.0f} kB more")

@@ -35,9 +35,9 @@ def overview(
     diseases, columns = [], {}
     for disease in edition.setup.diseases:
         key = disease.about.key
-        on_grid = surface.diseases[key].remarks if surface and key in surface.diseases else ()
+        on_grid = surface.diseases[key].caveats if surface and key in surface.diseases else ()
         # What the card may claim for the model depends on the grid's places as on the sites'.
-        cells = [Risk(disease.about, Level.NO_DATA, "", place_caveats=r.caveats) for r in on_grid]
+        cells = [Risk(disease.about, Level.NO_DATA, "", place_caveats=own) for own in on_grid]
         described = _described(disease, [*risks[key], *cells])
         columns[key] = {**_risk_columns(risks[key]), "rank": ranks[key]}
         if layers := what_if.get(key):

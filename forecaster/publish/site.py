@@ -97,11 +97,14 @@ class SiteWriter:
         self._credits |= pages.credits
 
     def add_surface(self, cells: Cells, stored: GridRisk, credits: Collection[str] = ()) -> None:
-        """The grid's risk, for under the sites. If it fails, `publish` says so."""
+        """The grid's risk, for under the sites. If it fails, the rest can still be published."""
         from forecaster.publish.surface.writer import write_surface
 
-        with self._staging.keeping_failure():
+        try:
             self._surface = write_surface(self._staging.write, self._edition, cells, stored)
+        except Exception:
+            self._staging.empty(SURFACE_FOLDER)
+            raise
         self._credits.update(credits)
 
     def publish(self, results: Sequence[SiteRisk]) -> None:

@@ -35,6 +35,10 @@ class Staging:
     def write(self, name: str, content: bytes) -> None:
         (self.path / name).write_bytes(content)
 
+    def empty(self, folder: str) -> None:
+        for path in self.path.glob(f"{folder}/*"):
+            path.unlink()
+
     @contextmanager
     def keeping_failure(self) -> Iterator[None]:
         """The first error is kept in `failure`, and a full disk gets its space back."""

@@ -10,6 +10,7 @@ from forecaster.models.levels import Level
 from forecaster.places.counties import points_by_county
 from forecaster.places.place import Place
 from forecaster.publish.surface.readings import Readings
+from forecaster.publish.surface.remarks import MORE_THAN_A_BORDER
 from forecaster.weather.cells import Cells
 
 MOST_TOWNS = 500
@@ -84,6 +85,9 @@ def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
 
 def _towns_abroad(cells: Cells, towns: Sequence[Place]) -> list[tuple[Area, NDArray[np.intp]]]:
     """The largest town of each cell, for the `MOST_TOWNS` largest."""
+    outside = np.array([country != "US" for country in cells.countries])[cells.zone_number]
+    if outside.mean() <= MORE_THAN_A_BORDER:
+        return []
     abroad = sorted((t for t in towns if t.country != "United States"), key=lambda t: -t.population)
     numbers = cells.index_at([t.latitude for t in abroad], [t.longitude for t in abroad])
     largest: dict[int, Place] = {}

@@ -17,9 +17,13 @@ class DiseaseSurface:
     layers: Layers
     drawn: Sequence[date]
     """The dates that have an image and a table."""
+    usual_day: date
+    """The one that is shown until the reader chooses."""
     remarks: Sequence[Remark]
+    caveats: Sequence[tuple[str, ...]]
+    """Each set that holds for a fair part of the map; that may be an empty one."""
     alarm: float
-    """The share of cells that are moderate or high today."""
+    """The share of cells that are moderate or high on that day."""
 
     def described(self, about: About) -> dict[str, Any]:
         variants, what_if = self.layers.variants, about.display.what_if
@@ -28,11 +32,17 @@ class DiseaseSurface:
         return {
             "dates": self.layers.dates,
             "drawn": self.drawn,
+            "usual_day": self.usual_day,
             "variants": variants,
             "usual": self.layers.usual,
             "choices": {name: list({v[name]: None for v in variants}) for name in others},
             "remarks": [remark._asdict() for remark in self.remarks],
+            "warning": self._warning(),
         }
+
+    def _warning(self) -> str:
+        said = "; ".join(dict.fromkeys(caveat for own in self.caveats for caveat in own))
+        return said if not said or all(self.caveats) else f"in some places: {said}"
 
 
 @dataclass(frozen=True)

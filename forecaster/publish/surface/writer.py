@@ -29,6 +29,7 @@ from forecaster.weather.cells import Cells
 
 # NumPy, zlib and the disk release the interpreter's lock. Each thread holds a layer's pixels.
 _THREADS = min(4, os.cpu_count() or 1)
+_OUTLOOK_FROM_DAYS = 2
 
 
 def write_surface(
@@ -107,27 +108,39 @@ class _DiseaseFiles:
         self._area_caveats = [self._remarks.listed[n].caveats for n in self._area_remarks]
 
     def write(self, threads: Executor) -> tuple[DiseaseSurface, Sequence[bytes]]:
-        """Gives what the page must know first, and today's rows of the table."""
-        layers, today = self._layers, self._shared.today
+        """Gives what the page must know first, and the table's rows for the usual day."""
+        layers, squares, remarks = self._layers, self._shared.squares.cells, self._remarks
+        usual_day, usual_rows = self._usual_day(), []
         # Only a date that the reader can choose needs an image.
-        drawn = layers.dates if self._about.display.what_if else [today]
-        todays_rows: list[bytes] = []
-        alarm = 0.0
-        for day, (rows, share) in zip(drawn, threads.map(self._write_day, drawn), strict=True):
-            if day == today:
-                todays_rows, alarm = rows, share
-        list(
-            threads.map(self._write_square, *zip(*self._shared.squares.cells.items(), strict=True))
-        )
-        self._shared.script(
-            f"{layers.key}.readings", {"readings": list(map(tuple, self._readings.listed))}
-        )
-        return DiseaseSurface(layers, drawn, self._remarks.listed, alarm), todays_rows
+        drawn = layers.dates if self._about.display.what_if else [usual_day]
+        for day, rows in zip(drawn, threads.map(self._write_day, drawn), strict=True):
+            usual_rows += rows if day == usual_day else []
+        list(threads.map(self._write_square, squares, squares.values()))
+        readings = list(map(tuple, self._readings.listed))
+        self._shared.script(f"{layers.key}.readings", {"readings": readings})
+        alarm = float(np.mean(self._levels(usual_day) > Level.LOW.value))
+        caveats = remarks.widespread()
+        return DiseaseSurface(layers, drawn, usual_day, remarks.listed, caveats, alarm), usual_rows
 
-    def _write_day(self, day: date) -> tuple[list[bytes], float]:
-        """Gives its rows, and the share of cells above low in the usual variant."""
+    def _usual_day(self) -> date:
+        """Today. Without a forecast the weather may not reach today as a stage's date; then, as at
+        a site, the latest date that it does reach stands in."""
+        dates = self._layers.dates
+        today = min(max(self._shared.today, dates[0]), dates[-1])
+        recent = [day for day in dates[::-1] if 0 <= (today - day).days <= _OUTLOOK_FROM_DAYS]
+        if not self._about.dated_by or Level.NO_DATA.value not in self._levels(today):
+            return today
+        scored = [np.count_nonzero(self._levels(day) > Level.NO_DATA.value) for day in recent]
+        return next(day for day, n in zip(recent, scored, strict=True) if 2 * n >= max(scored))
+
+    def _levels(self, day: date) -> NDArray[np.uint8]:
+        layers = self._layers
+        return self._shared.stored.read(layers.key, layers.usual, layers.column(day)).level
+
+    def _write_day(self, day: date) -> list[bytes]:
+        """Gives its rows of the table."""
         shared, layers, readings = self._shared, self._layers, self._readings
-        rows, alarm = [], 0.0
+        rows = []
         for number, variant in enumerate(layers.variants):
             codes = shared.stored.read(layers.key, number, layers.column(day)).codes
             levels = self._level_of.take(readings.number_of.take(codes))
@@ -143,10 +156,8 @@ class _DiseaseFiles:
             shared.script(name, content)
             layer = layers.key, day, variant
             rows.append(shared.table.rows(layer, summary, readings, self._area_caveats))
-            if number == layers.usual:
-                alarm = np.count_nonzero(levels > Level.LOW.value) / len(levels)
         shared.write(f"{FOLDER}/{layers.key}.{day}.csv", shared.table.file(rows))
-        return rows if day == shared.today else [], alarm
+        return rows
 
     def _write_square(self, number: int, cells: NDArray[np.intp]) -> None:
         codes = self._shared.stored.read(self._layers.key, cells=cells).codes

@@ -25,7 +25,9 @@ def valley(chromium, office):
 def shown(page):
     """The card's level and number."""
     page.wait_for_selector("main[aria-busy=false]")
-    word, number = re.match(r"(\w+)\W*([\d.]+)", page.locator(".place-answer").inner_text()).groups()
+    word, number = re.match(
+        r"(\w+)\W*([\d.]+)", page.locator(".place-answer").inner_text()
+    ).groups()
     return Level[word.upper()], float(number)
 
 
@@ -103,7 +105,10 @@ def test_the_keyboard_alone_reaches_a_place_by_the_map_and_by_search(visit, vall
     page.get_by_role("button", name="Close this place").press("Enter")
     expect(page.locator(".place-card")).to_be_hidden()
     expect(page.get_by_role("searchbox")).to_be_focused()
-    for typed, offered in {"Cass Co, ND": "Cass County, ND", "46.9 N 97 W": "46.9000, -97.0000"}.items():
+    for typed, offered in {
+        "Cass Co, ND": "Cass County, ND",
+        "46.9 N 97 W": "46.9000, -97.0000",
+    }.items():
         page.get_by_role("searchbox").fill(typed)
         expect(page.locator(".places-found a")).to_have_text([offered])
 
@@ -113,7 +118,9 @@ def test_the_table_by_county_says_what_its_csv_says(visit, valley):
     with page.expect_download() as download:
         page.get_by_role("link", name="Download CSV").click()
     rows = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    own = [r for r in rows if (r["wheat_type"], r["resistance"], r["region"]) == ("spring", "MS", "ND")]
+    own = [
+        r for r in rows if (r["wheat_type"], r["resistance"], r["region"]) == ("spring", "MS", "ND")
+    ]
     own.sort(key=lambda row: -float(row["value"]))
     expect(page.locator("tbody a")).to_have_text([row["name"] for row in own])
     first = page.locator("tbody tr").first

@@ -21,7 +21,9 @@ def drawn_at(site, name, latitudes, longitudes):
     """The palette numbers that a web map shows at some places, by EPSG:3857's own formula."""
     (south, west), (north, east) = content(site, "overview.js")["surface"]["corners"]
     pixels = np.array(Image.open(site / "surface" / name))
-    top, bottom, y = (np.log(np.tan(np.pi / 4 + np.radians(n) / 2)) for n in (north, south, latitudes))
+    top, bottom, y = (
+        np.log(np.tan(np.pi / 4 + np.radians(n) / 2)) for n in (north, south, latitudes)
+    )
     rows = (top - y) / (top - bottom) * pixels.shape[0]
     columns = (np.asarray(longitudes) - west) % 360 / (east - west) * pixels.shape[1]
     return pixels[rows.astype(int), columns.astype(int)]

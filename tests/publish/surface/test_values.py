@@ -46,7 +46,9 @@ def test_a_tap_holds_each_cells_level_and_its_value_as_a_site_writes_it(office, 
         packed = content(site, f"surface/{key}.square.{square}.js")["readings"]
         numbers = unpacked(packed, risks.codes.size)
         arrays = numbers, risks.level.ravel(), risks.value.ravel(), risks.no_forecast.ravel()
-        for number, level, value, no_forecast in zip(*(a[::5].tolist() for a in arrays), strict=True):
+        for number, level, value, no_forecast in zip(
+            *(a[::5].tolist() for a in arrays), strict=True
+        ):
             texts = {about.measure.shown(value, scale.cut_points) for scale in about.scales}
             said_level, text, _, caveats = readings[number]
             assert (said_level, caveats) == (level, ["no forecast"] * no_forecast)
@@ -117,6 +119,16 @@ def test_a_grid_with_no_sites_keeps_the_notes_for_everywhere(office):
     withdraw(site, ["gone"])
     assert [note["text"] for note in content(site, "overview.js")["notes"]] == ["Scout"]
     assert content(site, "towns.js") == towns
+
+
+def test_the_map_opens_on_the_latest_flowering_date_that_the_weather_reaches(office):
+    cells = red_river()
+    values = {"fhb": speckled(cells), "nlb": speckled(cells, [{}])}
+    for own in values.values():
+        own[:, TODAY:] = np.nan
+    site, _ = publish(office, cells, values)
+    shown = {(row["disease"], row["date"], row["level"] == "no_data") for row in table(site)}
+    assert shown == {("fhb", "2019-06-19", False), ("nlb", "2019-06-20", True)}
 
 
 def test_a_full_disk_leaves_the_old_surface_as_it_was(office, monkeypatch):

@@ -74,7 +74,7 @@ export function areaTable(overview) {
     const noun = ordered.length === 1 ? ordered[0].kind : areasInWords(surface);
     return [
       html("a", { href, download: `${disease.key}-${day}.csv` }, "Download CSV"),
-      `${wholeNumber(ordered.length)} ${noun}, the most urgent first`,
+      ordered.length ? `${wholeNumber(ordered.length)} ${noun}, the most urgent first` : "No match.",
       html("small", {}, shadingInWords(shading)),
     ];
   }

@@ -45,7 +45,7 @@ function courseBars(surface, { disease, day: chosen }, days) {
   const title = `By ${disease.dated_by ? `${disease.dated_by} date` : "day"}`;
   const forecast = days.some(({ day, text }) => text && day > surface.today);
   return [
-    html("h3", {}, title, forecast && html("small", {}, "Days ahead rest on the forecast.")),
+    html("h3", {}, title, forecast && html("small", {}, "Later dates rest more on the forecast.")),
     html("ol", { class: "day-bars" }, bars),
   ];
 }

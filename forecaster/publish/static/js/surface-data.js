@@ -24,7 +24,7 @@ export function shadingOf({ surface }, { disease, date, variant }, view) {
   const number = own.variants.findIndex((each) =>
     Object.entries(wanted).every(([name, value]) => each[name] === value),
   );
-  const day = date ?? surface.today;
+  const day = date ?? own.usual_day;
   const file = own.drawn.includes(day) ? `${disease.key}.${day}.${number}` : null;
   return { ...own, disease, day, wanted, number, file };
 }

@@ -41,11 +41,9 @@ function shadingChoices(surface) {
 function shadingCaption(shading, said) {
   if (!shading) return "No shading: this disease is out of season or region across the map.";
   if (!shading.file) return "No shading: the grid is not scored for this date.";
-  const caveats = new Set(shading.remarks.flatMap((remark) => remark.caveats));
-  const where = shading.remarks.every((remark) => remark.caveats.length) ? "" : "In some places: ";
   return [
     !said && [html("strong", {}, "Shading. "), shadingInWords(shading), " "],
-    caveats.size > 0 && html("strong", {}, capitalised(`${where}${[...caveats].join("; ")}. `)),
+    shading.warning && html("strong", {}, `${capitalised(shading.warning)}. `),
     "Tap any place for its risk.",
   ];
 }
