@@ -20,6 +20,7 @@ benchmarks = {
     "commands": [],
     "nightly_run": [],
     "map_site": [] if shutil.which("chromium") else "chromium",
+    "surface": [] if shutil.which("chromium") else "chromium",
     "serving": [] if shutil.which("wrk") else "wrk",
     "tree_count": data or "DATA",
     "recipes": data or "DATA",
