@@ -13,7 +13,7 @@ from forecaster.places.names import PLAIN_LETTERS, SHORT_FORMS
 from forecaster.places.place import Box, Place
 from forecaster.weather.cells import Cells
 
-TOWNS = "towns.js"
+TOWNS = "assets/towns.js"
 # Whole degrees, so that the edge of the list does not mark out a site.
 _NEIGHBOURS = list(product((-1, 0, 1), repeat=2))
 # Ten metres.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from forecaster.diseases.protocol import Disease
 from forecaster.models.levels import Level
-from forecaster.publish.edition import Edition
+from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import as_script, to_json
 from forecaster.publish.surface.area_csv import AreaCsv
 from forecaster.publish.surface.areas import Areas
@@ -43,7 +43,7 @@ def write_surface(
     names = {name: None for layers in stored.run.layers for name in layers.variants[0]}
     shared = _Shared(
         write,
-        edition.run.id,
+        edition.stamp,
         stored,
         as_of.astimezone(cells.main_zone).date(),
         Raster(cells, extent),
@@ -82,7 +82,7 @@ class _Shared:
     """What every disease's files need."""
 
     write: Callable[[str, bytes], None]
-    run: int
+    stamp: Stamp
     stored: GridRisk
     today: date
     raster: Raster
@@ -93,7 +93,7 @@ class _Shared:
 
     def script(self, name: str, content: dict[str, Any]) -> None:
         path = f"{FOLDER}/{name}.js"
-        self.write(path, as_script(path, to_json({"run": self.run, **content})))
+        self.write(path, as_script(path, to_json({**self.stamp, **content})))
 
 
 class _DiseaseFiles:

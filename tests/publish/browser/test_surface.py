@@ -162,7 +162,7 @@ def test_without_a_grid_a_search_for_a_town_offers_the_nearest_sites(visit, offi
     office.replay("2019-06-20")
     visitor = visit(office.data / "site", "phone")
     page = visitor.open()
-    assert "towns.js" not in visitor.requested
+    assert "assets/towns.js" not in visitor.requested
     page.get_by_role("searchbox").fill("St. Joseph, IL")
     page.get_by_role("link", name="Saint Joseph, IL").click()
     expect(page.locator(".nearest a")).to_have_text(["near", "far"])

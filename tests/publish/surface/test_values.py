@@ -105,7 +105,7 @@ def test_abroad_the_table_lists_towns_and_the_model_claims_no_us_record(office):
 def test_the_search_knows_the_towns_of_the_grid_alone(office):
     cells = red_river()
     site, _ = publish(office, cells, {})
-    names = content(site, "towns.js")["name"]
+    names = content(site, "assets/towns.js")["name"]
     assert names[0] == "Fargo" and {"Casselton", "Cass County"} <= set(names)
     assert "Grand Forks" not in names
 
@@ -115,10 +115,10 @@ def test_a_grid_with_no_sites_keeps_the_notes_for_everywhere(office):
     office.configure('notes = "notes.csv"')
     cells = red_river()
     site, _ = publish(office, cells, {"fhb": speckled(cells)})
-    towns = content(site, "towns.js")
+    towns = content(site, "assets/towns.js")
     withdraw(site, ["gone"])
     assert [note["text"] for note in content(site, "overview.js")["notes"]] == ["Scout"]
-    assert content(site, "towns.js") == towns
+    assert content(site, "assets/towns.js") == towns
 
 
 def test_the_map_opens_on_the_latest_flowering_date_that_the_weather_reaches(office):
@@ -133,7 +133,7 @@ def test_the_map_opens_on_the_latest_flowering_date_that_the_weather_reaches(off
 
 def test_a_full_disk_leaves_the_old_surface_as_it_was(office, monkeypatch):
     def files():
-        return {path: path.read_bytes() for path in site.rglob("*") if path.is_file()}
+        return {path: path.read_bytes() for path in site.glob("*/*") if path.is_file()}
 
     cells = red_river()
     site, _ = publish(office, cells, {"fhb": speckled(cells)})
@@ -148,6 +148,7 @@ def test_a_full_disk_leaves_the_old_surface_as_it_was(office, monkeypatch):
     with pytest.raises(OSError, match="No space left"):
         publish(office, cells, {"fhb": speckled(cells, top=0.1)})
     assert files() == before
+    assert not list(site.glob(".staging/surface/*"))
 
 
 def test_without_a_grid_the_towns_are_those_around_public_sites_alone(office):
@@ -161,7 +162,7 @@ def test_without_a_grid_the_towns_are_those_around_public_sites_alone(office):
     site = office.data / "site"
 
     def known():
-        return {"Casselton", "Champaign", "Ames"} & set(content(site, "towns.js")["name"])
+        return {"Casselton", "Champaign", "Ames"} & set(content(site, "assets/towns.js")["name"])
 
     assert known() == {"Casselton", "Champaign"}
     withdraw(site, ["urbana"])

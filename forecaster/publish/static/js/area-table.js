@@ -74,7 +74,9 @@ export function areaTable(overview) {
     const noun = ordered.length === 1 ? ordered[0].kind : areasInWords(surface);
     return [
       html("a", { href, download: `${disease.key}-${day}.csv` }, "Download CSV"),
-      ordered.length ? `${wholeNumber(ordered.length)} ${noun}, the most urgent first` : "No match.",
+      ordered.length
+        ? `${wholeNumber(ordered.length)} ${noun}, the most urgent first`
+        : "No match.",
       html("small", {}, shadingInWords(shading)),
     ];
   }

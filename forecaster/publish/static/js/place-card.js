@@ -53,7 +53,10 @@ function courseBars(surface, { disease, day: chosen }, days) {
 function nearestSites(place, { disease }, risks, units) {
   const here = L.latLng(place.latitude, place.longitude);
   const nearest = risks
-    .map((risk) => ({ risk, km: here.distanceTo([risk.site.latitude, risk.site.longitude]) / 1000 }))
+    .map((risk) => ({
+      risk,
+      km: here.distanceTo([risk.site.latitude, risk.site.longitude]) / 1000,
+    }))
     .sort((a, b) => a.km - b.km)
     .slice(0, NEAREST_SITES);
   const line = ({ risk, km }) => {
@@ -78,7 +81,11 @@ export function placeCard(overview) {
     element.parentElement.querySelector("input").focus({ preventScroll: true });
     adjust({ place: "", name: "" });
   };
-  const button = html("button", { type: "button", "aria-label": "Close this place", onclick: close });
+  const button = html("button", {
+    type: "button",
+    "aria-label": "Close this place",
+    onclick: close,
+  });
   setChildren(element, html("header", {}, html("div", {}, title, where), button), body);
 
   async function answerFor(place, shading) {

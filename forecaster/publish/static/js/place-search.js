@@ -72,13 +72,17 @@ export function placeSearch(overview) {
     const point = typedPoint(query);
     if (point) return [point];
     if (query.trim().length < FEWEST_LETTERS) return [];
-    search ??= gazetteerOf(await loadScript("towns.js", overview.run));
+    search ??= gazetteerOf(await loadScript("assets/towns.js", overview.run));
     return search(query.slice(0, 100));
   }
 
   function offer(place) {
     const label = place.county ? `Middle of ${place.label}` : place.label;
-    const link = html("a", { href: placeLink({ ...place, label }) }, place.label ?? inDegrees(place));
+    const link = html(
+      "a",
+      { href: placeLink({ ...place, label }) },
+      place.label ?? inDegrees(place),
+    );
     return html("li", {}, link);
   }
 
@@ -96,7 +100,8 @@ export function placeSearch(overview) {
         places.length > 0 && [
           html("p", { class: "eyebrow" }, overview.surface ? "Risk at" : "Sites nearest to"),
           html("ul", {}, places.slice(0, MOST_PLACES_OFFERED).map(offer)),
-          more > 0 && html("small", {}, `Type more, or add the state, for ${counted(more, "other")}.`),
+          more > 0 &&
+            html("small", {}, `Type more, or add the state, for ${counted(more, "other")}.`),
         ],
       );
     },

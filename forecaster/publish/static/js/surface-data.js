@@ -33,7 +33,12 @@ async function readingsOf(overview, { disease }) {
   const { readings } = await surfaceFile(overview, `${disease.key}.readings`);
   return (number, remark) => {
     const [code, text, value, caveats] = readings[number];
-    return { level: LEVELS[code], text, value, caveats: text ? caveats.concat(remark.caveats) : [] };
+    return {
+      level: LEVELS[code],
+      text,
+      value,
+      caveats: text ? caveats.concat(remark.caveats) : [],
+    };
   };
 }
 
