@@ -10,6 +10,7 @@ from forecaster.diseases.kinds import shipped_diseases
 from forecaster.models.levels import Level
 from forecaster.publish.withdrawal import withdraw
 from forecaster.weather.wetness import WetnessRule
+from tests.grid_office import add_grid
 from tests.publish.surface.painted import (
     TODAY,
     USUAL,
@@ -167,3 +168,19 @@ def test_without_a_grid_the_towns_are_those_around_public_sites_alone(office):
     assert known() == {"Casselton", "Champaign"}
     withdraw(site, ["urbana"])
     assert known() == {"Casselton"}
+
+
+def test_a_night_with_a_grid_and_no_sites_publishes_its_surface_or_says_that_it_could_not(
+    office, monkeypatch
+):
+    store, record = add_grid(office)
+    store.write(record)
+    site = office.data / "site"
+    assert office.replay("2019-06-20") == {}
+    assert {"fhb", "nlb"} <= set(content(site, "overview.js")["surface"]["diseases"])
+    assert "shading is missing" not in (site / "index.html").read_text("utf-8")
+
+    monkeypatch.setattr("forecaster.publish.surface.raster.Raster.png", lambda *_: 1 / 0)
+    assert office.command("run", "--as-of", "2019-06-21").code == 1
+    assert "shading is missing" in (site / "index.html").read_text("utf-8")
+    assert not list(site.glob("surface/*"))

@@ -29,7 +29,8 @@ function withLinks(credits) {
 
 export function showStatus(overview) {
   const moment = Date.parse(overview.as_of);
-  const zone = overview.live ? undefined : (overview.sites.timezone[0] ?? overview.surface?.timezone);
+  const ownZone = overview.sites.timezone[0] ?? overview.surface?.timezone;
+  const zone = overview.live ? undefined : ownZone;
   const zoneName = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "short" })
     .formatToParts(moment)
     .find((part) => part.type === "timeZoneName").value;
