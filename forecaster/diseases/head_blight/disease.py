@@ -50,6 +50,9 @@ class HeadBlight:
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         return levels_card(self.about, self.parameters.model, risks)
 
+    def explain_model(self) -> list[Passage]:
+        return [Passage(heading="How far to trust it", text=self.about.record)]
+
     def first_day(self, field: CropField, today: date) -> date:
         warmth_from = degree_days_from(field, self.parameters, today)
         if warmth_from or field.scouting:
@@ -130,6 +133,9 @@ class HeadBlight:
         placed = field.latitude and field.longitude
         place_notes = place_warning(self.parameters.model, field).notes if placed else ()
         return (*assumption_note(wheat_field(field)), *place_notes)
+
+    def place_caveats(self, field: CropField) -> tuple[str, ...]:
+        return place_warning(self.parameters.model, field).caveats
 
     def assess(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
