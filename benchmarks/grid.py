@@ -34,7 +34,7 @@ CELLS_PER_SIMULATED_PLACE = 16
 def write_config(folder, region, diseases):
     config = folder / "forecaster.toml"
     config.write_text(
-        "simulated = true\n"  # TMP
+        f"diseases = {json.dumps(diseases.split(','))}\nsimulated = true\n"
         f'[grid]\nsource = "simulated"\nstates = {json.dumps(region.split(","))}\n'
     )
     return config

@@ -19,7 +19,8 @@ SOUTH_AND_NORTH = LatLon(np.array([42.0, 37.0, 32.0]), np.array([-92.0, -88.0, -
 FIRST_DAY = date(2019, 4, 1)
 
 
-def configure(office, keys="", sites=False):
+def configure(office, keys="", sites=False, diseases=("fhb", "nlb")):
+    keys += f"\ndiseases = {list(diseases)}" if diseases else ""
     keys += '\nsites = "sites.csv"' * sites
     office.config.write_text(f"{keys}\n{OFFLINE}{GRID}")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from forecaster.errors import InputError
 from forecaster.models.levels import Level
 from forecaster.settings.config import load_config
-from forecaster.settings.setup import load_diseases
+from forecaster.settings.diseases import chosen_diseases, load_diseases
 from forecaster.tables import parse_column_options
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,9 @@ def export_grid(
     config, problems = load_config(config_path), list[str]()
     if not config.grid:
         raise InputError(f"{config_path} has no [grid], so there is none to export.")
-    diseases = {d.about.key: d for d in load_diseases(config_path, config, problems)}
+    known = load_diseases(config_path, config, problems)
+    chosen = chosen_diseases(config_path, config, known, problems)
+    diseases = {disease.about.key: disease for disease in (*known, *chosen)}
     if key not in diseases:
         problems.append(f"--disease: give one of {', '.join(diseases)}")
     if out is None or out.suffix.lower() != ".nc":

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from dataclasses import field as default
 from datetime import UTC, date, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from itertools import starmap
 from pathlib import Path
 from types import GenericAlias
@@ -111,7 +111,7 @@ class DailyDisease(ABC):
     season_latitudes: ClassVar[tuple[float, ...]] = (-TROPIC_LATITUDE, 0, TROPIC_LATITUDE)
     extras_type: ClassVar[type | None] = None
     """A `TypedDict` of its `extras`, and of any shown column that is not just any number."""
-    lead_in_days: ClassVar[int] = 0
+    lead_in_days: int = 0
     """How much further back than `about.days_read` it may look."""
 
     about: About
@@ -204,7 +204,7 @@ class DailyDisease(ABC):
         return self.season.holds(field, day)
 
     def weather_from(self, field: CropField, day: date) -> date:
-        return day - timedelta(self.about.days_read + self.lead_in_days + 2)
+        return day - timedelta(self.days_behind(field, day) + self.lead_in_days + 2)
 
     def layers(
         self,
@@ -215,9 +215,20 @@ class DailyDisease(ABC):
         now: datetime,
         every_variant: bool,
     ) -> LayerValues:
-        risk = self.daily_risk(weather, fields, first_date, days, now, interval=False)
-        no_forecast = np.asarray(risk.columns.get("night_to_come", 0)) > 0
-        return LayerValues(risk.value, risk.level, no_forecast)
+        """Today has what stands for it at a site, which may be the day before."""
+        start = first_date - timedelta(1)
+        risk = self.daily_risk(weather, fields, start, days + 1, now, interval=False)
+        no_forecast = risk.columns.get("night_to_come", np.zeros(risk.value.shape)) > 0
+        arrays = risk.value, risk.level, no_forecast
+        if type(self).day_shown is not DailyDisease.day_shown:
+            zones = [field.zone for field in fields]
+            columns = {zone: (now.astimezone(zone).date() - start).days for zone in set(zones)}
+            todays = np.array([columns[zone] for zone in zones])
+            rows = np.flatnonzero((todays > 0) & (todays <= days))
+            shown = list(map(partial(self.day_shown, risk), rows.tolist(), todays[rows].tolist()))
+            for array in arrays:
+                array[rows, todays[rows]] = array[rows, shown]
+        return LayerValues(risk.value[:, 1:], risk.level[:, 1:], no_forecast[:, 1:])
 
     def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
         return self.season.knows_less(field, risk, stored)

@@ -92,6 +92,10 @@ class DailySums(PublishedRule):
     def reads(self, field: CropField) -> Collection[str]:
         return self.file.rule.reads
 
+    def is_in_season(self, field: CropField, day: date) -> bool:
+        """A sum with no start is for fields with a date, and a map leaves it out."""
+        return super().is_in_season(field, day) and self._start(field, day) is not None
+
     def days_behind(self, field: CropField, day: date) -> int:
         start = self._start(field, day) or day
         return max((day - start).days + 1, 1) + self.file.rule.days_before

@@ -15,6 +15,7 @@ from forecaster.diseases.daily import Scores, describe
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import Column, Display, Passage
 from forecaster.diseases.feed_types import says
+from forecaster.diseases.humidity_doubt import SATURATED_DAYS
 from forecaster.diseases.page import record_passages
 from forecaster.diseases.published import PublishedRule, after_silence
 from forecaster.diseases.risk import DECIMALS, Risk
@@ -77,6 +78,8 @@ class Logistic(PublishedRule):
             for name, coefficient in equation.items()
             if name != INTERCEPT
         )
+        # Or whether a low stands would depend on how much weather happened to be loaded.
+        self.lead_in_days = SATURATED_DAYS * self.drier_matters
 
     def what_matters(self, field: CropField) -> object:
         return self._case(field).name, self._assumed(field)

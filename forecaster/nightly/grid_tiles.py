@@ -16,10 +16,11 @@ from forecaster.store.grid_codes import CellRisks
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Ints
 from forecaster.weather.cells import TILE_CELLS
-from forecaster.weather.station import is_silent
+from forecaster.weather.station import StationWeather, is_silent
 
 # A tile with a longer record is taken in parts, so that memory does not grow with the season.
-_MOST_CELL_DAYS = 130_000
+_MOST_CELL_DAYS = 160_000
+_SHARED_FROM = 0.8
 
 
 @dataclass(frozen=True)
@@ -100,11 +101,24 @@ def _score_tile(scoring: Scoring, tile: Tile) -> ScoredTile:
 
 def _score_part(scoring: Scoring, cells: Ints, group: Ints, first_day: date) -> ScoredTile:
     store, now = scoring.store, scoring.now
-    weather = load_cells_weather(store, cells, first_day, now, scoring.forecast_days)
-    risks = []
-    for plan in scoring.plans:
-        layers = plan.score(weather, group, now)
+    names = set().union(*(plan.variables for plan in scoring.plans))
+    weather = load_cells_weather(store, cells, first_day, now, scoring.forecast_days, names)
+    firsts = [plan.weather_from(group) or first_day for plan in scoring.plans]
+    spans, risks = _spans(weather, firsts), []
+    for plan, first in zip(scoring.plans, firsts, strict=True):
+        layers = plan.score(spans[first], group, now)
         codes = CellRisks.of(plan.disease.about.measure, *layers).codes
         risks.append(CellRisks(codes.transpose(0, 2, 1)))
     silent = {hour: is_silent(hour, now) for hour in set(weather.last_known)}
     return ScoredTile(risks, np.array([silent[hour] for hour in weather.last_known]))
+
+
+def _spans(weather: StationWeather, first_days: Sequence[date]) -> dict[date, StationWeather]:
+    """The weather from each day on. Nearly equal spans share a record, and so its daily sums."""
+    spans = {}
+    for day in sorted(first_days):
+        shorter = weather.since(day)
+        if shorter.record.days < _SHARED_FROM * weather.record.days:
+            weather = shorter
+        spans[day] = weather
+    return spans

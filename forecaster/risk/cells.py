@@ -17,6 +17,9 @@ from forecaster.weather.record import utc_day_of
 from forecaster.weather.station import StationWeather
 
 DAYS_BACK = 7
+# The rule for missing hours reads these, and a grid gives either humidity for the other.
+_ALWAYS_READ = "temp_c", "dew_point_c"
+_NEVER_ASKED_FOR = {"rh_pct", "wet"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,11 +79,16 @@ class LayerPlan:
         ]
         dates = [first_date + timedelta(day) for day in range((last_date - first_date).days + 1)]
         due = np.array([[disease.is_in_season(field, day) for day in dates] for field in fields])
+        due &= np.array([[disease.about.region.takes(country)] for country in groups.countries])
         return cls(disease, fields, first_date, due, stated is None)
 
     @property
     def days(self) -> int:
         return int(self.due.shape[1])
+
+    @property
+    def variables(self) -> set[str]:
+        return {*_ALWAYS_READ, *self.disease.about.variables}
 
     @property
     def variants(self) -> Variants:
@@ -103,12 +111,12 @@ class LayerPlan:
         layers = LayerValues(
             np.full(shape, np.nan), np.full(shape, Level.OFF_SEASON.value), np.zeros(shape, bool)
         )
-        if (first_day := self.weather_from(group)) is None:
+        if not due.any():
             return layers
         rows, columns = np.flatnonzero(due.any(axis=1)), np.flatnonzero(due.any(axis=0))
         first, stop = int(columns[0]), int(columns[-1]) + 1
         found = self.disease.layers(
-            weather.since(first_day).select(rows.tolist()),
+            weather.select(rows.tolist()),
             [self.fields[n] for n in group[rows].tolist()],
             self.first_date + timedelta(first),
             stop - first,
@@ -158,6 +166,6 @@ class GridPlan:
         days: dict[str, date] = {}
         for plan in self.layers:
             first = min(plan.weather_from() or date.max, utc_day_of(self.now))
-            for name in ("temp_c", "dew_point_c", "rain_mm"):
+            for name in plan.variables - _NEVER_ASKED_FOR:
                 days[name] = min(first, days.get(name, first))
         return days

@@ -29,7 +29,8 @@ def test_every_real_cell_equals_its_hours_scored_as_a_station(office, reference_
         place = {"latitude": north, "longitude": east, "flowering": "2018-07-20"}
         sites.append({"site": f"c{n}", "station": f"file:{n}.csv", **place})
     office.write_sites(*sites)
-    office.configure(tables=f'{OFFLINE}[grid]\nsource = "file:{path}"\n')
+    # A stated threshold is not lowered for a sensor that tops out low, which is a repair.
+    office.configure(tables=f'{OFFLINE}[wetness]\nrh_pct = 90\n[grid]\nsource = "file:{path}"\n')
     feed = office.replay("2018-07-30T13:00Z")
     grids = {key: export(office, key) for key in ("fhb", "nlb")}
 
@@ -37,14 +38,15 @@ def test_every_real_cell_equals_its_hours_scored_as_a_station(office, reference_
     for site in sites:
         own = feed[site["site"]]
         page = json.loads((office.data / "site" / "sites" / f"{site['site']}.json").read_bytes())
-        if own["fhb_filled_share"] != 0 or own["nlb_filled_share"] != 0:
+        days = page["infection"]["nlb"]
+        week = days["index"][days["current"] - 7 : days["current"] + 1]
+        if own["fhb_filled_share"] != 0 or own["nlb_filled_share"] != 0 or None in week:
             continue
         place = {"latitude": site["latitude"], "longitude": site["longitude"]}
         fhb, nlb = (grid.value.sel(place).values for grid in grids.values())
-        days = page["infection"]["nlb"]
         for cell, station in (
             (fhb[:7], page["flowering_grid"]["probability"][1]),
-            (nlb, days["index"][days["current"] - 7 : days["current"] + 1]),
+            (nlb, week),
         ):
             np.testing.assert_allclose(cell, np.array(station, float), rtol=0, atol=0.005)
             worst = max(worst, np.nanmax(abs(cell - np.array(station, float))))

@@ -4,6 +4,9 @@ from datetime import UTC, date, datetime, timedelta
 import numpy as np
 import pytest
 
+from forecaster.crops import CropField
+from forecaster.diseases.kinds import shipped_diseases
+from forecaster.gather.grid_load import load_cells_weather
 from forecaster.models.levels import Level
 from forecaster.nightly import grid_tiles
 from forecaster.nightly.pipeline import run_night
@@ -13,6 +16,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.store.grid_risk import open_grid_risk, risk_folder
 from forecaster.store.runs import RunKind
 from forecaster.weather.geometry import LatLon
+from forecaster.weather.wetness import WetnessRule
 from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 
 AS_OF = "2019-07-05T08:00Z"
@@ -178,3 +182,51 @@ def test_a_backfill_keeps_each_days_value_as_risk_gives_it_and_leaves_the_night(
         ]
         wanted = [float(row[1]) for row in rows if "2019-06-17" <= row[0] <= "2019-06-25"]
         assert found.value.values.tolist() == wanted
+
+
+@pytest.mark.parametrize("forecast_days", [0, 4])
+def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast_days):
+    """The sites are scored on all the weather, and the cells on only the days that they ask for."""
+    store, record = add_grid(office, days=125)
+    now = datetime(2019, 7, 25, 8, tzinfo=UTC)
+    damp = np.linspace(-1, 5, record.stations)[:, None]
+    record = record.with_values(1, dew_point_c=np.minimum(record.dew_point_c + damp, record.temp_c))
+    store.write(record.through(now))
+    if forecast_days:
+        store.write(record.window(now.date(), forecast_days), issued=now)
+        store.use_forecast(now)
+    configure(office, diseases=[d.about.key for d in shipped_diseases(WetnessRule())])
+    live_night(office, now)
+
+    setup, cells, risk = load_setup(office.config), store.cells, stored(office)
+    weather = load_cells_weather(store, slice(None), record.first_day, now, 10)
+    assert len(risk.layers) == len(setup.diseases) > 10
+    for disease in setup.diseases[1:]:
+        places = zip(cells.latitude, cells.longitude, cells.zone_number, strict=True)
+        fields = [
+            (CropField(latitude=y, longitude=x, zone=cells.zones[z], crop=disease.about.crop), row)
+            for row, (y, x, z) in enumerate(places)
+        ]
+        sites = [found.risk for found in disease.assess(weather, fields, now, detail=False)]
+        key = disease.about.key
+        today = risk.read(key, 0, risk.layers[key].column(now.date()))
+        assert today.level.tolist() == [site.level for site in sites], key
+        np.testing.assert_array_equal(today.value, np.array([s.value for s in sites], float))
+        assert today.no_forecast.tolist() == ["no forecast" in s.caveats for s in sites], key
+        assert today.level.max() >= Level.LOW
+
+
+def test_a_disease_stays_in_its_region_unless_the_office_names_it(office):
+    border = LatLon(np.array([32.0, 27.0]), np.array([-102.0]))
+    store, record = add_grid(office, border)
+    store.write(record)
+    assert [store.cells.countries[zone] for zone in store.cells.zone_number] == ["US", "MX"]
+    for diseases, abroad in ((None, False), (["tar_spot"], True)):
+        configure(office, diseases=diseases)
+        office.replay("2019-07-15T08:00Z")
+        found = levels_on(office, "tar_spot", date(2019, 7, 14))
+        assert [level != Level.OFF_SEASON for level in found] == [True, abroad]
+        assert (
+            export(office, "tar_spot", "--set=planting=2019-05-01").level.any("time").sum()
+            == 1 + abroad
+        )
