@@ -102,3 +102,10 @@ def office(tmp_path, cli, request, monkeypatch):
         url = request.getfixturevalue("new_postgres_database")()
         monkeypatch.setenv(DATABASE_URL_VARIABLE, url)
     return Office(tmp_path, cli)
+
+
+@pytest.fixture
+def no_surface(monkeypatch):
+    """For tests of a grid's scoring, most of whose time would go on the map and the disk."""
+    monkeypatch.setattr("forecaster.nightly.grid.GridWork.add_to", lambda *_: None)
+    monkeypatch.setattr("os.fsync", lambda _: None)

@@ -78,7 +78,8 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
         faults += grid.faults + alerts.faults
 
         with engine.begin() as connection:
-            tell_operator_of_run(connection, setup, run, results, faults, alerts.held > 0)
+            held = alerts.held > 0
+            tell_operator_of_run(connection, setup, run, results, faults, held, grid.counts)
             faults += [Fault(Part.SETTINGS, problem) for problem in setup.faults]
             finish_run(connection, run, results, faults, grid.counts)
             reclaim_mail_pages(connection, now)

@@ -13,6 +13,8 @@ from forecaster.store.grid_risk import open_grid_risk, risk_folder
 from forecaster.weather.geometry import NOAA_GRID, Curvilinear, LatLon
 from tests.grid_office import add_grid, add_sites_in_cells, export
 
+pytestmark = pytest.mark.usefixtures("no_surface")
+
 AS_OF, DAY = "2019-07-05T08:00Z", "2019-07-01"
 ROW, COLUMN = np.mgrid[:3, :4]
 GRIDS = {
@@ -49,6 +51,7 @@ def test_each_value_lies_at_its_cells_coordinates_and_nothing_elsewhere(office, 
     assert "SIMULATED" in found.attrs["weather"]
 
 
+@pytest.mark.slow
 def test_proj_takes_the_lambert_axes_to_the_files_latitudes_and_longitudes(office):
     scored(office, NOAA_GRID, bounds=GRIDS["lambert"][1])
     found = export(office, "nlb")
@@ -83,6 +86,7 @@ def test_a_stored_variant_is_read_and_scoring_it_afresh_gives_the_same(office, m
         np.testing.assert_array_equal(values.values.ravel(), stored_values(office, variant))
 
 
+@pytest.mark.slow
 def test_a_field_that_no_layer_has_gets_what_such_a_site_gets(office):
     store, record = add_grid(office)
     store.write(record)

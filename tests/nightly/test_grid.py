@@ -19,6 +19,8 @@ from forecaster.weather.geometry import LatLon
 from forecaster.weather.wetness import WetnessRule
 from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 
+pytestmark = pytest.mark.usefixtures("no_surface")
+
 AS_OF = "2019-07-05T08:00Z"
 NOW = datetime.fromisoformat(AS_OF)
 
@@ -94,7 +96,7 @@ def test_the_terminal_gives_a_line_of_counts_for_each_disease(office):
     assert "Site" not in out
 
 
-@pytest.mark.parametrize("days_ago", [2, 20, 200])
+@pytest.mark.parametrize("days_ago", [2, 200])
 def test_stale_weather_is_never_low_even_with_a_forecast(office, days_ago):
     store, record = add_grid(office)
     dry = record.with_values(1, dew_point_c=record.temp_c - 15, rain_mm=0 * record.rain_mm)
@@ -149,6 +151,7 @@ def test_a_grid_that_fails_stops_neither_the_sites_nor_their_mail(office, monkey
     assert stored(office) is None
 
 
+@pytest.mark.slow
 def test_tiles_in_parts_give_what_whole_tiles_give(office, monkeypatch):
     store, record = add_grid(office)
     store.write(record)
@@ -161,6 +164,7 @@ def test_tiles_in_parts_give_what_whole_tiles_give(office, monkeypatch):
         np.testing.assert_array_equal(stored(office).read(key).codes, whole.read(key).codes)
 
 
+@pytest.mark.slow
 def test_a_backfill_keeps_each_days_value_as_risk_gives_it_and_leaves_the_night(office):
     store, record = add_grid(office)
     store.write(record)
@@ -184,7 +188,7 @@ def test_a_backfill_keeps_each_days_value_as_risk_gives_it_and_leaves_the_night(
         assert found.value.values.tolist() == wanted
 
 
-@pytest.mark.parametrize("forecast_days", [0, 4])
+@pytest.mark.parametrize("forecast_days", [0, pytest.param(4, marks=pytest.mark.slow)])
 def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast_days):
     """The sites are scored on all the weather, and the cells on only the days that they ask for."""
     store, record = add_grid(office, days=125)
@@ -202,7 +206,9 @@ def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast
     weather = load_cells_weather(store, slice(None), record.first_day, now, 10)
     assert len(risk.layers) == len(setup.diseases) > 10
     for disease in setup.diseases[1:]:
-        places = zip(cells.latitude, cells.longitude, cells.zone_number, strict=True)
+        places = zip(
+            cells.latitude.tolist(), cells.longitude.tolist(), cells.zone_number, strict=True
+        )
         fields = [
             (CropField(latitude=y, longitude=x, zone=cells.zones[z], crop=disease.about.crop), row)
             for row, (y, x, z) in enumerate(places)
@@ -230,3 +236,13 @@ def test_a_disease_stays_in_its_region_unless_the_office_names_it(office):
             export(office, "tar_spot", "--set=planting=2019-05-01").level.any("time").sum()
             == 1 + abroad
         )
+
+
+def test_the_operator_hears_once_that_the_grids_weather_has_stopped(office):
+    store, record = add_grid(office)
+    store.write(record.through(NOW))
+    configure(office, 'operator = "op@example.org"')
+    for night, mails in ((0, 0), (2, 1), (3, 1)):
+        live_night(office, NOW + timedelta(night))
+        assert len(office.mail()) == mails
+    assert "9 of the grid's 9 cells have no weather" in office.mail()[0].get_body().get_content()

@@ -23,7 +23,7 @@ from forecaster.sources.registry import FEEDS, GRIDDED
 from forecaster.store.feeds import current_faults
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import Message, enqueue
-from forecaster.store.runs import Run, RunKind
+from forecaster.store.runs import CellCounts, Run, RunKind
 from forecaster.store.troubles import (
     add_troubles,
     keep_troubles,
@@ -94,6 +94,11 @@ _KINDS = {
         "Sites have data again",
         "They get no risk level while this lasts. Mend the station, or give them another.",
     ),
+    "cells": (
+        "Much of the grid has no recent weather",
+        "The grid has weather again",
+        "Those cells show no data. Check the grid's source; `forecaster status` shows more.",
+    ),
     "plan": (
         "Older weather is not in your plan",
         "",
@@ -130,6 +135,7 @@ def tell_operator_of_run(
     results: Sequence[SiteRisk],
     faults: Sequence[Fault],
     mail_is_held: bool = False,
+    grid: CellCounts | None = None,
 ) -> None:
     """At most one email of what is newly wrong, and one of what is mended."""
     if not setup.config.operator:
@@ -152,6 +158,9 @@ def tell_operator_of_run(
             for note in last_season_notes(result.site, result.today, setup.diseases)
         },
     }
+    # Out of season the grid's weather is not read.
+    if grid and grid.levels:
+        troubles["cells"] = {"stale": grid.stale_warning} if 2 * grid.silent >= grid.cells else {}
     _tell(connection, setup.config, run.as_of, troubles, run.kind)
 
 
