@@ -1,7 +1,9 @@
 """Working through jobs on every core of this machine."""
 
+import ctypes
 import multiprocessing
 import os
+import platform
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -11,8 +13,6 @@ from functools import partial
 from threading import Thread
 from typing import Any, TypeVar
 
-import numpy as np
-
 from forecaster.errors import ServiceError
 
 Job = TypeVar("Job")
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 
 # A process takes about as long to start as this many tiles take to score.
 JOBS_WORTH_A_PROCESS = 3
-_LARGEST_POOLED_BYTES = 31 << 20
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 def on_every_core(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -71,8 +71,11 @@ def _end_with_parent() -> None:
 
 
 def _reuse_memory() -> None:
-    """Once glibc has seen a block this large freed, it keeps smaller ones for the next array.
+    """Have glibc keep freed memory for the next array, instead of handing it back.
 
-    Fresh memory from the system costs more than most of the arithmetic that is done in it.
+    Fresh pages from the system cost more than most of the arithmetic that is done in them.
     """
-    np.empty(_LARGEST_POOLED_BYTES, np.uint8)
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(_M_TRIM_THRESHOLD, 1 << 30)
