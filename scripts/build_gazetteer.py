@@ -100,7 +100,9 @@ def counties(listed: Iterable[dict[str, str]], states: Iterable[str]) -> Iterato
         # The western Aleutians stay beside the rest of Alaska.
         rings = [ring - [360 * (ring[0, 0] > 0), 0] for ring in rings]
         name = names.get(fips, shape["properties"]["name"])
-        yield County(fips, name, state, *middle_of(rings), [moves(ring) for ring in rings])
+        corners = np.vstack(rings)
+        box = np.append(corners.min(axis=0), corners.max(axis=0)).round(3).tolist()
+        yield County(fips, name, state, *middle_of(rings), box, [moves(ring) for ring in rings])
 
 
 def middle_of(rings: list[np.ndarray]) -> tuple[float, float]:

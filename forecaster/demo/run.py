@@ -3,10 +3,12 @@
 import shutil
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from forecaster.demo.grid import with_grid
 from forecaster.nightly.pipeline import Outcome, run_night
 from forecaster.settings.config import Config
 from forecaster.settings.feeds import WeatherSettings
@@ -65,4 +67,5 @@ def run_demo(data_dir: Path) -> tuple[Setup, DataFolder, Outcome]:
         save_sources(connection, [Source(key).settle(date.min, date.max) for key in keys])
         add_hours(connection, {keys[gap_row]: weather.select([gap_row]).through(NOW)})
         save_forecasts(connection, forecasts)
+        setup = with_grid(setup, data_dir, NOW, partial(simulate, seed=SEED))
     return setup, folder, run_night(setup, folder, RunKind.DEMO, NOW)

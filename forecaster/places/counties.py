@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from forecaster.places.gazetteer import DATA
 
 STEPS_A_DEGREE = 1000
-_LATTICE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,21 +22,14 @@ class County:
     latitude: float
     longitude: float
     """Of a point inside it, near its middle."""
+    box: list[float]
+    """West, south, east and north."""
     rings: list[list[int]]
     """Longitude and latitude in steps, each point after the first as a move from the last."""
 
     def outlines(self) -> list[NDArray[np.float64]]:
         """Closed rings of (longitude, latitude), holes included."""
         return [np.reshape(ring, (-1, 2)).cumsum(axis=0) / STEPS_A_DEGREE for ring in self.rings]
-
-    def sample(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """The latitudes and longitudes of its middle and of a lattice of points within it."""
-        rings = self.outlines()
-        corners = np.vstack(rings)
-        sides = np.linspace(corners.min(axis=0), corners.max(axis=0), _LATTICE + 2)[1:-1]
-        east, north = (axis.ravel() for axis in np.meshgrid(*sides.T))
-        held = inside(rings, north, east)
-        return np.append(north[held], self.latitude), np.append(east[held], self.longitude)
 
 
 @cache
@@ -54,13 +46,13 @@ def points_by_county(
     order = np.argsort(latitudes, kind="stable")
     north, east = latitudes[order].astype(float), longitudes[order].astype(float)
     for county in us_counties():
-        rings = county.outlines()
-        corners = np.vstack(rings)
-        (west_edge, south_edge), (east_edge, north_edge) = corners.min(0), corners.max(0)
+        west_edge, south_edge, east_edge, north_edge = county.box
         start, stop = np.searchsorted(north, [south_edge, north_edge])
         band = east[start:stop]
         near = start + np.flatnonzero((west_edge <= band) & (band <= east_edge))
-        yield county, order[near[inside(rings, north[near], east[near])] if len(near) else near]
+        if len(near):
+            near = near[inside(county.outlines(), north[near], east[near])]
+        yield county, order[near]
 
 
 def inside(

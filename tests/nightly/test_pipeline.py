@@ -182,6 +182,9 @@ def test_the_demo_shows_every_level_and_always_says_that_it_is_simulated(
     assert feed["notes"]
     assert {site["nlb_level"] for site in sites} >= {"low", "moderate"}
     assert any(site["fhb_forecast_share"] for site in sites)
+    counties = (tmp_path / "demo" / "site" / "surface" / "counties.csv").read_text("utf-8-sig")
+    assert all(f",{level}," in counties for level in ("low", "moderate", "high"))
+    assert counties.count(",true,") == counties.count("\n") - 1
     mail = list((tmp_path / "demo" / "mail").glob("*.eml"))
     assert mail and all("simulated" in file.read_text().lower() for file in mail)
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.models.levels import Level
-from forecaster.places.counties import points_by_county
+from forecaster.places.counties import County, inside, points_by_county
 from forecaster.places.place import Place
 from forecaster.publish.surface.readings import Readings
 from forecaster.publish.surface.remarks import MORE_THAN_A_BORDER
@@ -16,6 +16,7 @@ from forecaster.weather.cells import Cells
 MOST_TOWNS = 500
 # Shares of a county that are on the grid. A strip along the region's border gets no row.
 _WHOLE, _STRIP = 0.9, 0.2
+_UP, _ACROSS = (np.array(np.divmod(np.arange(64), 8)) + 0.5) / 8
 
 
 class Area(NamedTuple):
@@ -67,11 +68,11 @@ def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
     held = list(points_by_county(cells.latitude, cells.longitude))
     middles = cells.index_at(*np.array([(c.latitude, c.longitude) for c, _ in held]).T)
     found = []
-    for (county, inside), middle in zip(held, middles.tolist(), strict=True):
-        if middle < 0 and not len(inside):
+    for (county, within), middle in zip(held, middles.tolist(), strict=True):
+        if middle < 0 and not len(within):
             continue
-        members = np.sort(inside) if len(inside) else np.array([middle])
-        covered = np.mean(cells.index_at(*county.sample()) >= 0)
+        members = np.sort(within) if len(within) else np.array([middle])
+        covered = _share_on_grid(county, cells)
         if covered < _STRIP and len(members) < _STRIP * len(cells):
             continue
         name = county.name if covered >= _WHOLE else f"{county.name} (part)"
@@ -81,6 +82,16 @@ def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
             point = round(cells.latitude[own].item(), 4), round(cells.longitude[own].item(), 4)
         found.append((Area(county.fips, name, county.state, *point, "county"), members))
     return found
+
+
+def _share_on_grid(county: County, cells: Cells) -> float:
+    """Of a lattice of points within it."""
+    west, south, east, north = county.box
+    latitudes, longitudes = south + (north - south) * _UP, west + (east - west) * _ACROSS
+    on_grid = cells.index_at(latitudes, longitudes) >= 0
+    if not on_grid.all():
+        on_grid = on_grid[inside(county.outlines(), latitudes, longitudes)]
+    return float(on_grid.mean()) if len(on_grid) else 1.0
 
 
 def _towns_abroad(cells: Cells, towns: Sequence[Place]) -> list[tuple[Area, NDArray[np.intp]]]:

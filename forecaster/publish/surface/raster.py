@@ -2,6 +2,7 @@
 
 import io
 import math
+from collections.abc import Collection
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,14 +12,16 @@ from forecaster.models.levels import Level
 from forecaster.publish.surface.extent import Extent
 from forecaster.weather.arrays import Floats
 from forecaster.weather.cells import Cells
+from forecaster.weather.geometry import wrapped
+from forecaster.weather.land import Land
 
 # They darken with the level, so their order does not rest on hue. No data is striped, which no
 # level is. Off season is clear.
 COLOURS = {
     Level.NO_DATA: "#e4e6ea",
-    Level.LOW: "#c6e7db",
-    Level.MODERATE: "#f7c35f",
-    Level.HIGH: "#dc6652",
+    Level.LOW: "#cdebdc",
+    Level.MODERATE: "#f9cf7a",
+    Level.HIGH: "#e37a66",
 }
 STRIPE = "#69717c"
 _PALETTE = b"\0\0\0" + bytes.fromhex("".join(c[1:] for c in (*COLOURS.values(), STRIPE)))
@@ -31,12 +34,15 @@ _LARGEST_PIXEL, _SMALLEST_PIXEL = 0.7, 1 / 16
 _USUAL_PIXELS, _MOST_PIXELS = 500_000, 16_000_000
 _LAST_LATITUDE = 85.0
 _ROWS_AT_A_TIME = 128
+# That of cells of about 0.1 degrees. Smaller ones follow a shore as well as the outlines do.
+_COARSE_REACH = 0.05
 
 
 class Raster:
     """Which cell each pixel's centre is in. That is worked out once, and serves every layer."""
 
-    def __init__(self, cells: Cells, extent: Extent) -> None:
+    def __init__(self, cells: Cells, extent: Extent, states: Collection[str] = ()) -> None:
+        """`states` are those of the config, if it names any."""
         box = extent.box
         top, bottom = _mercator(box.north), _mercator(box.south)
         area = (box.east - box.west) * (top - bottom)
@@ -54,8 +60,18 @@ class Raster:
         for start in range(0, height, _ROWS_AT_A_TIME):
             rows = slice(start, start + _ROWS_AT_A_TIME)
             self._cell[rows] = cells.index_at(latitudes[rows, None], longitudes) + 1
+        if np.median(extent.reach) >= _COARSE_REACH:
+            self._trim(Land(states), latitudes, wrapped(longitudes))
         diagonal = np.arange(height + width) % _STRIPE_EVERY < _STRIPE_WIDTH
         self._striped = np.lib.stride_tricks.sliding_window_view(diagonal, width)[:height]
+
+    def _trim(self, land: Land, latitudes: Floats, longitudes: Floats) -> None:
+        """Clears what large cells cover beyond the shore or border, but no cell altogether: the
+        outlines lack small islands."""
+        ashore = land.holds(*np.broadcast_arrays(latitudes[:, None], longitudes))
+        has_land = np.zeros(self._cell.max() + 1, bool)
+        has_land[self._cell[ashore]] = True
+        self._cell[~ashore & has_land[self._cell]] = 0
 
     def png(self, levels: NDArray[np.uint8]) -> bytes:
         """`levels` has one for each cell. A pixel's palette number is its `Level`."""

@@ -16,7 +16,7 @@ FOLDER = "surface"
 class DiseaseSurface:
     layers: Layers
     drawn: Sequence[date]
-    """The dates that have an image and a table."""
+    """The dates that have an image and a table: none that is out of season everywhere."""
     usual_day: date
     """The one that is shown until the reader chooses."""
     remarks: Sequence[Remark]

@@ -39,14 +39,14 @@ def write_surface(
     extent = Extent.of(cells)
     towns = towns_on_grid(cells, extent.box)
     areas = Areas(cells, towns)
-    as_of = stored.run.as_of
+    as_of, grid = stored.run.as_of, edition.setup.config.grid
     names = {name: None for layers in stored.run.layers for name in layers.variants[0]}
     shared = _Shared(
         write,
         edition.stamp,
         stored,
         as_of.astimezone(cells.main_zone).date(),
-        Raster(cells, extent),
+        Raster(cells, extent, grid.states if grid else ()),
         Squares(extent),
         Districts(cells),
         areas,
@@ -112,7 +112,8 @@ class _DiseaseFiles:
         layers, squares, remarks = self._layers, self._shared.squares.cells, self._remarks
         usual_day, usual_rows = self._usual_day(), []
         # Only a date that the reader can choose needs an image.
-        drawn = layers.dates if self._about.display.what_if else [usual_day]
+        offered = layers.dates if self._about.display.what_if else [usual_day]
+        drawn = [day for day in offered if self._codes(day).any()]
         for day, rows in zip(drawn, threads.map(self._write_day, drawn), strict=True):
             usual_rows += rows if day == usual_day else []
         list(threads.map(self._write_square, squares, squares.values()))
@@ -133,17 +134,20 @@ class _DiseaseFiles:
         scored = [np.count_nonzero(self._levels(day) > Level.NO_DATA.value) for day in recent]
         return next(day for day, n in zip(recent, scored, strict=True) if 2 * n >= max(scored))
 
-    def _levels(self, day: date) -> NDArray[np.uint8]:
+    def _codes(self, day: date, variant: int | None = None) -> NDArray[Any]:
         layers = self._layers
-        return self._shared.stored.read(layers.key, layers.usual, layers.column(day)).level
+        number = layers.usual if variant is None else variant
+        return self._shared.stored.read(layers.key, number, layers.column(day)).codes
+
+    def _levels(self, day: date, variant: int | None = None) -> NDArray[np.uint8]:
+        return self._level_of.take(self._readings.number_of.take(self._codes(day, variant)))
 
     def _write_day(self, day: date) -> list[bytes]:
         """Gives its rows of the table."""
         shared, layers, readings = self._shared, self._layers, self._readings
         rows = []
         for number, variant in enumerate(layers.variants):
-            codes = shared.stored.read(layers.key, number, layers.column(day)).codes
-            levels = self._level_of.take(readings.number_of.take(codes))
+            codes, levels = self._codes(day, number), self._levels(day, number)
             name = f"{layers.key}.{day}.{number}"
             shared.write(f"{FOLDER}/{name}.png", shared.raster.png(levels))
             summary = shared.areas.summary(codes, levels, readings)

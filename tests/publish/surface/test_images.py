@@ -33,8 +33,8 @@ def drawn_at(site, name, latitudes, longitudes):
     "make_cells",
     [
         red_river,
-        lambda: lattice(-100, 26, -96, 60, 1.0),
-        lambda: lattice(176, -19, 182, -16, 0.25),
+        lambda: lattice(-104, 26, -102, 56, 1.0),
+        lambda: lattice(179.7, -17, 180.3, -16.5, 0.05),
         lambda: lattice(-97, 47, -97, 47, 0.1),
     ],
     ids=["Lambert", "tall", "date line", "one cell"],
@@ -69,6 +69,14 @@ def test_water_and_the_off_season_are_clear_and_no_data_is_striped(office):
     assert grand_rapids == Level.LOW
     wisconsin = drawn_at(site, name, np.full(200, 43.2), np.linspace(-88.9, -88.2, 200))
     assert len(set(wisconsin)) == 2 and not set(wisconsin) & {0, 2, 3, 4}
+
+
+def test_a_large_cell_is_drawn_only_as_far_as_the_shore(office):
+    cells = lattice(-89, 42, -85, 44, 1.0)
+    site, _ = publish(office, cells, {"nlb": np.full((1, 3, len(cells)), 0.1)})
+    milwaukee_and_offshore = [43.0, 43.0], [-88.0, -87.6]
+    assert len(set(cells.index_at(*milwaukee_and_offshore))) == 1
+    assert drawn_at(site, "nlb.2019-06-20.0.png", *milwaukee_and_offshore).tolist() == [2, 0]
 
 
 @pytest.mark.parametrize("sight", SIGHTS)

@@ -6,7 +6,7 @@ import { placeLink } from "./place-link.js";
 import { searchable } from "./sites.js";
 import { areaRows } from "./surface-data.js";
 import { paintLevel } from "./surface-key.js";
-import { readingParts, shadingInWords } from "./surface-words.js";
+import { readingParts, shadingInWords, whyUnshaded } from "./surface-words.js";
 
 const AREAS_AT_A_TIME = 50;
 const AREA_PLURALS = { county: "counties", town: "towns" };
@@ -87,8 +87,7 @@ export function areaTable(overview) {
       const rows = shading?.file ? await areaRows(overview, shading) : [];
       if (!isCurrent()) return;
       ordered = matchingAreas(rows, view.q ?? "").sort((a, b) => b.rank - a.rank);
-      const none = "The grid is not scored for this disease and date.";
-      setChildren(caption, shading?.file ? summary(shading) : none);
+      setChildren(caption, shading?.file ? summary(shading) : whyUnshaded(shading));
       body.replaceChildren();
       addRows();
     },

@@ -11,7 +11,7 @@ import { adjust, currentView } from "./route.js";
 import { shadingOf } from "./surface-data.js";
 import { surfaceKey } from "./surface-key.js";
 import { surfaceLayer } from "./surface-layer.js";
-import { readingParts, shadingInWords } from "./surface-words.js";
+import { readingParts, shadingInWords, whyUnshaded } from "./surface-words.js";
 
 /** The table of sites or that of counties, and the choice between them where there are both. */
 function tableChoice(overview, siteTable, alone) {
@@ -81,7 +81,7 @@ export function groundView(overview, sites) {
     subtitle(choice) {
       if (!alone) return null;
       const shading = shadingOf(overview, choice, currentView());
-      return shading ? shadingInWords(shading) : "Out of season or region across the map.";
+      return shading?.file ? shadingInWords(shading) : whyUnshaded(shading);
     },
     /** `turn` holds the map, the view, the choice, the sites' risks and `isCurrent`. */
     show(turn) {

@@ -5,7 +5,7 @@ import { html, setChildren } from "./dom.js";
 import { HIGH, LOW, MODERATE, NO_DATA } from "./levels.js";
 import { capitalised } from "./numbers.js";
 import { adjust } from "./route.js";
-import { shadingInWords } from "./surface-words.js";
+import { shadingInWords, whyUnshaded } from "./surface-words.js";
 
 /** Styles are set through the DOM, since the page's policy forbids the attribute. */
 export function paintLevel(element, { colours, stripe }, level) {
@@ -39,8 +39,7 @@ function shadingChoices(surface) {
 }
 
 function shadingCaption(shading, said) {
-  if (!shading) return "No shading: this disease is out of season or region across the map.";
-  if (!shading.file) return "No shading: the grid is not scored for this date.";
+  if (!shading?.file) return `No shading. ${whyUnshaded(shading)}`;
   return [
     !said && [html("strong", {}, "Shading. "), shadingInWords(shading), " "],
     shading.warning && html("strong", {}, `${capitalised(shading.warning)}. `),

@@ -68,7 +68,8 @@ export function surfaceLayer(map, { surface, run }, onpick) {
       if (travel) {
         map.setView(pin.getLatLng(), Math.max(map.getZoom(), PLACE_ZOOM), { animate: false });
       }
-      if (label) pin.bindTooltip(label, { permanent: true, direction: "top", offset: [0, -9] });
+      const above = { permanent: true, direction: "top", offset: [0, -9], opacity: 1 };
+      if (label) pin.bindTooltip(label, above);
     },
   };
 }

@@ -16,6 +16,12 @@ export function shadingInWords({ disease, day, wanted, choices }) {
   return `${name} if ${event} on ${weekDay(day)}, ${withVariant({ disease, variant })}.`;
 }
 
+export function whyUnshaded(shading) {
+  return shading && !shading.dates.includes(shading.day)
+    ? "The grid is not scored for this date."
+    : "For a field with no dates of its own, this disease is out of season or region across the map.";
+}
+
 export function readingParts({ level, text, caveats }) {
   return [badge(level), text && [" ", html("span", { class: "value" }, text)], caveatLine(caveats)];
 }
