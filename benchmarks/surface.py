@@ -3,7 +3,7 @@
     python -m benchmarks.surface [STATE ...]
 
 By default it takes NOAA's cells in the 48 states. No model is run: the values are made up, as
-broad patches with roughness from cell to cell, for 120 head blight layers and two daily diseases.
+broad patches with roughness from cell to cell, for 120 head blight layers and ten daily diseases.
 """
 
 import gzip
@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -92,8 +91,6 @@ def main(states, scratch):
         f'simulated = true\n[grid]\nsource = "noaa"\nstates = {states}\n', encoding="utf-8"
     )
     setup = load_setup(scratch / "forecaster.toml")
-    # Head blight, and the first two of the others.
-    setup = replace(setup, diseases=setup.diseases[:3])
     cells = Cells.of(NOAA_GRID, states=GridSettings(source="noaa", states=states).states)
     stored = store_made_up_risk(scratch / "risk", cells, [d.about for d in setup.diseases])
 

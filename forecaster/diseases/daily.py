@@ -192,8 +192,13 @@ class DailyDisease(ABC):
         earliest = min(firsts) - timedelta(self.lead_in_days + 1)
         return min(earliest, self.season.warmth_from(field, today) or today)
 
+    def place_caveats(self, field: CropField) -> tuple[str, ...]:
+        region, own = self.about.region, self.about.caveat
+        home = not region.countries or region.is_home(country_at(field.latitude, field.longitude))
+        return (own,) * bool(own) + (UNTESTED_HERE,) * (not home)
+
     def field_notes(self, field: CropField) -> tuple[str, ...]:
-        abroad = field.is_placed and UNTESTED_HERE in self._lasting_caveats(field)
+        abroad = field.is_placed and UNTESTED_HERE in self.place_caveats(field)
         return ("The model is untested in this country.",) * abroad
 
     def planting_kept_for(self, field: CropField) -> timedelta | None:
@@ -296,7 +301,7 @@ class DailyDisease(ABC):
             notes, window = self.season.notes(field, today), None
             if self.about.spray:
                 window = self.spray_window(self.season.dated(field, today), today)
-            if risk.level > Level.NO_DATA and (lasting := self._lasting_caveats(field)):
+            if risk.level > Level.NO_DATA and (lasting := self.place_caveats(field)):
                 risk = replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
             if notes or window:
                 risk = replace(risk, notes=notes + risk.notes, window=window)
@@ -306,11 +311,6 @@ class DailyDisease(ABC):
     def what_matters(self, field: CropField) -> object:
         """All that `score` reads of a field, but for its zone. Fields that agree share a score."""
         return field
-
-    def _lasting_caveats(self, field: CropField) -> tuple[str, ...]:
-        region, own = self.about.region, self.about.caveat
-        home = not region.countries or region.is_home(country_at(field.latitude, field.longitude))
-        return (own,) * bool(own) + (UNTESTED_HERE,) * (not home)
 
     def _why_off_season(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime

@@ -69,6 +69,9 @@ class Disease(Protocol):
     ) -> LayerValues:
         """`daily_risk` for a map: of the fields as they are, or as each of `variants`."""
 
+    def place_caveats(self, field: CropField) -> tuple[str, ...]:
+        """`Risk.place_caveats` for a field: they need no weather."""
+
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         """What `daily_risk` assumes of a field, and how far it can be trusted there."""
 

@@ -14,7 +14,7 @@ from forecaster.diseases.risk import DECIMALS, Risk, Shortfall
 from forecaster.models.levels import Level
 from forecaster.publish.edition import Edition, Header
 from forecaster.publish.links import file_stem
-from forecaster.publish.surface.summary import Surface
+from forecaster.publish.surface.summary import DiseaseSurface, Surface
 from forecaster.publish.what_if import WhatIfLayers
 from forecaster.risk.results import SiteRisk
 from forecaster.store.runs import RunKind
@@ -37,10 +37,7 @@ def overview(
     diseases, columns = [], {}
     for disease in edition.setup.diseases:
         key = disease.about.key
-        on_grid = surface.diseases[key].caveats if surface and key in surface.diseases else ()
-        # What the card may claim for the model depends on the grid's places as on the sites'.
-        cells = [Risk(disease.about, Level.NO_DATA, "", place_caveats=own) for own in on_grid]
-        described = _described(disease, [*risks[key], *cells])
+        described = _described(disease, risks[key], surface.diseases.get(key) if surface else None)
         columns[key] = {**_risk_columns(risks[key]), "rank": ranks[key]}
         if layers := what_if.get(key):
             described |= {"dates": layers.dates, "shortfalls": layers.shortfalls()}
@@ -78,10 +75,15 @@ def _unless(usual: str, text: str) -> str | None:
     return None if text == usual else text
 
 
-def _described(disease: Disease, risks: Sequence[Risk | None]) -> dict[str, Any]:
+def _described(
+    disease: Disease, risks: Sequence[Risk | None], on_grid: DiseaseSurface | None
+) -> dict[str, Any]:
     about, measure = disease.about, disease.about.measure
     shown = [risk for risk in risks if risk]
     counts = Counter(risk.level for risk in shown)
+    if on_grid:
+        # What may be claimed for the model depends on the grid's places as on the sites'.
+        shown += [Risk(about, Level.NO_DATA, "", place_caveats=own) for own in on_grid.caveats]
     plain = ("key", "name", "crop", "days_read", "course_path", "spray", "dated_by")
     return {
         **{name: getattr(about, name) for name in plain},
@@ -93,6 +95,7 @@ def _described(disease: Disease, risks: Sequence[Risk | None]) -> dict[str, Any]
             for scale in about.scales
         ],
         "level_counts": [counts[level] for level in Level],
+        "shaded": bool(on_grid and on_grid.is_in_season),
         "mailed": about.advice.mailed,
         "card": disease.explain_levels(shown),
         "guide": guide_passages(about),

@@ -47,8 +47,8 @@ class AreaCsv:
         """`layer` is a disease's key, a date and a variant."""
         key, day, variant = layer
         which = _joined([key, day, *(variant.get(name, "") for name in self._variant_names)])
-        worst = [readings.listed[n] for n in readings.number_of_rank[summary.rank].tolist()]
-        values = readings.ranked.value[summary.rank].tolist()
+        worst = [readings.listed[n] for n in readings.numbers(summary.worst.codes).tolist()]
+        values = summary.worst.value.tolist()
         percents = summary.percents[_LEVELS].T.tolist()
         return "".join(
             f"{place},{which},{reading.level.label},{value if reading.text else ''},"

@@ -6,16 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from forecaster.diseases.risk import URGENCY
 from forecaster.models.levels import Level
 from forecaster.places.counties import County, inside, points_by_county
 from forecaster.places.place import Place
-from forecaster.publish.surface.readings import Readings
 from forecaster.publish.surface.remarks import MORE_THAN_A_BORDER
+from forecaster.store.grid_codes import CellRisks
 from forecaster.weather.cells import Cells
 
 MOST_TOWNS = 500
 # Shares of a county that are on the grid. A strip along the region's border gets no row.
 _WHOLE, _STRIP = 0.9, 0.2
+# By level, in the bits above a stored code. Within a level, codes rise with the value.
+_URGENCY = np.argsort(URGENCY[::-1]) << 32
 _UP, _ACROSS = (np.array(np.divmod(np.arange(64), 8)) + 0.5) / 8
 
 
@@ -33,8 +36,10 @@ class Area(NamedTuple):
 class Summary(NamedTuple):
     """One layer, by area."""
 
-    rank: NDArray[Any]
-    """That of its most urgent cell, in `Readings.ranked`."""
+    worst: CellRisks
+    """Its most urgent cell."""
+    rank: NDArray[np.intp]
+    """Its place among the areas, from the least urgent."""
     percents: NDArray[np.int64]
     """Of its cells at each level, as (level, area). Only none is 0, and only all is 100."""
 
@@ -49,16 +54,17 @@ class Areas:
         self.examples = self._members[self._starts + self.sizes // 2]
         """A cell of each."""
 
-    def summary(self, codes: NDArray[Any], levels: NDArray[Any], readings: Readings) -> Summary:
-        ranks = readings.rank_of.take(codes.take(self._members))
+    def summary(self, codes: NDArray[Any], levels: NDArray[Any]) -> Summary:
         own = levels.take(self._members)
+        urgency = np.maximum.reduceat(_URGENCY.take(own) | codes.take(self._members), self._starts)
+        worst = CellRisks(urgency.astype(codes.dtype))
         counts = np.array(
             [np.add.reduceat(own == level.value, self._starts, dtype=np.int32) for level in Level]
         )
         percents = np.rint(100 * counts / self.sizes).astype(np.int64)
         partial = (counts > 0) & (counts < self.sizes)
         percents[partial] = percents[partial].clip(1, 99)
-        return Summary(np.maximum.reduceat(ranks, self._starts), percents)
+        return Summary(worst, np.unique(urgency, return_inverse=True)[1], percents)
 
 
 def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:

@@ -40,7 +40,8 @@ class Extent:
     @property
     def reach_east(self) -> Floats:
         """`reach` in degrees of longitude."""
-        return np.minimum(self.reach / np.cos(np.radians(self.latitude)), 4 * self.reach.max())
+        across = self.reach / np.cos(np.radians(self.latitude))
+        return np.asarray(np.minimum(across, 4 * self.reach.max()))
 
     @property
     def box(self) -> Box:

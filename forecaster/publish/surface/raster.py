@@ -61,16 +61,17 @@ class Raster:
             rows = slice(start, start + _ROWS_AT_A_TIME)
             self._cell[rows] = cells.index_at(latitudes[rows, None], longitudes) + 1
         if np.median(extent.reach) >= _COARSE_REACH:
-            self._trim(Land(states), latitudes, wrapped(longitudes))
+            self._trim(Land(states), cells, latitudes, wrapped(longitudes))
         diagonal = np.arange(height + width) % _STRIPE_EVERY < _STRIPE_WIDTH
         self._striped = np.lib.stride_tricks.sliding_window_view(diagonal, width)[:height]
 
-    def _trim(self, land: Land, latitudes: Floats, longitudes: Floats) -> None:
-        """Clears what large cells cover beyond the shore or border, but no cell altogether: the
-        outlines lack small islands."""
+    def _trim(self, land: Land, cells: Cells, latitudes: Floats, longitudes: Floats) -> None:
+        """Clears what large cells cover beyond the shore or border. A cell on an island that the
+        outlines lack stays whole."""
         ashore = land.holds(*np.broadcast_arrays(latitudes[:, None], longitudes))
-        has_land = np.zeros(self._cell.max() + 1, bool)
+        has_land = np.zeros(len(cells) + 1, bool)
         has_land[self._cell[ashore]] = True
+        has_land[cells.index_at(*land.edge(latitudes[-1], latitudes[0])) + 1] = True
         self._cell[~ashore & has_land[self._cell]] = 0
 
     def png(self, levels: NDArray[np.uint8]) -> bytes:

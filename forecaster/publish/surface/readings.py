@@ -1,6 +1,6 @@
 """Everything that the page may say of a cell, worded here and numbered.
 
-The page gets the list once, and then only numbers into it, so it neither rounds nor ranks.
+The page gets the list once, and then only numbers into it, so it does no rounding.
 """
 
 from bisect import bisect_left
@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.diseases.about import About
-from forecaster.diseases.risk import URGENCY, Shortfall
+from forecaster.diseases.risk import Shortfall
 from forecaster.models.levels import Level
 from forecaster.store.grid_codes import CellRisks
-
-_SEVERITY = np.argsort(URGENCY[::-1])
+from forecaster.weather.arrays import Floats
 
 
 class Reading(NamedTuple):
@@ -28,32 +27,30 @@ class Reading(NamedTuple):
 
 
 class Readings:
-    """The codes that a disease's layers hold, from the least urgent to the most."""
-
     def __init__(self, about: About, layers: Iterable[NDArray[Any]]) -> None:
+        """`layers` are the stored codes of every variant and date."""
         found = CellRisks(_distinct(layers))
-        self.ranked = found[np.lexsort((found.codes, _SEVERITY[found.level]))]
         self.listed: list[Reading] = []
-        numbers = np.zeros(len(found.codes), np.intp)
-        kinds = 2 * self.ranked.level + self.ranked.no_forecast
-        for kind in np.unique(kinds).tolist():
+        numbers = np.zeros(len(found.codes), np.uint32)
+        kinds = 2 * found.level + found.no_forecast
+        for kind in np.flatnonzero(np.bincount(kinds)).tolist():
             level, caveats = Level(kind // 2), Shortfall(kind % 2).caveats
             positions = np.flatnonzero(kinds == kind)
-            for start, stop, text in _runs(about, level, self.ranked.value[positions].tolist()):
+            values = found.value[positions]
+            for start, stop, text in _runs(about, level, values):
                 numbers[positions[start:stop]] = len(self.listed)
-                value = self.ranked.value[positions[start]].item() if text else None
+                value = values[start].item() if text else None
                 self.listed.append(Reading(level, text, value, caveats))
+        self._by_code = np.zeros(int(found.codes[-1]) + 1, np.min_scalar_type(numbers.max()))
+        self._by_code[found.codes] = numbers
+        self._levels = np.array([reading.level for reading in self.listed], np.uint8)
 
-        self.number_of_rank = numbers
-        self.number_of = self._by_code(numbers)
-        """For each code, its place in `listed`."""
-        self.rank_of = self._by_code(np.arange(len(numbers)))
-        """For each code, its place in `ranked`."""
+    def numbers(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """Their places in `listed`, in the fewest bytes that will do."""
+        return np.asarray(self._by_code.take(codes))
 
-    def _by_code(self, numbers: NDArray[np.intp]) -> NDArray[Any]:
-        table = np.zeros(int(self.ranked.codes.max()) + 1, np.min_scalar_type(numbers.max()))
-        table[self.ranked.codes] = numbers
-        return table
+    def levels(self, codes: NDArray[Any]) -> NDArray[np.uint8]:
+        return np.asarray(self._levels.take(self.numbers(codes)))
 
 
 def _distinct(layers: Iterable[NDArray[Any]]) -> NDArray[Any]:
@@ -62,25 +59,29 @@ def _distinct(layers: Iterable[NDArray[Any]]) -> NDArray[Any]:
         if (needed := int(codes.max()) + 1) > len(seen):
             seen = np.pad(seen, (0, needed - len(seen)))
         seen[codes] = True
-    return np.flatnonzero(seen)
+    return np.flatnonzero(seen).astype(np.uint32)
 
 
-def _runs(about: About, level: Level, values: list[float]) -> Iterable[tuple[int, int, str]]:
+def _runs(about: About, level: Level, values: Floats) -> Iterable[tuple[int, int, str]]:
     """The stretches of rising values that are written alike. Few of the values need be written."""
     start = 0
+
+    def differs(position: int) -> bool:
+        return _shown(about, level, values.item(position)) != text
+
     while start < len(values):
-        text = _shown(about, level, values[start])
-        stop = bisect_left(values, True, start, key=lambda v: _shown(about, level, v) != text)
+        text = _shown(about, level, values.item(start))
+        stop = bisect_left(range(len(values)), True, start, key=differs)
         yield start, stop, text
         start = stop
 
 
 def _shown(about: About, level: Level, value: float) -> str:
-    """A cell does not keep its scale, so it gets the extra digit of any that gives its level."""
+    """A cell does not keep its horizon, so it gets the extra digit of any that gives its level."""
     if level < Level.LOW:
         return ""
     measure = about.measure
-    scales = [scale.cut_points for scale in about.scales]
+    scales = [scale.cut_points for scale in about.scales if scale.case == about.scales[0].case]
     texts = [
         measure.shown(value, cuts)
         for cuts in scales

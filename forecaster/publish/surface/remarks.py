@@ -49,8 +49,7 @@ class Districts:
 
     def remarks(self, disease: Disease, variant: Mapping[str, str]) -> Remarks:
         fields = [self._field(cell, disease, variant) for cell in self._examples]
-        caveats = getattr(disease, "place_caveats", lambda _: ())
-        said = [Remark(caveats(field), disease.field_notes(field)) for field in fields]
+        said = [Remark(disease.place_caveats(f), disease.field_notes(f)) for f in fields]
         listed = list(dict.fromkeys(said))
         return Remarks(listed, np.array(list(map(listed.index, said)), np.uint8)[self._of_cell])
 

@@ -25,6 +25,14 @@ class DiseaseSurface:
     alarm: float
     """The share of cells that are moderate or high on that day."""
 
+    @property
+    def is_in_season(self) -> bool:
+        return self.usual_day in self.drawn
+
+    def urgency(self, about: About) -> tuple[bool, bool, bool, float]:
+        """The map opens on the greatest. A spray window is short, so it goes before size."""
+        return self.is_in_season, about.advice.mailed, bool(about.spray and self.alarm), self.alarm
+
     def described(self, about: About) -> dict[str, Any]:
         variants, what_if = self.layers.variants, about.display.what_if
         # The page's own controls choose the variant that sites have too.
@@ -57,10 +65,11 @@ class Surface:
     """By key. One that is out of season or region everywhere is left out."""
 
     def described(self, abouts: Sequence[About]) -> dict[str, Any]:
-        own = self.diseases
+        own = {about: self.diseases[about.key] for about in abouts if about.key in self.diseases}
+        first = max(own, key=lambda about: own[about].urgency(about), default=None)
         return {
             **{name: getattr(self, name) for name in ("as_of", "today", "timezone")},
             **self.layout,
-            "most_urgent": max(own, key=lambda key: own[key].alarm, default=None),
-            "diseases": {a.key: own[a.key].described(a) for a in abouts if a.key in own},
+            "most_urgent": first and first.key,
+            "diseases": {about.key: surface.described(about) for about, surface in own.items()},
         }

@@ -58,7 +58,8 @@ def write_surface(
         shared.script(f"cells.{number}", shared.squares.centres(members))
 
     scored = [d for d in edition.setup.diseases if d.about.key in stored.layers]
-    diseases, todays_rows = {}, []
+    diseases = {}
+    todays_rows: list[bytes] = []
     with ThreadPoolExecutor(_THREADS) as threads:
         for disease in scored:
             files = _DiseaseFiles(shared, disease, stored.layers[disease.about.key])
@@ -102,7 +103,6 @@ class _DiseaseFiles:
         every = product(range(len(layers.variants)), range(layers.days))
         codes = (shared.stored.read(layers.key, *layer).codes for layer in every)
         self._readings = Readings(disease.about, codes)
-        self._level_of = np.array([reading.level for reading in self._readings.listed], np.uint8)
         self._remarks = shared.districts.remarks(disease, layers.variants[layers.usual])
         self._area_remarks = self._remarks.of_cell[shared.areas.examples]
         self._area_caveats = [self._remarks.listed[n].caveats for n in self._area_remarks]
@@ -139,20 +139,21 @@ class _DiseaseFiles:
         number = layers.usual if variant is None else variant
         return self._shared.stored.read(layers.key, number, layers.column(day)).codes
 
-    def _levels(self, day: date, variant: int | None = None) -> NDArray[np.uint8]:
-        return self._level_of.take(self._readings.number_of.take(self._codes(day, variant)))
+    def _levels(self, day: date) -> NDArray[np.uint8]:
+        return self._readings.levels(self._codes(day))
 
     def _write_day(self, day: date) -> list[bytes]:
         """Gives its rows of the table."""
         shared, layers, readings = self._shared, self._layers, self._readings
         rows = []
         for number, variant in enumerate(layers.variants):
-            codes, levels = self._codes(day, number), self._levels(day, number)
+            codes = self._codes(day, number)
+            levels = readings.levels(codes)
             name = f"{layers.key}.{day}.{number}"
             shared.write(f"{FOLDER}/{name}.png", shared.raster.png(levels))
-            summary = shared.areas.summary(codes, levels, readings)
+            summary = shared.areas.summary(codes, levels)
             content = {
-                "reading": readings.number_of_rank[summary.rank],
+                "reading": readings.numbers(summary.worst.codes),
                 "rank": summary.rank,
                 "percents": summary.percents,
                 "remark": self._area_remarks,
@@ -166,7 +167,7 @@ class _DiseaseFiles:
     def _write_square(self, number: int, cells: NDArray[np.intp]) -> None:
         codes = self._shared.stored.read(self._layers.key, cells=cells).codes
         content = {
-            "readings": packed(self._readings.number_of.take(codes)),
+            "readings": packed(self._readings.numbers(codes)),
             "remarks": packed(self._remarks.of_cell[cells]),
         }
         self._shared.script(f"{self._layers.key}.square.{number}", content)

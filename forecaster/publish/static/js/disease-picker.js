@@ -12,6 +12,10 @@ export function byCrop(diseases) {
 }
 
 export function isInSeason(disease) {
+  return disease.shaded || isInSeasonAtSites(disease);
+}
+
+export function isInSeasonAtSites(disease) {
   return disease.level_counts.some((count, code) => count > 0 && code !== OFF_SEASON.code);
 }
 

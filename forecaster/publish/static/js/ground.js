@@ -2,6 +2,7 @@
 import { areaTable, areasInWords } from "./area-table.js";
 import { segmented } from "./controls.js";
 import { localDay } from "./days.js";
+import { isInSeasonAtSites } from "./disease-picker.js";
 import { html, setChildren } from "./dom.js";
 import { capitalised } from "./numbers.js";
 import { placeCard } from "./place-card.js";
@@ -63,7 +64,10 @@ export function groundView(overview, sites) {
   return {
     /** There is a grid, and no public site. */
     alone,
-    usualDisease: alone ? overview.diseases.find((d) => d.key === surface.most_urgent) : undefined,
+    /** The grid chooses only where no site is in season. */
+    usualDisease: overview.diseases.some(isInSeasonAtSites)
+      ? undefined
+      : overview.diseases.find((disease) => disease.key === surface?.most_urgent),
     has: (disease) => Boolean(surface?.diseases[disease]),
     /** Stands for a site, so that notes for every region are shown. */
     get everywhere() {

@@ -29,7 +29,7 @@ export function riskMap(element, overview, sites) {
       [86, 220],
     ],
     trackResize: false,
-    zoomSnap: overview.surface ? 0.25 : 1,
+    zoomSnap: sites.length ? 1 : 0.25,
   });
   const markers = new SiteMarkers();
   const tip = L.tooltip({ direction: "top", offset: [0, -10], opacity: 1 });
