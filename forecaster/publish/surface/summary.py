@@ -45,6 +45,8 @@ class DiseaseSurface:
             "usual": self.layers.usual,
             "choices": {name: list({v[name]: None for v in variants}) for name in others},
             "remarks": [remark._asdict() for remark in self.remarks],
+            "case": about.scales[0].case.lower(),
+            "season": about.season,
             "warning": self._warning(),
         }
 

@@ -170,3 +170,19 @@ def test_without_a_grid_a_search_for_a_town_offers_the_nearest_sites(visit, offi
     visitor.check_page()
     page.locator(".nearest a").first.click()
     expect(page.locator("h1")).to_have_text("near")
+
+
+def test_with_many_diseases_the_map_opens_on_one_to_act_on_and_each_keeps_its_caveat(visit, office):
+    cells = red_river()
+    everywhere = np.ones((1, 3, len(cells)))
+    values = {"gray_leaf_spot": 0.9 * everywhere, "tar_spot": speckled(cells, [{}])}
+    values |= {"early_blight": 812.3456 * everywhere, "frogeye": 0 * everywhere}
+    visitor = visit(publish(office, cells, values | {"hutton": 0 * everywhere})[0])
+    page = visitor.open("#place=46.9_-97")
+    expect(page.locator("h1")).not_to_have_text("Gray leaf spot")
+    expect(page.locator("optgroup[label='Maize'] option")).to_have_count(2)
+    page.get_by_label("Disease", exact=True).select_option("early_blight")
+    expect(page.locator(".place-answer")).to_have_text("High 812")
+    page.get_by_label("Disease", exact=True).select_option("gray_leaf_spot")
+    for part in (".place-answer", ".surface-key", "tbody tr >> nth=0"):
+        expect(page.locator(part)).to_contain_text("nearly always high", ignore_case=True)

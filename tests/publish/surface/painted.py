@@ -16,6 +16,7 @@ from forecaster.store.grid_risk import GridRun, Layers, open_grid_risk, writing_
 from forecaster.store.runs import Run, RunKind
 from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import NOAA_GRID, LatLon
+from tests.grid_office import configure
 
 NOW = datetime(2019, 6, 20, 9, tzinfo=UTC)
 FIRST_DATE, DAYS, TODAY = date(2019, 6, 19), 3, 1
@@ -46,10 +47,10 @@ def speckled(cells, variants=VARIANTS, top=0.6):
     return np.random.default_rng(1).uniform(0, top, (len(variants), DAYS, len(cells))).round(4)
 
 
-def publish(office, cells, values, off_season=False, no_forecast=False, scored=NOW):
+def publish(office, cells, values, off_season=False, no_forecast=False, scored=NOW, keys=""):
     """`values` are by disease, and NaN for no data. Gives the site's folder and the stored grid."""
-    office.write_sites({"site": "unused", "station": ""})
-    setup = replace(load_setup(office.config), sites=[])
+    configure(office, keys)
+    setup = load_setup(office.config)
     abouts = {disease.about.key: disease.about for disease in setup.diseases}
     layers = tuple(
         Layers(key, "v", FIRST_DATE, DAYS, *((VARIANTS, USUAL) if len(own) > 1 else ()))
@@ -59,7 +60,7 @@ def publish(office, cells, values, off_season=False, no_forecast=False, scored=N
     run = GridRun(scored, len(cells), "cells", layers)
     with writing_grid_risk(folder, run, list(abouts.values())) as writer:
         for key, own in values.items():
-            level = abouts[key].scales[-1].cut_points.levels(own)
+            level = abouts[key].scales[0].cut_points.levels(own)
             level = np.where(off_season, Level.OFF_SEASON, level)
             writer.write(key, 0, CellRisks.of(abouts[key].measure, own, level, no_forecast))
     stored = open_grid_risk(folder)

@@ -113,9 +113,8 @@ def test_the_search_knows_the_towns_of_the_grid_alone(office):
 
 def test_a_grid_with_no_sites_keeps_the_notes_for_everywhere(office):
     office.write_table("notes.csv", [{"author": "Desk", "date": "2019-06-19", "text": "Scout"}])
-    office.configure('notes = "notes.csv"')
     cells = red_river()
-    site, _ = publish(office, cells, {"fhb": speckled(cells)})
+    site, _ = publish(office, cells, {"fhb": speckled(cells)}, keys='notes = "notes.csv"')
     towns = content(site, "assets/towns.js")
     withdraw(site, ["gone"])
     assert [note["text"] for note in content(site, "overview.js")["notes"]] == ["Scout"]

@@ -1,10 +1,12 @@
 // The answer for a place that is on no list: its cell's risk and course, or else the nearest sites.
 import { shortDay, weekDay } from "./days.js";
+import { diseaseLink } from "./disease-page.js";
 import { html, setChildren } from "./dom.js";
-import { NO_DATA, OFF_SEASON, glyph } from "./levels.js";
+import { LOW, NO_DATA, OFF_SEASON, glyph } from "./levels.js";
 import { UNITS, capitalised, measured, riskValue } from "./numbers.js";
 import { inDegrees } from "./place-link.js";
 import { adjust, linkWith } from "./route.js";
+import { windowFrom } from "./sites.js";
 import { cellAt, cellCourse } from "./surface-data.js";
 import { paintLevel } from "./surface-key.js";
 import { readingParts, shadingInWords } from "./surface-words.js";
@@ -48,6 +50,14 @@ function courseBars(surface, { disease, day: chosen }, days) {
     html("h3", {}, title, forecast && html("small", {}, "Later dates rest more on the forecast.")),
     html("ol", { class: "day-bars" }, bars),
   ];
+}
+
+function adviceLine({ disease, day }, { level }) {
+  const spray = level !== LOW && disease.dated_by && windowFrom(disease, day);
+  const text = spray
+    ? `The spray window would be ${shortDay(spray.opens)} to ${shortDay(spray.deadline)}.`
+    : disease.advice?.[level.code];
+  return text && html("p", {}, html("strong", {}, text));
 }
 
 function nearestSites(place, { disease }, risks, units) {
@@ -98,14 +108,18 @@ export function placeCard(overview) {
     const { days, notes } = await cellCourse(overview, shading, cell);
     const unscored = { level: NO_DATA, text: "", caveats: [] };
     const reading = days.find(({ day }) => day === shading.day) ?? unscored;
-    const remarks = [...notes, "From gridded weather, which can differ from a field’s own."];
+    const remarks = [
+      ...notes,
+      shading.season && `Season (no dates are known for this place): ${shading.season}`,
+      days.some(({ text }) => text) && "From gridded weather, which can differ from a field’s own.",
+    ];
     const parts = [
       html("p", { class: "place-answer" }, readingParts(reading)),
       html("p", {}, WITHOUT_A_VALUE.get(reading.level) ?? shadingInWords(shading)),
-      days.some(({ text }) => text) && [
-        courseBars(overview.surface, shading, days),
-        html("p", { class: "remark" }, remarks.join(" ")),
-      ],
+      reading.text && adviceLine(shading, reading),
+      days.some(({ text }) => text) && courseBars(overview.surface, shading, days),
+      html("p", { class: "remark" }, remarks.filter(Boolean).join(" ")),
+      diseaseLink(shading.disease),
     ];
     return { reading, parts };
   }

@@ -6,9 +6,10 @@ import { capitalised } from "./numbers.js";
 import { withVariant } from "./sites.js";
 
 /** The measure, the crop and the date, and the variant where there is a choice. */
-export function shadingInWords({ disease, day, wanted, choices }) {
+export function shadingInWords({ disease, day, wanted, choices, case: kind }) {
   const { measure, crop, what_if } = disease;
-  const grown = [...Object.keys(choices).map((name) => wanted[name]), crop].join(" ");
+  const kinds = Object.keys(choices).map((name) => wanted[name]);
+  const grown = [kind, ...kinds, crop].filter(Boolean).join(" ");
   const name = capitalised(measure.name);
   if (!what_if) return `${name} in ${grown} on ${weekDay(day)}.`;
   const variant = what_if.variants.findIndex(([code]) => code === wanted[what_if.own]);
