@@ -2,6 +2,7 @@
 import { areaTable, areasInWords } from "./area-table.js";
 import { segmented } from "./controls.js";
 import { localDay } from "./days.js";
+import { isInSeasonAtSites } from "./disease-picker.js";
 import { html, setChildren } from "./dom.js";
 import { capitalised } from "./numbers.js";
 import { placeCard } from "./place-card.js";
@@ -11,7 +12,7 @@ import { adjust, currentView } from "./route.js";
 import { shadingOf } from "./surface-data.js";
 import { surfaceKey } from "./surface-key.js";
 import { surfaceLayer } from "./surface-layer.js";
-import { readingParts, shadingInWords } from "./surface-words.js";
+import { readingParts, shadingInWords, whyUnshaded } from "./surface-words.js";
 
 /** The table of sites or that of counties, and the choice between them where there are both. */
 function tableChoice(overview, siteTable, alone) {
@@ -63,7 +64,10 @@ export function groundView(overview, sites) {
   return {
     /** There is a grid, and no public site. */
     alone,
-    usualDisease: alone ? overview.diseases.find((d) => d.key === surface.most_urgent) : undefined,
+    /** The grid chooses only where no site is in season. */
+    usualDisease: overview.diseases.some(isInSeasonAtSites)
+      ? undefined
+      : overview.diseases.find((disease) => disease.key === surface?.most_urgent),
     has: (disease) => Boolean(surface?.diseases[disease]),
     /** Stands for a site, so that notes for every region are shown. */
     get everywhere() {
@@ -81,7 +85,7 @@ export function groundView(overview, sites) {
     subtitle(choice) {
       if (!alone) return null;
       const shading = shadingOf(overview, choice, currentView());
-      return shading ? shadingInWords(shading) : "Out of season or region across the map.";
+      return shading?.file ? shadingInWords(shading) : whyUnshaded(shading);
     },
     /** `turn` holds the map, the view, the choice, the sites' risks and `isCurrent`. */
     show(turn) {
