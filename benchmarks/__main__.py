@@ -19,6 +19,7 @@ benchmarks = {
     "weather_loading": [],
     "commands": [],
     "nightly_run": [],
+    "grid": [],
     "map_site": [] if shutil.which("chromium") else "chromium",
     "surface": [] if shutil.which("chromium") else "chromium",
     "serving": [] if shutil.which("wrk") else "wrk",
