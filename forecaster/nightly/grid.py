@@ -62,7 +62,8 @@ class GridWork:
             plan = self._plan(store, has_forecast=store.issued is not None)
             folder = risk_folder(self._data_dir, self._dates)
             self.counts = score_grid(store, plan, folder, self._setup.config.cluster, progress)
-            if self._dates:
+            # An earlier backfill may have had the weather that this one lacked.
+            if self._dates and not self.faults:
                 drop_backfills_within(self._data_dir, *self._dates)
 
     def add_to(self, site: SiteWriter) -> None:

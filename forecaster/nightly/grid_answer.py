@@ -98,7 +98,7 @@ def _variant_for(disease: Disease, layers: Layers, settings: Mapping[str, object
 def _run_with(
     store: GridWeather, data_dir: Path, first: date | None, last: date | None, or_latest: bool
 ) -> GridRisk:
-    """The one with most of these dates; of several, the night's or else the newest."""
+    """The one with most of these dates; of several, the night's or else the latest."""
     runs = [run for run in stored_runs(data_dir) if store.exists and run.run.cells_key == store.key]
     if not runs:
         raise InputError(f"{data_dir}: this grid has no results here; has `forecaster run` run?")
