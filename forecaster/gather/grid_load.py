@@ -4,7 +4,7 @@ A nation has over a billion hours of each variable, so they are gone over as few
 """
 
 from collections.abc import Collection
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 
 import numpy as np
@@ -14,6 +14,7 @@ from forecaster.sources.feed import FRESH_FOR
 from forecaster.store.grid_arrays import Codes, decode, unknown_code
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.ceiling import CEILING_DAYS, saturation_signs, shortfall_pct
 from forecaster.weather.cells import Selection
 from forecaster.weather.checks import with_both_humidities
 from forecaster.weather.humidity import saturation_vapour_pressure
@@ -22,6 +23,7 @@ from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin, utc_day_of
 from forecaster.weather.station import GRID, SILENT_AFTER, Station, StationWeather
 from forecaster.weather.variables import RH, TEMPERATURE, VARIABLES
 
+CEILING_LEAD_IN = timedelta(CEILING_DAYS + 1)
 # Few enough for their hours to stay in the processor's cache.
 _ROWS_AT_ONCE = 32
 
@@ -44,6 +46,8 @@ def load_cells_weather(
         issued, forecast_days = None, 0
     days = (today - first_day).days + 1 + forecast_days
     record = _read(store, numbers, first_day, days, names, until=now)
+    if store.may_top_out:
+        _find_ceilings(store, numbers, record, now)
     interpolate_in_place(record)
     if issued:
         start = max(utc_day_of(now - SILENT_AFTER), first_day)
@@ -51,6 +55,15 @@ def load_cells_weather(
         _continue_with(record, ahead, now)
     station = Station(f"{GRID}:", f"{store.name} grid", credit=store.credit)
     return StationWeather((station,) * record.stations, record, {})
+
+
+def _find_ceilings(store: GridWeather, numbers: Ints, record: HourlyRecord, now: datetime) -> None:
+    """So that leaves are wet from the same RH as with these hours in a station's file. In place."""
+    start, days = record.first_day - CEILING_LEAD_IN, record.days + CEILING_LEAD_IN.days
+    weeks = _read(store, numbers, start, days, ["temp_c", "rain_mm", *HUMIDITY], until=now)
+    signs = saturation_signs(weeks.temp_c, weeks.rh_pct, weeks.dew_point_c, weeks.rain_mm)
+    shortfall = shortfall_pct(weeks.rh_pct, signs)[:, CEILING_LEAD_IN.days :]
+    record.rh_shortfall[:] = shortfall.repeat(24, axis=1)
 
 
 def _forecast(

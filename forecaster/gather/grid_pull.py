@@ -10,12 +10,14 @@ from forecaster.errors import InputError
 from forecaster.faults import Fault
 from forecaster.gather.connection import Pull
 from forecaster.gather.grid_lead_time import learn_lead_times
+from forecaster.gather.grid_load import CEILING_LEAD_IN
 from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.settings.config import Config
 from forecaster.sources.feed import FeedError
 from forecaster.sources.grids.source import Wanted
 from forecaster.store.grid_cells import fingerprint
 from forecaster.store.grid_weather import GridWeather
+from forecaster.weather.station import FILE
 
 
 def open_grid(config: Config, data_dir: Path) -> GridWeather:
@@ -25,7 +27,9 @@ def open_grid(config: Config, data_dir: Path) -> GridWeather:
     if source and not (
         store.exists and fingerprint(store.cells.geometry) == fingerprint(source.geometry())
     ):
-        store.create(find_cells(config, source), source.name, source.credit)
+        store.create(
+            find_cells(config, source), source.name, source.credit, config.grid.kind == FILE
+        )
     if not store.exists:
         raise InputError(f"[grid]: no simulated weather has been written to {data_dir}.")
     return store
@@ -43,6 +47,8 @@ def pull_grid(
     """Fetch what is new or revised, for each variable from its first day until `now`."""
     if not (source := grid_source(config)):
         return []
+    if store.may_top_out:
+        first_days = {name: day - CEILING_LEAD_IN for name, day in first_days.items()}
     pull = Pull(engine, config, now, replay)
     wanted = Wanted(store.cells, first_days, now, 0 if replay else config.weather.forecast_days)
     causes: list[str] = []

@@ -45,12 +45,14 @@ class GridWeather:
     def exists(self) -> bool:
         return (self.path / "cells.npz").exists()
 
-    def create(self, cells: Cells, name: str = "Simulated", credit: str = "") -> None:
+    def create(
+        self, cells: Cells, name: str = "Simulated", credit: str = "", may_top_out: bool = False
+    ) -> None:
         """Start afresh. `name` and `credit` are the source's."""
         (self.path / "cells.npz").unlink(missing_ok=True)
         if self.path.exists():
             shutil.rmtree(self.path)
-        self._save("source", {"name": name, "credit": credit})
+        self._save("source", {"name": name, "credit": credit, "may_top_out": may_top_out})
         save_cells(self.path / "cells.npz", cells)
 
     @property
@@ -68,6 +70,11 @@ class GridWeather:
     @property
     def credit(self) -> str:
         return str(self._load("source")["credit"])
+
+    @property
+    def may_top_out(self) -> bool:
+        """Whether its RH may stop short of saturation, as a sensor's may. A user's files may."""
+        return bool(self._load("source").get("may_top_out"))
 
     def numbers(self, cells: Selection) -> Ints:
         if isinstance(cells, slice):

@@ -10,12 +10,16 @@ import pytest
 import xarray as xr
 
 from forecaster.errors import InputError
+from forecaster.gather.grid_load import load_cells_weather
 from forecaster.sources.grids.netcdf.source import NetcdfFiles
 from forecaster.sources.grids.source import Wanted
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.cells import Cells
-from forecaster.weather.checks import with_both_humidities
+from forecaster.weather.checks import check, with_both_humidities
+from forecaster.weather.filling import as_donor
+from forecaster.weather.geometry import LatLon
 from forecaster.weather.humidity import relative_humidity_from_dew_point
+from forecaster.weather.record import HourlyRecord
 from forecaster.weather.simulation import simulate
 
 FIRST, DAYS = date(2024, 6, 1), 6
@@ -310,6 +314,18 @@ def test_hours_that_have_not_ended_wait_for_a_later_run(folder):
     assert np.isfinite(folder.stored().temp_c).sum(axis=1).tolist() == [DAYS * 24 - 30] * 12
     folder.pull()
     assert_true(folder.stored())
+
+
+def test_a_cell_that_tops_out_low_has_the_ceiling_of_the_same_hours_at_a_station(tmp_path):
+    record = as_donor(simulate(np.array([41.0]), np.array([-86.0]), FIRST, 60, seed=1))
+    rh = np.minimum(record.rh_pct, 93 + 0.3 * np.sin(np.arange(record.hours)))
+    hours = HourlyRecord.from_arrays(FIRST, temp_c=record.temp_c, rh_pct=rh)
+    store = GridWeather(tmp_path)
+    store.create(Cells.of(LatLon(np.array([41.0]), np.array([-86.0]))), may_top_out=True)
+    store.write(hours)
+    cell = load_cells_weather(store, [0], FIRST + timedelta(50), hours.end_of_hour(1439)).record
+    assert cell.rh_shortfall.min() >= 2
+    np.testing.assert_array_equal(cell.rh_shortfall, check(hours).record.rh_shortfall[:, 1200:])
 
 
 def test_the_sea_of_a_file_is_left_out_but_land_without_values_is_kept(folder):
