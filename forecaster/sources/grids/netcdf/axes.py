@@ -1,5 +1,6 @@
 """Where and when the values of a NetCDF variable are."""
 
+import math
 import re
 from typing import TYPE_CHECKING
 
@@ -8,6 +9,7 @@ import numpy as np
 from forecaster.errors import InputError
 from forecaster.weather.arrays import Ints, Times
 from forecaster.weather.geometry import Curvilinear, LatLon
+from forecaster.weather.past_forecasts import moment_of
 
 if TYPE_CHECKING:
     from xarray import DataArray, Dataset
@@ -16,12 +18,16 @@ _NAMES = {
     "latitude": ("lat", "latitude", "xlat", "nav_lat", "degrees_north", "degree_north"),
     "longitude": ("lon", "longitude", "xlong", "nav_lon", "degrees_east", "degree_east"),
 }
+# The whole world at a tenth of a degree has 6.5 million.
+MOST_CELLS = 10_000_000
 _INSTANT = re.compile(r"time\w*: *point")
 
 
 def find_grid(dataset: "Dataset", array: "DataArray") -> tuple[LatLon | Curvilinear, list[str]]:
     """With the dimensions of its rows and columns."""
     north, east = (_coordinate(dataset, array, axis) for axis in _NAMES)
+    if (cells := math.prod({**north.sizes, **east.sizes}.values())) > MOST_CELLS:
+        raise InputError(f"its grid has {cells:,} cells, and at most {MOST_CELLS:,} can be read")
     if north.ndim == east.ndim == 1 and north.dims != east.dims:
         kind: type[LatLon | Curvilinear] = LatLon
         dimensions = [*north.dims, *east.dims]
@@ -94,6 +100,10 @@ def refuse_other_than_hourly(minutes: int) -> None:
     if minutes > 60:
         every = {24 * 60: "daily values"}.get(minutes, f"one value in {minutes / 60:g} hours")
         raise InputError(f"it has {every}, and the models need hourly weather")
+
+
+def hour_in_words(hour: int) -> str:
+    return f"{moment_of(int(hour)):%Y-%m-%d %H:%M} UTC"
 
 
 def _minutes(times: Times) -> Ints:

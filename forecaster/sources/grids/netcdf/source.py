@@ -12,20 +12,19 @@ import numpy as np
 
 from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
-from forecaster.sources.grids.netcdf.axes import refuse_other_than_hourly
+from forecaster.sources.grids.netcdf.axes import hour_in_words, refuse_other_than_hourly
 from forecaster.sources.grids.netcdf.file import GridFile, open_file, same_grid
-from forecaster.sources.grids.netcdf.hours import as_variables, hourly_rain, hours_given
-from forecaster.sources.grids.netcdf.quantities import Quantity
+from forecaster.sources.grids.netcdf.joined import Joined
 from forecaster.sources.grids.source import Connect, Download, GridStore, Wanted
-from forecaster.weather.arrays import Bools, Floats
-from forecaster.weather.cells import Cells
+from forecaster.weather.arrays import Bools
+from forecaster.weather.cells import TILE_CELLS, Cells
 from forecaster.weather.geometry import Curvilinear, LatLon
 from forecaster.weather.land import Land
-from forecaster.weather.past_forecasts import hour_number, moment_of
-from forecaster.weather.record import HourlyRecord, Origin, start_of, utc_day_of
+from forecaster.weather.past_forecasts import hour_number
+from forecaster.weather.record import start_of, utc_day_of
 
-# Of one variable at a time, which bounds the memory that reading takes.
-_VALUES_AT_ONCE = 8_000_000
+# These bound the memory that reading takes. The values are those of one variable.
+_VALUES_AT_ONCE, _CELLS_AT_ONCE, _DAYS_AT_ONCE = 4_000_000, 16 * TILE_CELLS, 16
 _FILE = "file "
 
 
@@ -76,11 +75,7 @@ class NetcdfFiles:
         listed, problems = self._list({})
         if problems := problems or _lacking(listed):
             raise InputError(*problems)
-        first, last = (
-            pick(h for f in listed for s in f.spans.values() for h in s) for pick in (min, max)
-        )
-        files = f"{len(listed)} files hold" if len(listed) > 1 else "The file holds"
-        return Download(0, 0, f"{files} the hours from {_told(first)} to {_told(last)}.")
+        return Download(0, 0, f"{_held(listed)}.")
 
     def pull(self, wanted: Wanted, store: GridStore, connect: Connect) -> Iterator[str]:
         notes = store.notes()
@@ -92,21 +87,30 @@ class NetcdfFiles:
         if lacking := _lacking(listed):
             raise InputError(*lacking)
 
-        due = {}
-        for number in range((utc_day_of(wanted.now) - wanted.first_day).days + 1):
-            day = wanted.first_day + timedelta(number)
-            if (state := _state(listed, day, wanted)) and state != notes.get(f"{day} files"):
-                due[day] = state
+        count = (utc_day_of(wanted.now) - wanted.first_day).days + 1
+        days = (wanted.first_day + timedelta(number) for number in range(count))
+        states = {day: state for day in days if (state := _state(listed, day, wanted))}
+        if not states:
+            yield f"{_held(listed)}, and none from {wanted.first_day} to {wanted.now:%Y-%m-%d}"
+        due = [day for day, state in states.items() if state != notes.get(f"{day} files")]
+        cells = wanted.cells
+        areas = [slice(n, n + _CELLS_AT_ONCE) for n in range(0, len(cells), _CELLS_AT_ONCE)]
         faults: dict[str, None] = {}
-        for days in _blocks(list(due), wanted.cells):
+        for block in _blocks(due, cells, areas):
+            # The day before helps to tell a running total of rain.
+            paths = [f.path for f in listed if f.reaches(block[0] - timedelta(1), len(block) + 1)]
             try:
-                record, spanned = self._read(listed, wanted.cells, days[0], len(days))
+                for area in areas:
+                    joined = Joined(cells.row[area], cells.column[area], block[0], len(block))
+                    for path in paths:
+                        with open_file(path, self.stamps_start) as file:
+                            joined.add(file)
+                    record, replacing = joined.through(wanted.now)
+                    store.write(record, area, replacing=replacing)
             except InputError as error:
                 faults[str(error)] = None
                 continue
-            past = np.arange(record.hours) < record.hours_through(wanted.now)
-            store.write(record.keep(past), replacing={n: h & past for n, h in spanned.items()})
-            notes |= {f"{day} files": due[day] for day in days}
+            notes |= {f"{day} files": states[day] for day in block}
             store.save_notes(notes)
         yield from faults
 
@@ -145,47 +149,6 @@ class NetcdfFiles:
                 problems.append(str(error))
         return listed, problems
 
-    def _read(
-        self, listed: Sequence[_Listed], cells: Cells, first_day: date, days: int
-    ) -> tuple[HourlyRecord, dict[str, Bools]]:
-        """With the hours that the files have of each variable, whether or not they hold values."""
-        # The day before helps to tell a running total of rain.
-        eve = first_day - timedelta(1)
-        start, width = hour_number(start_of(eve)) + 1, 24 * (days + 1)
-        found: dict[Quantity, Floats] = {}
-        spanned: dict[Quantity, Bools] = {}
-        are_rates = True
-        for one in (one for one in listed if one.reaches(eve, days + 1)):
-            with open_file(one.path, self.stamps_start) as file:
-                for quantity, series in file.series.items():
-                    columns = series.hours - start
-                    first = 0 if quantity is given.RAIN else 24
-                    if not len(steps := np.flatnonzero((columns >= first) & (columns < width))):
-                        continue
-                    if quantity not in found:
-                        found[quantity] = np.full((len(cells), width), np.nan)
-                        spanned[quantity] = np.zeros(width, bool)
-                    at, values = columns[steps], series.read(steps, cells.row, cells.column)
-                    other = found[quantity][:, at]
-                    if (differs := (abs(values - other) > quantity.same_within).any(axis=0)).any():
-                        raise InputError(
-                            f"another file gives a different {quantity.label} for "
-                            f"{_told(start + at[differs].min())}; remove the outdated one"
-                        )
-                    found[quantity][:, at] = np.where(np.isnan(other), values, other)
-                    spanned[quantity][at] = True
-                    are_rates &= quantity is not given.RAIN or series.unit.is_rate
-        try:
-            if given.RAIN in found and not are_rates:
-                found[given.RAIN] = hourly_rain(found[given.RAIN])
-            hours = as_variables({quantity: array[:, 24:] for quantity, array in found.items()})
-        except InputError as error:
-            raise InputError(f"{self.pattern}: {error}") from None
-        record = HourlyRecord.empty(first_day, days, len(cells)).with_values(
-            Origin.OBSERVED, **hours
-        )
-        return record, hours_given({q: had[24:] for q, had in spanned.items()})
-
 
 _NO_TEMPERATURE = "no variable is the air temperature near the ground, by its name or standard_name"
 
@@ -217,10 +180,10 @@ def _state(listed: Sequence[_Listed], day: date, wanted: Wanted) -> str | None:
     return hashlib.sha256(repr((versions, ended, needed)).encode()).hexdigest()[:16]
 
 
-def _blocks(days: Sequence[date], cells: Cells) -> Iterator[list[date]]:
-    """Runs of days, each short enough to read at once."""
-    box = int(np.ptp(cells.row) + 1) * int(np.ptp(cells.column) + 1)
-    longest = min(max(_VALUES_AT_ONCE // (24 * box), 1), 16)
+def _blocks(days: Sequence[date], cells: Cells, areas: Sequence[slice]) -> Iterator[list[date]]:
+    """Runs of days, each short enough to read an area at once."""
+    box = max(int(np.ptp(cells.row[a]) + 1) * int(np.ptp(cells.column[a]) + 1) for a in areas)
+    longest = min(max(_VALUES_AT_ONCE // (24 * box), 1), _DAYS_AT_ONCE)
     block: list[date] = []
     for day in days:
         if block and (len(block) == longest or day - block[-1] > timedelta(1)):
@@ -231,5 +194,7 @@ def _blocks(days: Sequence[date], cells: Cells) -> Iterator[list[date]]:
         yield block
 
 
-def _told(hour: int) -> str:
-    return f"{moment_of(int(hour)):%Y-%m-%d %H:%M} UTC"
+def _held(listed: Sequence[_Listed]) -> str:
+    hours = [hour for one in listed for span in one.spans.values() for hour in span]
+    files = f"The {len(listed)} files hold" if len(listed) > 1 else "The file holds"
+    return f"{files} the hours from {hour_in_words(min(hours))} to {hour_in_words(max(hours))}"
