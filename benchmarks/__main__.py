@@ -17,6 +17,7 @@ benchmarks = {
     "tree_scoring": [],
     "reading": [],
     "weather_loading": [],
+    "grid_files": [],
     "commands": [],
     "nightly_run": [],
     "map_site": [] if shutil.which("chromium") else "chromium",

@@ -11,6 +11,8 @@ from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.settings.config import load_config
 from forecaster.sources.grids.lattice import finest_lattice
 from forecaster.sources.grids.source import Wanted
+from forecaster.sources.quota import Usage
+from forecaster.store.feeds import save_usage
 from forecaster.store.folder import DataFolder
 from forecaster.weather.cells import Cells
 from forecaster.weather.record import Origin
@@ -63,7 +65,8 @@ class Lattice:
 
 
 @pytest.fixture
-def lattice(office, feeds):
+def lattice(office, feeds, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)
     return Lattice(office, feeds)
 
 
@@ -105,6 +108,17 @@ def test_the_grid_leaves_the_stations_their_calls_and_finishes_its_past_another_
     assert lattice.record.complete[:, lattice.past - 400 : lattice.past + 100].all()
     assert lattice.pull(days_later=1.01, days=400) == ""
     lattice.assert_whole()
+
+
+def test_calls_that_stations_have_spent_are_not_the_grids_to_spend(lattice):
+    with (
+        DataFolder.of(lattice.config, lattice.office.data).writing() as engine,
+        engine.begin() as db,
+    ):
+        save_usage(db, "Open-Meteo", Usage(spent=[(NOW.timestamp() - 7200, 115)]))
+    assert "calls" in lattice.pull()
+    assert lattice.spent == 0
+    assert not lattice.record.origin.any()
 
 
 def test_an_outage_keeps_last_nights_forecast_and_is_made_up_for(lattice):

@@ -20,10 +20,8 @@ class Joined:
     def __init__(self, row: Ints, column: Ints, first_day: date, days: int) -> None:
         self._row, self._column = row, column
         self._empty = HourlyRecord.empty(first_day, days, len(row))
-        self._start, self._width = (
-            hour_number(start_of(first_day - timedelta(1))) + 1,
-            24 * days + 24,
-        )
+        self._start = hour_number(start_of(first_day - timedelta(1))) + 1
+        self._width = 24 * (days + 1)
         self._found: dict[Quantity, Floats] = {}
         self._spanned: dict[Quantity, Bools] = {}
         self._may_be_running = False
