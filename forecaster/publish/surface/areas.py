@@ -6,16 +6,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from forecaster.diseases.risk import URGENCY
 from forecaster.models.levels import Level
-from forecaster.places.counties import points_by_county
+from forecaster.places.counties import County, inside, points_by_county
 from forecaster.places.place import Place
-from forecaster.publish.surface.readings import Readings
 from forecaster.publish.surface.remarks import MORE_THAN_A_BORDER
+from forecaster.store.grid_codes import CellRisks
 from forecaster.weather.cells import Cells
 
 MOST_TOWNS = 500
 # Shares of a county that are on the grid. A strip along the region's border gets no row.
 _WHOLE, _STRIP = 0.9, 0.2
+# By level, in the bits above a stored code. Within a level, codes rise with the value.
+_URGENCY = np.argsort(URGENCY[::-1]) << 32
+_UP, _ACROSS = (np.array(np.divmod(np.arange(64), 8)) + 0.5) / 8
 
 
 class Area(NamedTuple):
@@ -32,8 +36,10 @@ class Area(NamedTuple):
 class Summary(NamedTuple):
     """One layer, by area."""
 
-    rank: NDArray[Any]
-    """That of its most urgent cell, in `Readings.ranked`."""
+    worst: CellRisks
+    """Its most urgent cell."""
+    rank: NDArray[np.intp]
+    """Its place among the areas, from the least urgent."""
     percents: NDArray[np.int64]
     """Of its cells at each level, as (level, area). Only none is 0, and only all is 100."""
 
@@ -48,16 +54,17 @@ class Areas:
         self.examples = self._members[self._starts + self.sizes // 2]
         """A cell of each."""
 
-    def summary(self, codes: NDArray[Any], levels: NDArray[Any], readings: Readings) -> Summary:
-        ranks = readings.rank_of.take(codes.take(self._members))
+    def summary(self, codes: NDArray[Any], levels: NDArray[Any]) -> Summary:
         own = levels.take(self._members)
+        urgency = np.maximum.reduceat(_URGENCY.take(own) | codes.take(self._members), self._starts)
+        worst = CellRisks(urgency.astype(codes.dtype))
         counts = np.array(
             [np.add.reduceat(own == level.value, self._starts, dtype=np.int32) for level in Level]
         )
         percents = np.rint(100 * counts / self.sizes).astype(np.int64)
         partial = (counts > 0) & (counts < self.sizes)
         percents[partial] = percents[partial].clip(1, 99)
-        return Summary(np.maximum.reduceat(ranks, self._starts), percents)
+        return Summary(worst, np.unique(urgency, return_inverse=True)[1], percents)
 
 
 def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
@@ -67,11 +74,11 @@ def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
     held = list(points_by_county(cells.latitude, cells.longitude))
     middles = cells.index_at(*np.array([(c.latitude, c.longitude) for c, _ in held]).T)
     found = []
-    for (county, inside), middle in zip(held, middles.tolist(), strict=True):
-        if middle < 0 and not len(inside):
+    for (county, within), middle in zip(held, middles.tolist(), strict=True):
+        if middle < 0 and not len(within):
             continue
-        members = np.sort(inside) if len(inside) else np.array([middle])
-        covered = np.mean(cells.index_at(*county.sample()) >= 0)
+        members = np.sort(within) if len(within) else np.array([middle])
+        covered = _share_on_grid(county, cells)
         if covered < _STRIP and len(members) < _STRIP * len(cells):
             continue
         name = county.name if covered >= _WHOLE else f"{county.name} (part)"
@@ -81,6 +88,16 @@ def _counties(cells: Cells) -> list[tuple[Area, NDArray[np.intp]]]:
             point = round(cells.latitude[own].item(), 4), round(cells.longitude[own].item(), 4)
         found.append((Area(county.fips, name, county.state, *point, "county"), members))
     return found
+
+
+def _share_on_grid(county: County, cells: Cells) -> float:
+    """Of a lattice of points within it."""
+    west, south, east, north = county.box
+    latitudes, longitudes = south + (north - south) * _UP, west + (east - west) * _ACROSS
+    on_grid = cells.index_at(latitudes, longitudes) >= 0
+    if not on_grid.all():
+        on_grid = on_grid[inside(county.outlines(), latitudes, longitudes)]
+    return float(on_grid.mean()) if len(on_grid) else 1.0
 
 
 def _towns_abroad(cells: Cells, towns: Sequence[Place]) -> list[tuple[Area, NDArray[np.intp]]]:

@@ -16,7 +16,7 @@ FOLDER = "surface"
 class DiseaseSurface:
     layers: Layers
     drawn: Sequence[date]
-    """The dates that have an image and a table."""
+    """The dates that have an image and a table: none that is out of season everywhere."""
     usual_day: date
     """The one that is shown until the reader chooses."""
     remarks: Sequence[Remark]
@@ -24,6 +24,14 @@ class DiseaseSurface:
     """Each set that holds for a fair part of the map; that may be an empty one."""
     alarm: float
     """The share of cells that are moderate or high on that day."""
+
+    @property
+    def is_in_season(self) -> bool:
+        return self.usual_day in self.drawn
+
+    def urgency(self, about: About) -> tuple[bool, bool, bool, float]:
+        """The map opens on the greatest. A spray window is short, so it goes before size."""
+        return self.is_in_season, about.advice.mailed, bool(about.spray and self.alarm), self.alarm
 
     def described(self, about: About) -> dict[str, Any]:
         variants, what_if = self.layers.variants, about.display.what_if
@@ -37,6 +45,8 @@ class DiseaseSurface:
             "usual": self.layers.usual,
             "choices": {name: list({v[name]: None for v in variants}) for name in others},
             "remarks": [remark._asdict() for remark in self.remarks],
+            "case": about.scales[0].case.lower(),
+            "season": about.season,
             "warning": self._warning(),
         }
 
@@ -57,10 +67,11 @@ class Surface:
     """By key. One that is out of season or region everywhere is left out."""
 
     def described(self, abouts: Sequence[About]) -> dict[str, Any]:
-        own = self.diseases
+        own = {about: self.diseases[about.key] for about in abouts if about.key in self.diseases}
+        first = max(own, key=lambda about: own[about].urgency(about), default=None)
         return {
             **{name: getattr(self, name) for name in ("as_of", "today", "timezone")},
             **self.layout,
-            "most_urgent": max(own, key=lambda key: own[key].alarm, default=None),
-            "diseases": {a.key: own[a.key].described(a) for a in abouts if a.key in own},
+            "most_urgent": first and first.key,
+            "diseases": {about.key: surface.described(about) for about, surface in own.items()},
         }
