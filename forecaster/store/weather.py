@@ -65,7 +65,7 @@ def remove_hours_after(connection: Connection, stations: Sequence[str], moment: 
 def replace_hours(connection: Connection, station: str, record: HourlyRecord, hours: Bools) -> None:
     """Make these hours those of `record`, gaps included. The others stay."""
     blocks = _blocks(record.first_day, record.days)
-    new = _as_stored(record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
+    new = _as_stored(_off_ties(record).window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
     before = (record.first_day - _first_day_of(blocks)).days * 24
     replaced = np.pad(hours, (before, len(blocks) * _BLOCK_HOURS - before - record.hours))
     _write(connection, [station], blocks, new, lambda *_: replaced)
@@ -147,6 +147,19 @@ def _blocks(first_day: date, days: int) -> range:
 
 def _first_day_of(blocks: range) -> date:
     return date.fromordinal(blocks.start * _BLOCK_DAYS)
+
+
+def _off_ties(record: HourlyRecord) -> HourlyRecord:
+    """An RH of 89.99496 would come back as 89.995, and be checked as 90. It is stored as 89.99.
+
+    So a file gives the same hours at a station as in Python, or in a grid.
+    """
+    values = {}
+    for name, exact in record.values.items():
+        decimals, exact = VARIABLES[name].decimals, exact.clip(-1e30, 1e30)
+        back, rounded = exact.astype(FLOAT).astype(float).round(_DECIMALS), exact.round(decimals)
+        values[name] = np.where(back.round(decimals) == rounded, exact, rounded)
+    return record.with_values(Origin.OBSERVED, **values)
 
 
 def _as_stored(record: HourlyRecord) -> _Stored:

@@ -47,6 +47,9 @@ def course_of(page, key):
     else:
         days = (page["infection"] | page["daily"])[key]
         value, level = days.get("index") or days.get("probability") or days["sum"], days["level"]
+    if key == "hutton":
+        # Today shows the worse of yesterday and the day so far.
+        value[-1], level[-1] = max(value[-2:], key=lambda v: v or 0), max(level[-2:])
     dates = pd.date_range(days["first_date"], periods=len(level))
     return pd.DataFrame({"value": np.array(value, float), "level": level}, dates)
 

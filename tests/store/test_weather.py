@@ -118,3 +118,11 @@ def test_forecasts_keep_their_own_variables_and_length_even_when_empty(connectio
     save_forecasts(connection, {key: Forecast(record, ISSUED) for key, record in records.items()})
     a, b = (load_forecasts(connection, ["a", "b"], LONG_AGO)[key] for key in "ab")
     assert (distinct(a), a.days, distinct(b)) == ({"temp_c": 9, "wind_ms": 4}, 3, {})
+
+
+def test_a_files_reading_just_short_of_a_threshold_does_not_come_back_over_it(connection):
+    record = HourlyRecord.from_arrays(date(2024, 6, 1), rh_pct=[89.99496, 89.99504, 71.2345] * 8)
+    replace_hours(connection, "a", record, np.ones(24, bool))
+    back = load_hours(connection, ["a"], record.first_day, 1).rh_pct[0]
+    assert back.round(2)[:2].tolist() == [89.99, 90]
+    assert back[2] == 71.2345

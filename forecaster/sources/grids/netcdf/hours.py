@@ -53,8 +53,7 @@ def as_variables(found: Mapping[Quantity, Floats]) -> dict[str, Floats]:
         temp = np.where(TEMPERATURE.implausible(temp), np.nan, temp)
         rh = relative_humidity_from_specific_humidity(temp, specific, pressure)
         add(RH.name, np.where(np.isnan(values.get(DEW_POINT.name, np.nan)), rh, np.nan))
-    # As a station's file is stored, so that the same hours round to the same hundredths.
-    return {name: v.astype(np.float32).astype(float).round(4) for name, v in values.items()}
+    return values
 
 
 def hours_given(spanned: Mapping[Quantity, Bools]) -> dict[str, Bools]:
