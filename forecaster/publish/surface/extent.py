@@ -11,6 +11,8 @@ from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import wrapped
 
 _LONE_CELL_DEGREES = 0.1
+# A file may repeat a coordinate.
+_NARROWEST = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,7 @@ class Extent:
         return cls(
             cells.latitude,
             eastward if crosses else cells.longitude,
-            min(float((side / shrink).min()) for side in sides),
+            max(min(float((side / shrink).min()) for side in sides), _NARROWEST),
             np.hypot(sides[0], sides[-1]) / 2,
         )
 

@@ -19,7 +19,7 @@ from forecaster.weather.land import Land
 # level is. Off season is clear.
 COLOURS = {
     Level.NO_DATA: "#e4e6ea",
-    Level.LOW: "#cdebdc",
+    Level.LOW: "#cbead0",
     Level.MODERATE: "#f9cf7a",
     Level.HIGH: "#e37a66",
 }

@@ -39,7 +39,7 @@ function courseBars(surface, { disease, day: chosen }, days) {
         html("span", { class: "day-value" }, text),
         bar,
         glyph(level),
-        number,
+        html("span", { class: "day-value" }, number),
         html("small", {}, under || "\u00a0"),
       ),
     );
@@ -110,7 +110,7 @@ export function placeCard(overview) {
     const reading = days.find(({ day }) => day === shading.day) ?? unscored;
     const remarks = [
       ...notes,
-      shading.season && `Season (no dates are known for this place): ${shading.season}`,
+      reading.level === OFF_SEASON && shading.season && `Its season: ${shading.season}`,
       days.some(({ text }) => text) && "From gridded weather, which can differ from a field’s own.",
     ];
     const parts = [
