@@ -191,6 +191,13 @@ def test_the_demo_shows_every_level_and_always_says_that_it_is_simulated(
     assert mail and all("simulated" in file.read_text().lower() for file in mail)
 
 
+@pytest.mark.slow
+def test_without_the_grids_libraries_the_demo_has_its_sites_alone(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("forecaster.settings.grid.find_spec", lambda name: None)
+    assert cli("demo", "--data-dir", tmp_path).code == 0
+    assert list(tmp_path.glob("site/sites/*")) and not list(tmp_path.glob("site/surface/*"))
+
+
 class TestOnRealWeather:
     @pytest.fixture
     def example(self, office, reference_data):

@@ -116,6 +116,21 @@ def test_the_table_starts_with_what_can_still_be_sprayed_and_filters_by_level(vi
     expect(names.first).to_have_text(max(high, key=lambda flat: flat["fhb_probability"])["name"])
 
 
+def test_the_demo_opens_on_its_surface_and_a_county_leads_to_its_place(visit, demo):
+    visitor = visit(demo)
+    page = visitor.open()
+    expect(page.locator(".leaflet-surface-pane img")).to_be_visible()
+    expect(page.locator(".surface-key")).to_contain_text("Simulated weather")
+    page.get_by_label("Counties").check()
+    page.get_by_role("searchbox").fill("cass county nd")
+    page.locator("tbody").get_by_role("link", name="Cass County").click()
+    expect(page.get_by_role("heading", name="Cass County, ND")).to_be_focused()
+    expect(page.locator(".place-answer .value")).to_contain_text("%")
+    visitor.check_page()
+    page.get_by_label("Sites", exact=True).check()
+    expect(page.locator("tbody tr")).to_have_count(len(wheat_sites(demo)))
+
+
 def test_a_moved_map_has_a_link(visit, demo):
     visitor = visit(demo)
     page = visitor.open()
