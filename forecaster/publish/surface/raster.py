@@ -20,7 +20,7 @@ from forecaster.weather.land import Land
 COLOURS = {
     Level.NO_DATA: "#e4e6ea",
     Level.LOW: "#cbead0",
-    Level.MODERATE: "#f9cf7a",
+    Level.MODERATE: "#f7c86e",
     Level.HIGH: "#e37a66",
 }
 STRIPE = "#69717c"
