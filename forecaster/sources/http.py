@@ -6,12 +6,12 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import partial
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote_plus, urljoin, urlsplit
 
 import orjson
@@ -31,6 +31,7 @@ Query = Mapping[str, str | list[str]]
 
 ATTEMPTS = 3
 MAX_REPLY_BYTES = 100_000_000
+_WHOLE = 0, None
 _TIME_TOLD_WITHIN_S = 5.0
 # A service, or a part of one, counts as down after this many failed requests in a row, or once
 # this many timeouts' worth of time has gone on failures: in a row, or in all.
@@ -63,6 +64,23 @@ class _Failed(Exception):
     """No other request would fare better."""
 
 
+@dataclass(frozen=True)
+class _Request:
+    url: str
+    query: Query = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    span: tuple[int, int | None] = _WHOLE
+
+    @property
+    def good_statuses(self) -> tuple[int, ...]:
+        return (200, 206 if "Range" in self.headers else 304) if self.headers else (200,)
+
+
+class _Reply(NamedTuple):
+    response: requests.Response
+    body: bytes
+
+
 @dataclass
 class _Part:
     """How one part of a service has fared in this pull. Time lost is counted in timeouts."""
@@ -91,6 +109,7 @@ class Client:
         self._session = requests.Session()
         self.down: str | None = None
         """Why the service is taken to be down, if it is."""
+        self.ignores_ranges = False
         self._parts: dict[str, _Part] = defaultdict(_Part)
         self._failing_parts: set[str] = set()
 
@@ -109,6 +128,34 @@ class Client:
 
         `part` names a part of the service that can be down while the rest works.
         """
+        return self._get(_Request(url, query), lambda reply: _read(reply, parse), cost, part)
+
+    def get_range(
+        self, url: str, span: tuple[int, int | None], parse: Callable[[bytes], Parsed], part: str
+    ) -> Parsed:
+        """As `get`, for the bytes from a start up to a stop, or to the end."""
+        headers = {"Range": f"bytes={span[0]}-{span[1] - 1 if span[1] else ''}"}
+        request = _Request(url, headers=headers | {"Accept-Encoding": "identity"}, span=span)
+        return self._get(request, lambda reply: _read(reply, parse), 1.0, part)
+
+    def get_if_changed(
+        self, url: str, version: str, parse: Callable[[bytes], Parsed], part: str
+    ) -> tuple[Parsed | None, str]:
+        """As `get`, with the version to give next time. None if it is still at `version`."""
+
+        def read(reply: _Reply) -> tuple[Parsed | None, str]:
+            headers = reply.response.headers
+            if reply.response.status_code == 304:
+                return None, version
+            return _read(reply, parse), headers.get("ETag") or headers.get("Last-Modified", "")
+
+        condition = "If-None-Match" if version.endswith('"') else "If-Modified-Since"
+        request = _Request(url, headers={condition: version} if version else {})
+        return self._get(request, read, 1.0, part)
+
+    def _get(
+        self, request: _Request, parse: Callable[[_Reply], Parsed], cost: float, part: str
+    ) -> Parsed:
         state = self._parts[part]
         if down := state.down or self.down:
             raise FeedError(down)
@@ -122,7 +169,7 @@ class Client:
             reraise=True,
         )
         try:
-            parsed: Parsed = retrying(self._attempt, url, query, parse, cost, state)
+            parsed: Parsed = retrying(self._attempt, request, parse, cost, state)
         except _Failed as failed:
             raise self._give_up(failed, part) from None
         state.failed_in_a_row, state.lost_in_a_row = 0, 0.0
@@ -141,7 +188,7 @@ class Client:
     def ask_the_time(self) -> datetime | None:
         """One try. Even a refusal is dated, and a cache says for how long it has held a reply."""
         with contextlib.suppress(_Failed, *_MALFORMED):
-            headers = self._exchange("HEAD", self._feed.base_address(), {})[0].headers
+            headers = self._exchange("HEAD", _Request(self._feed.base_address())).response.headers
             dated = parsedate_to_datetime(headers["Date"])
             age = timedelta(seconds=int(headers.get("Age", 0)))
             return dated.replace(tzinfo=dated.tzinfo or UTC).astimezone(UTC) + age
@@ -182,7 +229,7 @@ class Client:
             failed.whole_service
             or (is_down and not part)
             or len(self._failing_parts) >= MAX_PARTS_IN_A_ROW
-            or sum(each.lost_in_all for each in self._parts.values()) >= TIMEOUTS_IN_ALL_PARTS
+            or sum(each.lost_in_all for each in list(self._parts.values())) >= TIMEOUTS_IN_ALL_PARTS
         ):
             self.down = failed.cause
         cause = f"{part}: {failed.cause}" if part and not self.down else failed.cause
@@ -191,23 +238,24 @@ class Client:
         return FeedError(cause, failed.status)
 
     def _attempt(
-        self, url: str, query: Query, parse: Callable[[bytes], Parsed], cost: float, part: _Part
+        self, request: _Request, parse: Callable[[_Reply], Parsed], cost: float, part: _Part
     ) -> Parsed:
         self._take_turn(cost)
         started = time.monotonic()
         try:
-            response, body = self._exchange("GET", url, {**query, **self._feed.secrets()})
-            if response.status_code != 200:
-                raise self._refusal(response, body)
+            query = {**request.query, **self._feed.secrets()}
+            reply = self._exchange("GET", replace(request, query=query))
+            if reply.response.status_code not in request.good_statuses:
+                raise self._refusal(*reply)
             self.quota.spend(cost)
-            return self._parse(body, parse)
+            return self._parse(reply, parse)
         except _Failed:
             part.lose((time.monotonic() - started) / self._feed.timeout)
             raise
 
-    def _exchange(self, method: str, url: str, query: Query) -> tuple[requests.Response, bytes]:
+    def _exchange(self, method: str, request: _Request) -> _Reply:
         try:
-            return within(self._feed.timeout, partial(self._download, method, url, query))
+            return within(self._feed.timeout, partial(self._download, method, request))
         # The libraries' own messages quote the address, and with it the key.
         except (TimeoutError, requests.Timeout, urllib3.exceptions.TimeoutError):
             raise _Failed(
@@ -222,33 +270,37 @@ class Client:
         finally:
             self.quota.usage.last_reply = time.time()
 
-    def _parse(self, body: bytes, parse: Callable[[bytes], Parsed]) -> Parsed:
-        if not body.strip():
-            raise _Failed("the reply was empty")
+    def _parse(self, reply: _Reply, parse: Callable[[_Reply], Parsed]) -> Parsed:
         try:
-            return parse(body)
+            return parse(reply)
         except _MALFORMED as error:
             raise _Failed(f"the reply could not be read ({self._quote(str(error))})") from None
 
-    def _download(self, method: str, url: str, query: Query) -> tuple[requests.Response, bytes]:
+    def _download(self, method: str, request: _Request) -> _Reply:
         deadline = time.monotonic() + self._feed.timeout
         with self._session.request(
             method,
-            url,
-            params=query,
-            headers={"User-Agent": self._agent.encode("ascii", "ignore")},
+            request.url,
+            params=request.query,
+            headers={"User-Agent": self._agent.encode("ascii", "ignore"), **request.headers},
             timeout=self._feed.timeout,
             stream=True,
             hooks={"response": _stay_on_host},
         ) as response:
-            body = bytearray()
+            # A server that ignores Range sends the whole file, which is then read only so far.
+            start, stop = request.span if response.status_code == 200 else _WHOLE
+            self.ignores_ranges |= (start, stop) != _WHOLE
+            body, seen = bytearray(), 0
             while chunk := response.raw.read1(1 << 16, decode_content=True):
-                body += chunk
+                body += chunk[max(start - seen, 0) : stop and stop - seen]
+                seen += len(chunk)
+                if stop and seen >= stop:
+                    break
                 if time.monotonic() > deadline:
                     raise TimeoutError
                 if len(body) > MAX_REPLY_BYTES:
                     raise _Failed("the reply was far too large", retry=False)
-            return response, bytes(body)
+            return _Reply(response, bytes(body))
 
     def _refusal(self, response: requests.Response, body: bytes) -> _Failed:
         status, reason = response.status_code, body[:2000].decode(errors="replace")
@@ -275,6 +327,12 @@ def ask_the_time(feed: Feed) -> datetime | None:
     hasty = feed.model_copy(update={"timeout": min(feed.timeout, _TIME_TOLD_WITHIN_S)})
     with contextlib.closing(Client(hasty, Quota({}, Usage(), time.time))) as client:
         return client.ask_the_time()
+
+
+def _read(reply: _Reply, parse: Callable[[bytes], Parsed]) -> Parsed:
+    if not reply.body.strip():
+        raise _Failed("the reply was empty")
+    return parse(reply.body)
 
 
 def _stay_on_host(response: requests.Response, **_: object) -> None:

@@ -10,6 +10,7 @@ _SERVICES = (
     "forecaster.sources.iem:Iem",
     "forecaster.sources.open_meteo:OpenMeteo",
     "forecaster.sources.nws:Nws",
+    "forecaster.sources.noaa:Noaa",
 )
 
 FEEDS: dict[str, type[Feed]] = {feed.key: feed for feed in map(resolve_name, _SERVICES)}

@@ -1,6 +1,6 @@
 """What every source of gridded weather can do."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -52,6 +52,15 @@ class GridStore(Protocol):
         issued: datetime | None = None,
         replacing: Mapping[str, Bools] | None = None,
     ) -> None: ...
+
+    def read(
+        self,
+        cells: Selection,
+        first_day: date,
+        days: int,
+        issued: datetime | None = None,
+        names: Collection[str] = ...,
+    ) -> HourlyRecord: ...
 
     @property
     def issued(self) -> datetime | None: ...
