@@ -24,3 +24,9 @@ def some_of(names: Sequence[str], most: int = 5) -> str:
     """As in "a, b and 3 more"."""
     more = len(names) - most
     return ", ".join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def size_in_words(size: float) -> str:
+    """Of so many bytes, to two figures."""
+    rounded = float(f"{size:.2g}")
+    return f"{rounded / 1e9:g} GB" if rounded >= 1e9 else f"{max(rounded / 1e6, 0.1):g} MB"
