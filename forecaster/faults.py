@@ -13,6 +13,8 @@ class Part(StrEnum):
 
     FILES = "Weather file"
     GRID = "Grid"
+    GRID_WEATHER = "Gridded weather"
+    GRID_STATIONS = "The grid as a station"
     SETTINGS = "settings"
     RUN = "stopped"
     MAIL = "mail"

@@ -7,7 +7,7 @@ from pathlib import Path
 from sqlalchemy import Engine
 
 from forecaster.errors import InputError
-from forecaster.faults import Fault
+from forecaster.faults import Fault, Part
 from forecaster.gather.connection import Pull
 from forecaster.gather.grid_lead_time import learn_lead_times
 from forecaster.gather.grid_sources import find_cells, grid_source
@@ -15,7 +15,11 @@ from forecaster.settings.config import Config
 from forecaster.sources.feed import FeedError
 from forecaster.sources.grids.source import Wanted
 from forecaster.store.grid_cells import fingerprint
+from forecaster.store.grid_pruning import forget_damaged_days, prune_grid
 from forecaster.store.grid_weather import GridWeather
+from forecaster.store.runs import surely_past
+
+_MOST_CAUSES = 5
 
 
 def open_grid(config: Config, data_dir: Path) -> GridWeather:
@@ -41,16 +45,28 @@ def pull_grid(
     prune: bool = True,
 ) -> list[Fault]:
     """Fetch what is new or revised, for each variable from its first day until `now`."""
-    if not (source := grid_source(config)):
-        return []
     pull = Pull(engine, config, now, replay)
-    wanted = Wanted(store.cells, first_days, now, 0 if replay else config.weather.forecast_days)
+    if not (source := grid_source(config)):
+        return pull.report(Part.GRID_WEATHER, {})
+    wanted = Wanted(store.cells, first_days, now, days_ahead(config, replay))
     causes: list[str] = []
     try:
+        forget_damaged_days(store)
+        # First, so that a disk that has filled up gets room again.
+        if prune:
+            with engine.connect() as connection:
+                prune_grid(store, first_days, now, surely_past(connection, now))
         if first_days:
             causes.extend(source.pull(wanted, store, pull.client))
             if wanted.forecast_days:
                 learn_lead_times(store, now)
-    except (FeedError, InputError, OSError) as error:
+    except (FeedError, InputError) as error:
         causes.append(str(error))
-    return pull.report(source.name, {"the grid": "; ".join(causes)} if causes else {})
+    except OSError as error:
+        causes.append(f"{error.filename or store.path}: {error.strerror}")
+    cause = "; ".join(causes[:_MOST_CAUSES])
+    return pull.report(Part.GRID_WEATHER, {source.name: cause} if causes else {})
+
+
+def days_ahead(config: Config, replay: bool) -> int:
+    return 0 if replay or config.weather.forecast == "none" else config.weather.forecast_days

@@ -6,8 +6,10 @@ from forecaster.errors import InputError
 from forecaster.settings.config import Config
 from forecaster.settings.sites import station_files
 from forecaster.sources.grids.netcdf.source import NetcdfFiles
+from forecaster.sources.grids.noaa.source import NoaaGrid
 from forecaster.sources.grids.open_meteo import OpenMeteoLattice
 from forecaster.sources.grids.source import GridSource
+from forecaster.sources.noaa import Noaa
 from forecaster.sources.open_meteo import OpenMeteo
 from forecaster.weather.cells import Cells
 from forecaster.weather.station import FILE, StationId
@@ -23,6 +25,8 @@ def grid_source(config: Config) -> GridSource | None:
         return OpenMeteoLattice(
             cast(OpenMeteo, config.feeds[OpenMeteo.key]), grid.bounds, grid.states
         )
+    if grid and grid.kind == Noaa.key:
+        return NoaaGrid(cast(Noaa, config.feeds[Noaa.key]))
     return None
 
 

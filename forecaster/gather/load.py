@@ -13,7 +13,6 @@ from sqlalchemy import Engine
 from forecaster.gather.trust import StoredSpan, Trusted
 from forecaster.settings.config import Config
 from forecaster.sources.feed import FRESH_FOR
-from forecaster.sources.registry import FEEDS
 from forecaster.store.past_forecasts import load_past_forecasts
 from forecaster.store.weather import load_forecasts
 from forecaster.weather.arrays import Bools, Ints
@@ -24,7 +23,7 @@ from forecaster.weather.filling import as_donor, fill, fill_uncorrected, hours_t
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
 from forecaster.weather.past_forecasts import correct_by_lead
 from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
-from forecaster.weather.station import Station, StationId, StationWeather, is_silent
+from forecaster.weather.station import GRID, Station, StationId, StationWeather, is_silent
 
 # A sensor that stuck or drifted, and a source's bias, are known only from the weeks before.
 LEAD_IN = timedelta(HISTORY_DAYS)
@@ -46,12 +45,12 @@ def load_weather(
     with engine.connect() as connection:
         store = StoredSpan(connection, settings, start, (today - start).days + 1, now)
         batch = store.trusted(keys)
-        record, credits = interpolate_short_gaps(batch.record), set()
+        record, used = interpolate_short_gaps(batch.record), set()
         if settings.fallback != "none":
-            credits |= _fill_gaps(store, batch, record)
+            used |= _fill_gaps(store, batch, record)
         if settings.forecast != "none" and not replay:
             record = record.window(start, record.days + settings.forecast_days)
-            credits |= _add_forecast(store, batch, record)
+            used |= _add_forecast(store, batch, record)
 
     covered = np.flatnonzero(record.reported.any(axis=0))
     last_day = max(today, start + timedelta(int(covered.max(initial=0)) // 24))
@@ -60,11 +59,12 @@ def load_weather(
     for fault, hours in batch.removed.items():
         past = hours[:, LEAD_IN.days * 24 :]
         removed[fault] = np.pad(past, ((0, 0), (0, record.hours - past.shape[1])))
-    return StationWeather(tuple(stations), record, removed, frozenset(credits))
+    credits = frozenset(filter(None, map(config.credit_of, used)))
+    return StationWeather(tuple(stations), record, removed, credits)
 
 
 def _fill_gaps(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> set[str]:
-    """From the nearest neighbour, then from the grid, in place. Returns whom to credit."""
+    """From the nearest neighbour, then from the grid, in place. Returns the sources to credit."""
     hour = np.arange(record.hours)
     shown = (hour >= LEAD_IN.days * 24) & (hour < record.hours_through(store.now))
     wanted = hours_to_fill(record) & shown
@@ -82,7 +82,7 @@ def _fill_gaps(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> set[s
         rows = np.arange(record.stations)
         given = fill(record, rows, batch.grid, wanted, Origin.FILLED)
         given |= fill_uncorrected(record, rows, batch.grid, shown, Origin.FILLED)
-        credits |= {FEEDS[store.settings.fallback].credit} if given.any() else set()
+        credits |= {store.settings.fallback} if given.any() else set()
 
     # A gauge that is out while the rest of its station works, where the grid could not help.
     unknown = np.isnan(record.rain_mm) & shown
@@ -97,7 +97,7 @@ def _fill_gaps(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> set[s
 
 def _neighbours_credits(batch: Trusted, rows: Ints, given: Bools) -> set[str]:
     keys = (batch.links[row].neighbours[0] for row in rows[given.any(axis=1)].tolist())
-    return {FEEDS[StationId.of(key).source].credit for key in keys}
+    return {StationId.of(key).source for key in keys}
 
 
 def _neighbours(
@@ -111,7 +111,7 @@ def _neighbours(
 
 
 def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> set[str]:
-    """After each station's last known hour, in place. Returns whom to credit."""
+    """After each station's last known hour, in place. Returns the sources to credit."""
     known = counted_hours(record, record.complete)
     last = record.hours - 1 - known[:, ::-1].argmax(axis=1)
     # A station that has gone silent gets none, so that it cannot look up to date.
@@ -121,14 +121,15 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
 
     settings, credits = store.settings, set()
     rows = np.arange(record.stations)
+    _continue_cells(store, batch, record, ahead)
     # The fallback's forecast takes over where the chosen one has none.
     sources = dict.fromkeys((settings.forecast, settings.fallback))
-    for feed in (FEEDS[source] for source in sources if source != "none"):
-        keys = [feed.key_of(link.point) for link in batch.links]
+    for source in (source for source in sources if source != "none"):
+        keys = [link.key_at(source) for link in batch.links]
         forecasts = load_forecasts(store.connection, keys, store.now - FRESH_FOR)
         if not forecasts:
             continue
-        loaded = batch.grid if feed.key == settings.fallback else None
+        loaded = batch.grid if source == settings.fallback else None
         donor = (loaded or as_donor(store.hours(keys))).window(record.first_day, record.days)
         _continue_with(donor, [forecasts.get(key) for key in keys], store.now)
         wanted = ahead & np.array([key in forecasts for key in keys])[:, None]
@@ -137,8 +138,18 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
             past = load_past_forecasts(store.connection, keys, store.now)
             correct_by_lead(record, given, donor, past)
         given |= fill_uncorrected(record, rows, donor, wanted, Origin.FORECAST)
-        credits |= {feed.credit} if given.any() else set()
+        credits |= {source} if given.any() else set()
     return credits
+
+
+def _continue_cells(store: StoredSpan, batch: Trusted, record: HourlyRecord, ahead: Bools) -> None:
+    """A station that is a cell of the grid takes the cell's forecast, which is already corrected."""
+    keys = [link.station for link in batch.links]
+    cells = [key for key in keys if StationId.of(key).source == GRID]
+    if cells and (forecasts := load_forecasts(store.connection, cells, store.now - FRESH_FOR)):
+        rows = np.array([keys.index(key) for key in forecasts])
+        donor = HourlyRecord.stack(list(forecasts.values()), record.first_day, record.days)
+        fill_uncorrected(record, rows, donor, ahead[rows], Origin.FORECAST, list(donor.values))
 
 
 def _continue_with(

@@ -17,7 +17,7 @@ from forecaster.gather.observations import pull_observations
 from forecaster.gather.windless import fetch_again_for_wind
 from forecaster.settings.setup import Setup
 from forecaster.sources.feed import Point
-from forecaster.sources.registry import FORECASTS, GRIDDED, NETWORKS
+from forecaster.sources.registry import FORECASTS, GRIDDED, MODELS, NETWORKS
 from forecaster.store.feeds import Links, save_links
 from forecaster.store.past_forecasts import forget_forecasts
 from forecaster.store.runs import surely_past
@@ -58,6 +58,9 @@ def pull_weather(
     for source in FORECASTS:
         wanted = source == setup.config.weather.forecast and not replay
         faults += pull_forecasts(pull, feeds[source], served if wanted else {})
+    if not setup.config.grid:
+        pull.report(Part.GRID_WEATHER, {})
+        pull.report(Part.GRID_STATIONS, {})
     with engine.begin() as connection:
         forget_forecasts(connection, surely_past(connection, now))
     return faults
@@ -86,7 +89,7 @@ def _links(places: Mapping[str, Point], km: float) -> list[Links]:
     links = []
     for (key, place), found in zip(places.items(), near, strict=True):
         neighbours = [others[n] for n in found if others[n] != key]
-        on_grid = StationId.of(key).source in GRIDDED
+        on_grid = StationId.of(key).source in MODELS
         links.append(Links(key, str(place), [] if on_grid else neighbours[:NEIGHBOURS]))
     return links
 

@@ -12,6 +12,7 @@ def service_times(setup: Setup) -> Iterator[datetime]:
     weather = setup.config.weather
     used = {weather.forecast, weather.fallback}
     used |= {site.station.source for site in setup.sites if site.station}
+    used |= {setup.config.grid.kind} if setup.config.grid else set()
     if weather.max_station_km and not all(site.station for site in setup.sites):
         used |= NETWORKS.keys()
     # Networks come last, as they ask for the longest pause between requests.

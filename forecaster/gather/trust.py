@@ -10,17 +10,17 @@ from numpy.lib.stride_tricks import sliding_window_view
 from sqlalchemy import Connection
 
 from forecaster.settings.feeds import WeatherSettings
-from forecaster.sources.registry import GRIDDED
+from forecaster.sources.registry import MODELS
 from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import first_stored_day, load_hours
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.ceiling import never_saturated
-from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault, check
+from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault, check, with_both_humidities
 from forecaster.weather.drift import HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor
 from forecaster.weather.gauge import dead_gauge_days, dry_days
-from forecaster.weather.record import HUMIDITY, HourlyRecord
-from forecaster.weather.station import StationId
+from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin
+from forecaster.weather.station import GRID, StationId
 from forecaster.weather.variables import RAIN, VARIABLES
 
 # How much further back the start of a lasting fault is looked for, in what happens to be stored.
@@ -65,21 +65,33 @@ class StoredSpan:
 
     def grid_at(self, links: Sequence[Links]) -> HourlyRecord | None:
         """The fallback's weather at these stations, if there is a fallback."""
-        feed = GRIDDED.get(self.settings.fallback)
-        return as_donor(self.hours([feed.key_of(link.point) for link in links])) if feed else None
+        if (fallback := self.settings.fallback) not in MODELS:
+            return None
+        return as_donor(self.hours([link.key_at(fallback) for link in links]))
 
     def trusted(self, keys: Sequence[str], ask_neighbours: bool = True) -> Trusted:
         """A dead gauge's rain is made unknown, and its hours are added to what was removed."""
         batch = self._checked(keys, ask_neighbours)
         hours = _dead_days(self, batch).repeat(24, axis=1) & ~np.isnan(batch.record.rain_mm)
         batch.record.discard(["rain_mm"], hours)
-        return replace(batch, removed={**batch.removed, SensorFault.DEAD_RAIN_GAUGE: hours})
+        batch = replace(batch, removed={**batch.removed, SensorFault.DEAD_RAIN_GAUGE: hours})
+        self._restore_cells(keys, batch)
+        return batch
+
+    def _restore_cells(self, keys: Sequence[str], batch: Trusted) -> None:
+        """A cell of the grid has no sensors to fail, and must have the value that the map shows."""
+        if rows := [row for row, key in enumerate(keys) if StationId.of(key).source == GRID]:
+            cells = with_both_humidities(self.hours([keys[row] for row in rows]))
+            for name, values in cells.values.items():
+                batch.record.put(name, rows, values, Origin.OBSERVED)
+            for hours in batch.removed.values():
+                hours[rows] = False
 
     def _checked(self, keys: Sequence[str], ask_neighbours: bool) -> Trusted:
         """Less what the checks and the search for drift reject."""
         stored = load_links(self.connection, keys)
         links = [stored.get(key) or Links(key, "", ()) for key in keys]
-        modelled = np.array([StationId.of(key).source in GRIDDED for key in keys])
+        modelled = np.array([StationId.of(key).source in MODELS for key in keys])
         checked = check(self.hours(keys), modelled)
         record, reference = checked.record, self.grid_at(links)
         removed = dict(checked.removed)

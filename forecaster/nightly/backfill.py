@@ -1,7 +1,7 @@
 """Scoring a past season: what each night's run would have said from observations alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from functools import partial
 
@@ -59,6 +59,8 @@ def backfill(
         plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
         first_days = {s: min(plan.first_days[s] for plan in plans) for s in plans[0].sites}
         faults = pull_weather(engine, setup, first_days, run.as_of, True, plans[0].need_wind)
+        grid = GridWork(setup, folder, run, (first, last))
+        grid.pull(engine, replace(plans[0], first_days=first_days))
 
         jobs = [
             _Job(batch, span)
@@ -71,8 +73,6 @@ def backfill(
             rows, kept = rows + saved, kept + scored - saved
             progress(done, len(jobs))
 
-        grid = GridWork(setup, folder, run, (first, last))
-        grid.pull(engine)
         grid.score(progress)
         faults += grid.faults
 

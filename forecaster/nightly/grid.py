@@ -9,16 +9,22 @@ from sqlalchemy import Engine
 
 from forecaster.errors import reporting_lack_of_memory
 from forecaster.faults import Fault, Part
+from forecaster.gather.connection import Pull
 from forecaster.gather.grid_pull import open_grid, pull_grid
+from forecaster.gather.grid_stations import copy_cells, uses_grid
 from forecaster.nightly.failures import cause_of, is_expected
 from forecaster.nightly.grid_run import score_grid
+from forecaster.nightly.plan import Plan
 from forecaster.publish.site import SiteWriter
 from forecaster.risk.cells import GridPlan
+from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.grid_risk import drop_backfills_within, open_grid_risk, risk_folder
 from forecaster.store.grid_weather import GridWeather
 from forecaster.store.runs import CellCounts, Run, RunKind
+from forecaster.weather.station import Station
+from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +32,20 @@ log = logging.getLogger(__name__)
 _HINDSIGHT = timedelta(9)
 # If tonight's scoring fails, last night's surface stays up, but no older one.
 _SHOWN_FOR = timedelta(hours=36)
+
+
+def weather_needed(setup: Setup, cells: GridPlan, sites: Plan) -> dict[str, date]:
+    """By variable, the first day that the cells, or the stations that use the grid, read."""
+    first_days = cells.first_days()
+    for station, day in _served(setup.config, sites).items():
+        wind = [WIND] if station in sites.need_wind else []
+        for variable in (TEMPERATURE, DEW_POINT, RAIN, *wind):
+            first_days[variable.name] = min(day, first_days.get(variable.name, day))
+    return first_days
+
+
+def _served(config: Config, sites: Plan) -> dict[Station, date]:
+    return {s: day for s, day in sites.first_days.items() if uses_grid(config, s)}
 
 
 class GridWork:
@@ -43,16 +63,23 @@ class GridWork:
         self.counts: CellCounts | None = None
         """None until the cells are scored."""
 
-    def pull(self, engine: Engine) -> None:
+    def pull(self, engine: Engine, sites: Plan) -> None:
+        """After the stations' own pull, and before the sites are scored: they may use the grid."""
         if not self._store:
             return
         config = self._setup.config
         with self._failing_alone("The grid's weather could not be brought up to date"):
             store = open_grid(config, self._data_dir)
-            first_days = self._plan(store, has_forecast=True).first_days()
+            first_days = weather_needed(self._setup, self._plan(store, has_forecast=True), sites)
             self.faults += pull_grid(
                 engine, config, store, first_days, self._now, self._replay, prune=not self._dates
             )
+        with self._failing_alone("The grid's weather could not be given to the stations"):
+            pull, served = Pull(engine, config, self._now, self._replay), _served(config, sites)
+            if served and self._store.exists:
+                self.faults += copy_cells(pull, self._store, sites.sites, served)
+            else:
+                pull.report(Part.GRID_STATIONS, {})
 
     def score(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """Also after a pull that failed: weather that is stale must show as no data."""

@@ -54,6 +54,8 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
         faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
+        grid = GridWork(setup, folder, run)
+        grid.pull(engine, plan)
 
         results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)
@@ -64,8 +66,6 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
             results += scored
         results.sort(key=lambda result: result.site.row)
 
-        grid = GridWork(setup, folder, run)
-        grid.pull(engine)
         grid.score()
         grid.add_to(site)
         try:

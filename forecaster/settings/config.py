@@ -11,12 +11,14 @@ from forecaster.errors import InputError
 from forecaster.settings.database import parse_database_url
 from forecaster.settings.feeds import Feeds, WeatherSettings
 from forecaster.settings.fhb import FhbSettings
-from forecaster.settings.grid import GridSettings
+from forecaster.settings.grid import NOAA, GridSettings
 from forecaster.settings.mail import MailSettings
 from forecaster.settings.map import MapSettings
 from forecaster.settings.section import ConfigPath, EmailAddress, Section, WebAddress
 from forecaster.settings.service import ServiceSettings
 from forecaster.sources.files import FileOptions
+from forecaster.sources.registry import FEEDS
+from forecaster.weather.station import GRID
 from forecaster.weather.wetness import WetnessRule
 
 DATABASE_URL_VARIABLE = "FORECASTER_DATABASE_URL"
@@ -44,7 +46,7 @@ class Config(Section):
     """The weather files are made up, and every output must say so."""
 
     grid: GridSettings | None = None
-    weather: WeatherSettings = WeatherSettings()
+    weather: WeatherSettings = Field(WeatherSettings(), validate_default=True)
     feeds: Feeds = Feeds()
     files: dict[str, FileOptions] = Field(default_factory=dict)
     fhb: FhbSettings = FhbSettings()
@@ -63,6 +65,23 @@ class Config(Section):
         """The tables that it names, by key."""
         keys = ("sites", "subscribers", "scouting", "notes")
         return {key: path for key in keys if (path := getattr(self, key))}
+
+    def credit_of(self, source: str) -> str:
+        """Of a feed, or of the grid. A grid from files has none."""
+        feed = FEEDS.get(self.grid.kind if self.grid and source == GRID else source)
+        return feed.credit if feed else ""
+
+    @field_validator("weather")
+    @classmethod
+    def _fits_the_grid(cls, weather: WeatherSettings, info: ValidationInfo) -> WeatherSettings:
+        """With NOAA's grid, no other model's weather is fetched unless she asks for it."""
+        if "grid" not in info.data:
+            return weather
+        if not (grid := info.data["grid"]) and GRID in (weather.forecast, weather.fallback):
+            raise ValueError(f'"{GRID}" needs a [grid] table')
+        unstated = {"forecast", "fallback"} - weather.model_fields_set
+        is_noaa = grid and grid.kind == NOAA
+        return weather.model_copy(update=dict.fromkeys(unstated, GRID)) if is_noaa else weather
 
     @field_validator("database_url")
     @classmethod

@@ -18,7 +18,7 @@ from forecaster.settings.notes import Note, read_notes
 from forecaster.settings.scouting import with_scouting
 from forecaster.settings.sites import read_sites, stations_without_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
-from forecaster.weather.station import FILE, StationId
+from forecaster.weather.station import FILE, GRID, StationId
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,11 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
         crops = {WHEAT, MAIZE, *(about.crop for about in abouts)}
         sites = read_sites(config.sites, crops, problems, faults, warnings) if config.sites else []
         stations = {site.station for site in sites}
+        problems += [
+            f"{config.sites}, row {site.row}: station: {GRID} needs a valid [grid] in {path.name}"
+            for site in sites
+            if site.station == StationId(GRID, "") and not config.grid
+        ]
         faults += [
             f'{path}: files."{pattern}": no site has the station file:{pattern}'
             for pattern in config.files

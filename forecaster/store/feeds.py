@@ -70,6 +70,11 @@ class Links:
     point: str
     neighbours: Sequence[str]
 
+    def key_at(self, source: str) -> str:
+        """Under which a model's weather for this station is stored."""
+        is_its_own = StationId.of(self.station).source == source
+        return self.station if is_its_own else StationId(source, self.point).key
+
 
 @dataclass(frozen=True)
 class StationList:

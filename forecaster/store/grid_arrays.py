@@ -7,6 +7,7 @@ library's own way costs several times as much for each, and does not flush them 
 import logging
 import shutil
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cache
@@ -27,6 +28,7 @@ Codes = NDArray[np.signedinteger[Any]]
 """Values as whole numbers of a variable's last decimal. The lowest number means unknown."""
 
 _DAY_ZERO, _DAYS = date(1900, 1, 1), 110_000
+_DAMAGED = "damaged"
 _BLOSC: dict[str, Any] = {"cname": "lz4", "clevel": 5}
 
 
@@ -95,6 +97,14 @@ class DayArray:
         names = (path.name for path in self.path.glob("c/*"))
         return sorted(_DAY_ZERO + timedelta(int(name)) for name in names if name.isdecimal())
 
+    def damaged_days(self) -> list[date]:
+        """Those in which a reader has found a chunk that it could not read."""
+        return [day for day in self.days() if (self._folder(day) / _DAMAGED).exists()]
+
+    def clear_damage(self) -> None:
+        for day in self.days():
+            (self._folder(day) / _DAMAGED).unlink(missing_ok=True)
+
     def remove(self, day: date) -> None:
         shutil.rmtree(self._folder(day), ignore_errors=True)
 
@@ -110,10 +120,19 @@ class DayArray:
 
     def _chunk(self, day: date, tile: int) -> Codes | None:
         try:
-            content = _codec().decode(self._file(day, tile).read_bytes())
+            stored = self._file(day, tile).read_bytes()
+            # Blosc trusts the length in its header.
+            if int.from_bytes(stored[12:16], "little") != len(stored) or not stored:
+                raise ValueError
+            content = _codec().decode(stored)
+            return np.frombuffer(content, code_type(self.variable)).reshape(self._shape)
         except FileNotFoundError:
             return None
-        return np.frombuffer(content, code_type(self.variable)).reshape(self._shape)
+        except (RuntimeError, ValueError):
+            log.warning("%s is damaged, so its hours count as missing.", self._file(day, tile))
+            with suppress(OSError):
+                self._file(day, tile).replace(self._folder(day) / _DAMAGED)
+            return None
 
     def _describe(self) -> None:
         if (self.path / "zarr.json").exists():

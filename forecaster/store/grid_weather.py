@@ -4,8 +4,10 @@ Each chunk is replaced whole, and the ledger only after the chunks that it speak
 that is killed, or fills the disk, leaves true values, and the next fetches what was not noted.
 """
 
+import errno
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -25,6 +27,7 @@ from forecaster.weather.record import HourlyRecord
 from forecaster.weather.variables import VARIABLES
 
 EVERY_CELL = slice(None)
+_RESERVE_BYTES = 200_000_000
 _OBSERVED = "observed"
 _RUN = "%Y%m%dT%H%M%S"
 
@@ -86,6 +89,7 @@ class GridWeather:
         The record has a row for each of `cells`. A forecast is not read until `use_forecast`.
         `replacing` gives, by variable, the hours in which a NaN is stored too.
         """
+        self._leave_room()
         numbers = self.numbers(cells)
         for name in dict.fromkeys([*record.values, *(replacing or ())]):
             array, values = self.array(name, issued), record.values[name]
@@ -142,6 +146,12 @@ class GridWeather:
 
     def save_notes(self, notes: Mapping[str, str]) -> None:
         self._save("ledger", notes)
+
+    def _leave_room(self) -> None:
+        """The database, the map and the mail that tells of a full disk need some too."""
+        disk = shutil.disk_usage(self.path)
+        if disk.free < min(_RESERVE_BYTES, disk.total // 50):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.path))
 
     def _group(self, issued: datetime | None) -> Path:
         return self.path / (f"forecasts/{issued.astimezone(UTC):{_RUN}}" if issued else _OBSERVED)

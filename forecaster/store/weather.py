@@ -62,13 +62,19 @@ def remove_hours_after(connection: Connection, stations: Sequence[str], moment: 
         _write(connection, some, blocks, {}, lambda *_: later)
 
 
-def replace_hours(connection: Connection, station: str, record: HourlyRecord, hours: Bools) -> None:
-    """Make these hours those of `record`, gaps included. The others stay."""
+def replace_hours(
+    connection: Connection, station: str | Sequence[str], record: HourlyRecord, hours: Bools
+) -> None:
+    """Make these hours those of `record`, gaps included. The others stay.
+
+    The record has a row for the station, or for each of several.
+    """
+    stations = [station] if isinstance(station, str) else station
     blocks = _blocks(record.first_day, record.days)
     new = _as_stored(record.window(_first_day_of(blocks), len(blocks) * _BLOCK_DAYS))
     before = (record.first_day - _first_day_of(blocks)).days * 24
     replaced = np.pad(hours, (before, len(blocks) * _BLOCK_HOURS - before - record.hours))
-    _write(connection, [station], blocks, new, lambda *_: replaced)
+    _write(connection, stations, blocks, new, lambda *_: replaced)
 
 
 def add_hours(
@@ -109,6 +115,10 @@ def save_forecasts(connection: Connection, forecasts: Mapping[str, Forecast]) ->
     ]
     upsert(connection, weather_forecasts, rows)
     keep_forecasts(connection, forecasts)
+
+
+def remove_forecasts(connection: Connection, sources: Sequence[str]) -> None:
+    connection.execute(delete(weather_forecasts).where(weather_forecasts.c.source.in_(sources)))
 
 
 def forecast_issue_times(connection: Connection) -> dict[str, datetime]:

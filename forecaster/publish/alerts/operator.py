@@ -31,7 +31,7 @@ from forecaster.store.troubles import (
     told_troubles,
     waiting_troubles,
 )
-from forecaster.weather.station import StationId
+from forecaster.weather.station import GRID, StationId
 
 log = logging.getLogger(__name__)
 
@@ -268,7 +268,9 @@ def _weather_troubles(
 
 
 def _own_source(station: str) -> str:
-    feed = FEEDS.get(StationId.of(station).source)
+    if (source := StationId.of(station).source) == GRID:
+        return Part.GRID_STATIONS
+    feed = FEEDS.get(source)
     return feed.name if feed else Part.FILES
 
 

@@ -18,7 +18,7 @@ from forecaster.weather.variables import RAIN, VARIABLES
 URMA, RTMA = "URMA", "RTMA"
 # URMA's rain is rewritten for the last time after eight days.
 RAIN_REVISED_FOR = timedelta(9)
-_FINAL = "final"
+_VERSION, _FINAL = f"{RAIN.name} version", "final"
 # RTMA is due within the hour.
 _DUE_AFTER = timedelta(hours=2)
 _DAY = timedelta(hours=24)
@@ -75,7 +75,7 @@ class Analyses:
             hour.notes |= {note_key(hour.end, name): product for name in lines}
 
     def _urma_rain(self, hour: Hour) -> None:
-        version = self._note(hour, _URMA_RAIN) or ""
+        version = self._note(hour, _VERSION) or ""
         if RAIN.name not in self._names(hour.end) or version == _FINAL:
             return
         url = self.feed.address(self.feed.urma_rain, hour.end)
@@ -86,7 +86,7 @@ class Analyses:
                 hour.notes[note_key(hour.end, RAIN.name)] = URMA
         if rain is not None or version:
             is_final = self.wanted.now - hour.end > RAIN_REVISED_FOR
-            hour.notes[note_key(hour.end, _URMA_RAIN)] = _FINAL if is_final else version
+            hour.notes[note_key(hour.end, _VERSION)] = _FINAL if is_final else version
 
     def _rtma_rain(self, hour: Hour) -> None:
         """For the cells that URMA lacks, as the West does for a day. They are not taken as dry."""
@@ -116,5 +116,5 @@ class Analyses:
             yield "URMA is over a day late, so RTMA, which has fewer observations, stands in"
 
     def _has(self, end: datetime, name: str) -> bool:
-        names = (name, _URMA_RAIN) if name == RAIN.name else (name,)
+        names = (name, _VERSION) if name == RAIN.name else (name,)
         return any(note_key(end, name) in self.notes for name in names)

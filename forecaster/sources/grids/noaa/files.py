@@ -63,7 +63,7 @@ class Files:
     def rain(
         self, url: str, product: str, valid: datetime, version: str = ""
     ) -> tuple[Field | None, str]:
-        """A file that holds only rain, and its version. None if it is still `version`, or absent."""
+        """A file of rain alone, and its version. None if it is still `version`, or absent."""
         parse = partial(self._cut, [RAIN.name], valid)
         try:
             fields, version = self.client.get_if_changed(url, version, parse, product)
