@@ -49,6 +49,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     from forecaster.crops import MAIZE, WHEAT, crop_named
     from forecaster.diseases.dates import last_season_notes
     from forecaster.gather.files import import_files
+    from forecaster.nightly.grid_check import check_grid
     from forecaster.publish.mail.login import Login
     from forecaster.service.edits import Edits
     from forecaster.settings.config import Config
@@ -70,10 +71,12 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     edits = Edits(config, data_dir)
     edits.refuse_others_folder()
     losses = edits.losses(setup)
-    if problems := [*losses, *setup.faults, *missing, *unreadable]:
+    now = datetime.now(UTC)
+    grid = check_grid(setup, now)
+    if problems := [*losses, *setup.faults, *missing, *unreadable, *grid.problems]:
         raise InputError(*problems)
 
-    now = datetime.now(UTC)
+    warn_of_some(grid.warnings)
     warn_of_some(
         f"{setup.config.sites}, row {site.row}: {note}"
         for site in setup.sites
@@ -81,7 +84,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     )
     grown = {site.crop for site in setup.sites} | {WHEAT, MAIZE}
     for about in (disease.about for disease in setup.diseases):
-        if crop_named(about.crop) not in grown:
+        if crop_named(about.crop) not in grown and not setup.config.grid:
             log.warning("No site's crop is %s, so %s is not scored.", about.crop, about.name)
     if setup.subscribers and setup.config.mail is None:
         log.warning("There is no [mail] table, so alerts are written as files and not sent.")
@@ -94,7 +97,10 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     print(f"Diseases: {', '.join(disease.about.key for disease in setup.diseases)}.")
     # If every longitude lacks its minus sign, only a strange zone shows it.
     zones = Counter(str(site.zone) for site in setup.sites).most_common()
-    print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")
+    if zones:
+        print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")
+    for line in grid.lines:
+        print(line)
 
 
 @commands.command()
@@ -130,6 +136,7 @@ def accept(
     setup = edits.accept()
     warn_of_some(setup.faults)
     public = sum(site.public for site in setup.sites)
-    print(f"Accepted {setup.config.sites}. Sites: {len(setup.sites):,}. Public: {public:,}.")
+    accepted = setup.config.sites or config
+    print(f"Accepted {accepted}. Sites: {len(setup.sites):,}. Public: {public:,}.")
     if not edits.withdraw_sites():
         raise typer.Exit(1)

@@ -143,7 +143,7 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
 
 
 def _continue_cells(store: StoredSpan, batch: Trusted, record: HourlyRecord, ahead: Bools) -> None:
-    """A station that is a cell of the grid takes the cell's forecast, which is already corrected."""
+    """A station that is a cell of the grid takes its forecast, which is already corrected."""
     keys = [link.station for link in batch.links]
     cells = [key for key in keys if StationId.of(key).source == GRID]
     if cells and (forecasts := load_forecasts(store.connection, cells, store.now - FRESH_FOR)):

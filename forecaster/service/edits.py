@@ -76,7 +76,8 @@ class Edits:
 
     def losses(self, setup: Setup) -> list[str]:
         path = setup.config.sites
-        loss = read_site_list(path).loss_since(self._earlier_sites())
+        loss = (read_site_list(path) if path else SiteList()).loss_since(self._earlier_sites())
+        path = path or self._config_path
         return [f"{path}: {loss}. If you mean that, run `forecaster accept`"] if loss else []
 
     def withdraw_sites(self) -> bool:

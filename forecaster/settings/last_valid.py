@@ -79,8 +79,8 @@ class LastValid:
 
     def site_list(self) -> SiteList:
         with TemporaryDirectory() as scratch, zipfile.ZipFile(self.archive) as copies:
-            name = next(name for name in copies.namelist() if name.startswith("sites"))
-            return read_site_list(Path(copies.extract(name, scratch)))
+            name = next((name for name in copies.namelist() if name.startswith("sites")), None)
+            return read_site_list(Path(copies.extract(name, scratch))) if name else SiteList()
 
 
 def usual_data_dir(path: Path) -> Path:

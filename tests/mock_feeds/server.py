@@ -56,6 +56,15 @@ class Request:
         return [part for value in self.query.get(name, ()) for part in value.split(",")]
 
 
+@dataclass(frozen=True)
+class Reply:
+    """For an answer that is more than a 200 with a body."""
+
+    body: bytes
+    status: int = 200
+    headers: tuple[tuple[str, str], ...] = ()
+
+
 class Refused(Exception):
     """Takes a status, a reason and perhaps a place to redirect to."""
 
@@ -136,11 +145,13 @@ class MockService:
                 handler.wfile.write(b" ")
             return
 
-        status, location = 200, []
+        status, location, headers = 200, [], ()
         try:
             if failure in _REFUSALS:
                 raise Refused(*_REFUSALS[failure])
             body = self.answer(request, with_data=failure is not Failure.NO_DATA)
+            if isinstance(body, Reply):
+                body, status, headers = body.body, body.status, body.headers
         except Refused as refusal:
             status, reason, *location = refusal.args
             body = self.error_body(status, reason)
@@ -153,6 +164,8 @@ class MockService:
         }.get(failure, body)
         handler.send_response(status)
         handler.send_header("Content-Length", len(body if failure is Failure.CUT_OFF else sent))
+        for header in headers:
+            handler.send_header(*header)
         if location:
             handler.send_header("Location", location[0])
         handler.end_headers()
