@@ -5,12 +5,13 @@ from typing import Any, Literal
 from pydantic import Field, create_model
 
 from forecaster.settings.section import Section
-from forecaster.sources.registry import DEFAULT_GRIDDED, FEEDS, FORECASTS, MODELS
+from forecaster.sources.registry import DEFAULT_GRIDDED, FEEDS, FORECASTS, GRIDDED
+from forecaster.weather.station import GRID
 
 
 class WeatherSettings(Section):
-    forecast: Literal[*MODELS, *FORECASTS, "none"] = DEFAULT_GRIDDED  # type: ignore[valid-type]
-    fallback: Literal[*MODELS, "none"] = DEFAULT_GRIDDED  # type: ignore[valid-type]
+    forecast: Literal[GRID, *GRIDDED, *FORECASTS, "none"] = DEFAULT_GRIDDED  # type: ignore[valid-type]
+    fallback: Literal[GRID, *GRIDDED, "none"] = DEFAULT_GRIDDED  # type: ignore[valid-type]
     forecast_days: int = Field(10, ge=2, le=16)
     max_station_km: float = Field(40.0, ge=0, le=200)
     """How far a site's automatic station, or a station's neighbour, may be."""

@@ -130,7 +130,7 @@ def _on_land(
     """
     kept = among.copy()
     kept[among] = land.holds(latitude[among], longitude[among])
-    north, east = land.edge(latitude[among].min() - 1, latitude[among].max() + 1)
+    north, east = land.edge(latitude[among], longitude[among])
     row, column = geometry.locate(north, east)
     shore = np.flatnonzero((row >= 0) & among[row, column] & ~kept[row, column])
     shore = shore[np.unique(_rank(geometry, row[shore], column[shore]), return_index=True)[1]]

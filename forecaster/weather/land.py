@@ -38,14 +38,12 @@ class Land:
         land = inside(self._states + self._abroad, latitude, longitude)
         return land & ~inside(self._lakes, latitude, longitude)
 
-    def edge(self, south: float, north: float) -> tuple[Floats, Floats]:
-        """The latitudes and longitudes of places along its coasts and borders, close together."""
-        none = [np.empty((0, 2))]
-        sure = np.vstack(none + [_dense(r) for r in _between(self._states, south, north)])
+    def edge(self, latitude: Floats, longitude: Floats) -> tuple[Floats, Floats]:
+        """Places close together along its coasts and borders, in and around the places given."""
+        sure, rough = (_dense(rings, latitude, longitude) for rings in (self._states, self._abroad))
         # Other countries' outlines run through the lakes that they share.
-        rough = np.vstack(none + [_dense(r) for r in _between(self._abroad, south, north)])
-        east, up = np.vstack([sure, rough[~inside(self._lakes, rough[:, 1], rough[:, 0])]]).T
-        return up, east
+        east, north = np.vstack([sure, rough[~inside(self._lakes, rough[:, 1], rough[:, 0])]]).T
+        return north, east
 
 
 def state_codes() -> frozenset[str]:
@@ -86,12 +84,18 @@ def _area(ring: Floats) -> float:
     return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
 
 
-def _dense(ring: Floats) -> Floats:
-    """With a point every 0.005 degrees."""
-    run = np.diff(ring, axis=0)
+def _dense(rings: Sequence[Floats], latitude: Floats, longitude: Floats) -> Floats:
+    """A point every 0.005 degrees of the edges that pass within a degree of these places' box."""
+    if not rings:
+        return np.empty((0, 2))
+    start, end = np.vstack([ring[:-1] for ring in rings]), np.vstack([ring[1:] for ring in rings])
+    near = np.maximum(start, end) >= (longitude.min() - 1, latitude.min() - 1)
+    near &= np.minimum(start, end) <= (longitude.max() + 1, latitude.max() + 1)
+    kept = near[:, 1] & (near[:, 0] | (np.abs(start[:, 0]) > 180))
+    start, run = start[kept], (end - start)[kept]
     counts = np.ceil(np.abs(run).max(axis=1) / 0.005).astype(np.int64)
     edge, nth = _counted_out(counts)
-    return np.asarray(ring[edge] + run[edge] * (nth / counts[edge])[:, None])
+    return np.asarray(start[edge] + run[edge] * (nth / counts[edge])[:, None])
 
 
 def _counted_out(counts: Ints) -> tuple[Ints, Ints]:
@@ -105,6 +109,7 @@ def _world() -> Any:
     return json.loads((OUTLINES / "world.json").read_bytes())
 
 
+@cache
 def _rings(name: str) -> list[Floats]:
     layer = _world()[name]
     return [np.reshape(line, (-1, 2)).cumsum(axis=0) / layer["scale"] for line in layer["lines"]]

@@ -37,7 +37,7 @@ def _width(bounds: Bounds) -> float:
 
 
 def _around(land: Land) -> Bounds:
-    north, east = land.edge(-90, 90)
+    north, east = land.edge(np.array([-90.0, 90.0]), np.array([-180.0, 180.0]))
     # Alaska reaches over the date line.
     east = land.middle[1] + wrapped(east - land.middle[1])
     return east.min(), north.min(), east.max(), north.max()

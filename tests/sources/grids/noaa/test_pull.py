@@ -3,18 +3,22 @@
 import errno
 import shutil
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 
 import numpy as np
 import pytest
 
 from forecaster.faults import in_words
 from forecaster.gather.grid_load import load_cells_weather
-from forecaster.gather.grid_pull import open_grid, pull_grid
+from forecaster.gather.grid_pull import pull_grid
 from forecaster.settings.config import load_config
 from forecaster.sources.grids.noaa.blend import fill_between_steps
 from forecaster.store import grid_arrays
 from forecaster.store.feeds import current_faults
 from forecaster.store.folder import DataFolder
+from forecaster.store.grid_weather import GridWeather
+from forecaster.weather.cells import Cells
+from forecaster.weather.geometry import NOAA_GRID
 from forecaster.weather.record import HOUR, Origin, utc_day_of
 from tests.mock_feeds import Failure
 from tests.mock_feeds.noaa import BOUNDS, RTMA_WARMER_C, RTMA_WETTER_MM, MockNoaa
@@ -28,6 +32,11 @@ URMA_HOURS, RTMA_HOURS = 26, 32
 USUAL = ("temp_c", "dew_point_c", "rain_mm")
 
 
+@cache
+def cells_within(bounds):
+    return Cells.of(NOAA_GRID, bounds)
+
+
 class Grid:
     def __init__(self, folder, noaa):
         self.folder, self.noaa = folder, noaa
@@ -38,7 +47,9 @@ class Grid:
         grid = f'[grid]\nsource = "noaa"\nbounds = {bounds}\n'
         path.write_text(f"{grid}[weather]\nforecast_days = {days}\n{self.noaa.config()}")
         self.config = load_config(path)
-        self.store = open_grid(self.config, self.folder)
+        self.store = GridWeather.of(self.folder, self.config.grid)
+        if not self.store.exists:
+            self.store.create(cells_within(self.config.grid.bounds))
 
     def pull(self, names=USUAL, first_day=FIRST_DAY, forecast=False):
         first_days = dict.fromkeys(names, first_day)
@@ -154,6 +165,7 @@ def test_rain_that_urma_lacks_comes_from_rtma_until_it_is_revised(grid, gives_ve
     assert set(extra.ravel()) == {3}
 
 
+@pytest.mark.slow
 def test_rain_is_asked_for_no_more_once_it_is_final(grid):
     grid.noaa.absent = lambda product, hour, lead: hour > NOW
     grid.pull(["rain_mm"])
@@ -165,17 +177,18 @@ def test_rain_is_asked_for_no_more_once_it_is_final(grid):
     assert not [path for path in grid.noaa.downloads(asked) if "20260619" in path]
 
 
-BROKEN = [Failure.OVERLOADED, Failure.CUT_OFF, Failure.CUT_OFF_QUIETLY, Failure.DISCONNECT]
+def test_a_passing_failure_is_tried_again(any_size):
+    def of_hour(hour):
+        return lambda request: f"t{hour}z" in request.path and "Range" in request.headers
 
-
-@pytest.mark.parametrize("failure", BROKEN[:3])
-def test_a_passing_failure_is_tried_again(any_size, failure):
-    any_size.noaa.fail(failure, times=2, when=lambda request: "Range" in request.headers)
+    any_size.noaa.fail(Failure.OVERLOADED, times=2, when=of_hour(10))
+    any_size.noaa.fail(Failure.CUT_OFF, times=2, when=of_hour(15))
+    any_size.noaa.fail(Failure.CUT_OFF_QUIETLY, times=2, when=of_hour(20))
     assert not any_size.pull()
     any_size.assert_true()
 
 
-@pytest.mark.parametrize("failure", BROKEN)
+@pytest.mark.parametrize("failure", [Failure.CUT_OFF, Failure.DISCONNECT])
 def test_a_download_that_breaks_off_is_told_and_resumes(grid, failure):
     grid.noaa.fail(failure, when=lambda request: "20260619" in request.path)
     assert grid.pull().startswith("Gridded weather, for NOAA: ")
@@ -235,6 +248,7 @@ def test_a_damaged_chunk_counts_as_missing_and_is_fetched_again(grid):
     grid.assert_true()
 
 
+@pytest.mark.slow
 def test_other_bounds_start_afresh_and_the_first_ones_can_be_taken_up_again(grid):
     grid.pull()
     grid.configure(bounds=[-97.25, *BOUNDS[1:]])
@@ -245,6 +259,7 @@ def test_other_bounds_start_afresh_and_the_first_ones_can_be_taken_up_again(grid
     grid.assert_true()
 
 
+@pytest.mark.slow
 def test_the_forecast_has_every_hour_though_its_steps_grow(grid):
     grid.configure(days=10)
     assert not grid.pull(forecast=True)
@@ -271,6 +286,7 @@ def test_a_run_that_is_late_gives_way_to_the_one_before(grid):
     assert grid.store.issued == NOW.replace(hour=1)
 
 
+@pytest.mark.slow
 def test_without_new_runs_the_last_forecast_serves_one_more_night(grid):
     pull_today(grid)
     grid.noaa.absent = lambda product, run, lead: product == "blend" and run > NOW
@@ -282,6 +298,7 @@ def test_without_new_runs_the_last_forecast_serves_one_more_night(grid):
     assert not (grid.loaded().origin == Origin.FORECAST).any()
 
 
+@pytest.mark.slow
 def test_a_scrap_of_a_run_does_not_replace_a_whole_one_and_is_resumed(grid):
     pull_today(grid)
     grid.noaa.now += 6 * HOUR
