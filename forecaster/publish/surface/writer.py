@@ -39,14 +39,14 @@ def write_surface(
     extent = Extent.of(cells)
     towns = towns_on_grid(cells, extent.box)
     areas = Areas(cells, towns)
-    as_of = stored.run.as_of
+    as_of, grid = stored.run.as_of, edition.setup.config.grid
     names = {name: None for layers in stored.run.layers for name in layers.variants[0]}
     shared = _Shared(
         write,
         edition.stamp,
         stored,
         as_of.astimezone(cells.main_zone).date(),
-        Raster(cells, extent),
+        Raster(cells, extent, grid.states if grid else ()),
         Squares(extent),
         Districts(cells),
         areas,
@@ -58,7 +58,8 @@ def write_surface(
         shared.script(f"cells.{number}", shared.squares.centres(members))
 
     scored = [d for d in edition.setup.diseases if d.about.key in stored.layers]
-    diseases, todays_rows = {}, []
+    diseases = {}
+    todays_rows: list[bytes] = []
     with ThreadPoolExecutor(_THREADS) as threads:
         for disease in scored:
             files = _DiseaseFiles(shared, disease, stored.layers[disease.about.key])
@@ -102,7 +103,6 @@ class _DiseaseFiles:
         every = product(range(len(layers.variants)), range(layers.days))
         codes = (shared.stored.read(layers.key, *layer).codes for layer in every)
         self._readings = Readings(disease.about, codes)
-        self._level_of = np.array([reading.level for reading in self._readings.listed], np.uint8)
         self._remarks = shared.districts.remarks(disease, layers.variants[layers.usual])
         self._area_remarks = self._remarks.of_cell[shared.areas.examples]
         self._area_caveats = [self._remarks.listed[n].caveats for n in self._area_remarks]
@@ -112,7 +112,8 @@ class _DiseaseFiles:
         layers, squares, remarks = self._layers, self._shared.squares.cells, self._remarks
         usual_day, usual_rows = self._usual_day(), []
         # Only a date that the reader can choose needs an image.
-        drawn = layers.dates if self._about.display.what_if else [usual_day]
+        offered = layers.dates if self._about.display.what_if else [usual_day]
+        drawn = [day for day in offered if self._codes(day).any()]
         for day, rows in zip(drawn, threads.map(self._write_day, drawn), strict=True):
             usual_rows += rows if day == usual_day else []
         list(threads.map(self._write_square, squares, squares.values()))
@@ -133,22 +134,26 @@ class _DiseaseFiles:
         scored = [np.count_nonzero(self._levels(day) > Level.NO_DATA.value) for day in recent]
         return next(day for day, n in zip(recent, scored, strict=True) if 2 * n >= max(scored))
 
-    def _levels(self, day: date) -> NDArray[np.uint8]:
+    def _codes(self, day: date, variant: int | None = None) -> NDArray[Any]:
         layers = self._layers
-        return self._shared.stored.read(layers.key, layers.usual, layers.column(day)).level
+        number = layers.usual if variant is None else variant
+        return self._shared.stored.read(layers.key, number, layers.column(day)).codes
+
+    def _levels(self, day: date) -> NDArray[np.uint8]:
+        return self._readings.levels(self._codes(day))
 
     def _write_day(self, day: date) -> list[bytes]:
         """Gives its rows of the table."""
         shared, layers, readings = self._shared, self._layers, self._readings
         rows = []
         for number, variant in enumerate(layers.variants):
-            codes = shared.stored.read(layers.key, number, layers.column(day)).codes
-            levels = self._level_of.take(readings.number_of.take(codes))
+            codes = self._codes(day, number)
+            levels = readings.levels(codes)
             name = f"{layers.key}.{day}.{number}"
             shared.write(f"{FOLDER}/{name}.png", shared.raster.png(levels))
-            summary = shared.areas.summary(codes, levels, readings)
+            summary = shared.areas.summary(codes, levels)
             content = {
-                "reading": readings.number_of_rank[summary.rank],
+                "reading": readings.numbers(summary.worst.codes),
                 "rank": summary.rank,
                 "percents": summary.percents,
                 "remark": self._area_remarks,
@@ -162,7 +167,7 @@ class _DiseaseFiles:
     def _write_square(self, number: int, cells: NDArray[np.intp]) -> None:
         codes = self._shared.stored.read(self._layers.key, cells=cells).codes
         content = {
-            "readings": packed(self._readings.number_of.take(codes)),
+            "readings": packed(self._readings.numbers(codes)),
             "remarks": packed(self._remarks.of_cell[cells]),
         }
         self._shared.script(f"{self._layers.key}.square.{number}", content)
