@@ -71,7 +71,7 @@ class Raster:
         ashore = land.holds(*np.broadcast_arrays(latitudes[:, None], longitudes))
         has_land = np.zeros(len(cells) + 1, bool)
         has_land[self._cell[ashore]] = True
-        has_land[cells.index_at(*land.edge(latitudes[-1], latitudes[0])) + 1] = True
+        has_land[cells.index_at(*land.edge(cells.latitude, cells.longitude)) + 1] = True
         self._cell[~ashore & has_land[self._cell]] = 0
 
     def png(self, levels: NDArray[np.uint8]) -> bytes:
