@@ -19,8 +19,8 @@ from forecaster.weather.land import Land
 # level is. Off season is clear.
 COLOURS = {
     Level.NO_DATA: "#e4e6ea",
-    Level.LOW: "#cdebdc",
-    Level.MODERATE: "#f9cf7a",
+    Level.LOW: "#cbead0",
+    Level.MODERATE: "#f7c86e",
     Level.HIGH: "#e37a66",
 }
 STRIPE = "#69717c"
@@ -71,7 +71,7 @@ class Raster:
         ashore = land.holds(*np.broadcast_arrays(latitudes[:, None], longitudes))
         has_land = np.zeros(len(cells) + 1, bool)
         has_land[self._cell[ashore]] = True
-        has_land[cells.index_at(*land.edge(latitudes[-1], latitudes[0])) + 1] = True
+        has_land[cells.index_at(*land.edge(cells.latitude, cells.longitude)) + 1] = True
         self._cell[~ashore & has_land[self._cell]] = 0
 
     def png(self, levels: NDArray[np.uint8]) -> bytes:
