@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from functools import partial
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -36,7 +35,7 @@ def on_every_core(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterato
     # A fork would inherit the lock on the data folder, and the database's connections.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        yield from in_order(partial(pool.submit, work), Future.result, jobs, 2 * workers)
+        yield from in_order(lambda job: pool.submit(work, job), Future.result, jobs, 2 * workers)
     except BrokenProcessPool as error:
         raise ServiceError("A worker was killed. It may have run out of memory.") from error
     finally:
