@@ -21,6 +21,7 @@ GRIDS = {
     "lambert": (NOAA_GRID, (-97.0, 46.8, -96.8, 46.95)),
     "north first": (LatLon(np.arange(45, 41, -0.5), np.arange(-90, -85, 0.5)), None),
     "across the seam": (LatLon(np.arange(50.0, 54), np.arange(0.0, 360)), (-3, 50, 2, 53)),
+    "east to 360": (LatLon(np.arange(41.0, 44), np.arange(265.0, 269)), None),
     "rotated": (Curvilinear(40 + ROW / 2 + COLUMN / 9, -95 + COLUMN / 2 - ROW / 9), None),
 }
 
@@ -62,7 +63,7 @@ def test_proj_takes_the_lambert_axes_to_the_files_latitudes_and_longitudes(offic
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("gdallocationinfo"), reason="GDAL is not installed")
-@pytest.mark.parametrize("name", ["lambert", "north first", "across the seam"])
+@pytest.mark.parametrize("name", [name for name in GRIDS if name != "rotated"])
 def test_gdal_finds_each_value_at_its_place(office, name):
     geometry, bounds = GRIDS[name]
     cells = scored(office, geometry, bounds=bounds)[0].cells
