@@ -23,7 +23,7 @@ from forecaster.weather.filling import as_donor, fill, fill_uncorrected, hours_t
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
 from forecaster.weather.past_forecasts import correct_by_lead
 from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
-from forecaster.weather.station import GRID, Station, StationId, StationWeather, is_silent
+from forecaster.weather.station import FILE, GRID, Station, StationId, StationWeather, is_silent
 
 # A sensor that stuck or drifted, and a source's bias, are known only from the weeks before.
 LEAD_IN = timedelta(HISTORY_DAYS)
@@ -43,7 +43,8 @@ def load_weather(
     start = first_day - LEAD_IN
     keys = [station.key for station in stations]
     with engine.connect() as connection:
-        store = StoredSpan(connection, settings, start, (today - start).days + 1, now)
+        from_files = bool(config.grid and config.grid.kind == FILE)
+        store = StoredSpan(connection, settings, start, (today - start).days + 1, now, from_files)
         batch = store.trusted(keys)
         record, used = interpolate_short_gaps(batch.record), set()
         if settings.fallback != "none":
@@ -134,7 +135,8 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
         _continue_with(donor, [forecasts.get(key) for key in keys], store.now)
         wanted = ahead & np.array([key in forecasts for key in keys])[:, None]
         given = fill(record, rows, donor, wanted & ~record.complete, Origin.FORECAST)
-        if given.any():
+        # The grid has corrected its own forecast by lead time.
+        if given.any() and source != GRID:
             past = load_past_forecasts(store.connection, keys, store.now)
             correct_by_lead(record, given, donor, past)
         given |= fill_uncorrected(record, rows, donor, wanted, Origin.FORECAST)

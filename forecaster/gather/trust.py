@@ -14,7 +14,7 @@ from forecaster.sources.registry import MODELS
 from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import first_stored_day, load_hours
 from forecaster.weather.arrays import Bools, Floats, Ints
-from forecaster.weather.ceiling import never_saturated
+from forecaster.weather.ceiling import hourly_shortfall, never_saturated
 from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault, check, with_both_humidities
 from forecaster.weather.drift import HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor
@@ -55,6 +55,8 @@ class StoredSpan:
     start: date
     days: int
     now: datetime
+    cells_may_top_out: bool = False
+    """As `GridWeather.may_top_out`."""
     looks_back: bool = True
 
     def hours(self, keys: Sequence[str]) -> HourlyRecord:
@@ -86,6 +88,8 @@ class StoredSpan:
                 batch.record.put(name, rows, values, Origin.OBSERVED)
             for hours in batch.removed.values():
                 hours[rows] = False
+            if self.cells_may_top_out:
+                batch.record.rh_shortfall[rows] = hourly_shortfall(cells)
 
     def _checked(self, keys: Sequence[str], ask_neighbours: bool) -> Trusted:
         """Less what the checks and the search for drift reject."""

@@ -8,6 +8,7 @@ real seasons (docs/weather-repairs.md).
 import numpy as np
 
 from forecaster.weather.arrays import Bools, Floats, Ints
+from forecaster.weather.record import HourlyRecord
 from forecaster.weather.rolling import spread
 
 # A sensor that reads this much in a day can still show saturation.
@@ -124,6 +125,12 @@ def shortfall_pct(rh_pct: Floats, signs: Floats) -> Floats:
     )
     shortfall: Floats = np.rint(points).clip(0, MAX_SHORTFALL_PCT) * shown
     return shortfall
+
+
+def hourly_shortfall(record: HourlyRecord) -> Floats:
+    """`shortfall_pct` for each hour of a record that has both RH and dew point."""
+    signs = saturation_signs(record.temp_c, record.rh_pct, record.dew_point_c, record.rain_mm)
+    return shortfall_pct(record.rh_pct, signs).repeat(24, axis=1)
 
 
 def _weeks_before(daily: np.ndarray) -> np.ndarray:

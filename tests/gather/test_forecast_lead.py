@@ -3,10 +3,12 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from forecaster.gather.load import load_weather
+from forecaster.settings.config import load_config
 from forecaster.sources.feed import Forecast
 from forecaster.store.weather import save_forecasts
 from forecaster.weather.record import Origin
-from tests.gather.region import NOW, ago
+from tests.gather.region import FIRST_DAY, NOW, ago
 from tests.gather.test_load import errors, warm_and_dry
 
 PLACE = "open-meteo:46.92,-96.81"
@@ -43,6 +45,24 @@ def test_a_stations_forecast_regains_the_humid_hours_that_earlier_ones_lacked(re
     assert (later.origin[week] == Origin.FORECAST).all()
     past = region.hours(ago(30), NOW)
     np.testing.assert_array_equal(later.rh_pct[past], first.rh_pct[past])
+
+
+def test_the_grids_forecast_is_not_corrected_by_lead_time_again(region, feeds):
+    """Its earlier ones may be from before the grid had learned its correction."""
+    region.gather()
+    config = load_config(region.office.config)
+    settings = config.weather.model_copy(update={"forecast": "grid", "fallback": "none"})
+    with region.folder.writing() as engine:
+        with engine.begin() as connection:
+            for issued in map(ago, range(30)):
+                record = feeds.station_weather(feeds.stations["FAR"], issued.date(), 8)
+                said = record if issued == NOW else hedged(record, issued)
+                save_forecasts(connection, {"grid:46.92,-96.81": Forecast(said, issued)})
+        config = config.model_copy(update={"weather": settings})
+        region.weather = load_weather(
+            engine, config, region.weather.stations, FIRST_DAY, NOW, False
+        )
+    assert errors(region, region.hours(NOW, NOW + timedelta(7)))[0] < 0.1
 
 
 def test_a_bias_that_the_sources_past_shares_is_not_removed_twice(region, feeds):

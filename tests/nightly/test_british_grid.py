@@ -54,6 +54,21 @@ def course_of(page, key):
     return pd.DataFrame({"value": np.array(value, float), "level": level}, dates)
 
 
+def test_a_site_on_the_grid_has_its_cells_leaf_blight(office, reference_data):
+    path = reference_data / "grids" / "UK_WFDE5_FAPAR_2018_JuneJuly.nc"
+    places = write_cell_files(office, path)[::3]
+    office.configure('diseases = ["nlb"]', f"{OFFLINE}[grid]\nsource = 'file:{path}'")
+    office.write_sites(
+        *(
+            {"site": f"c{n}", "station": "grid", "latitude": north, "longitude": east}
+            for n, (north, east) in enumerate(places)
+        )
+    )
+    feed, today = office.replay(AS_OF), export(office, "nlb").value[-1]
+    for n, (north, east) in enumerate(places):
+        assert feed[f"c{n}"]["nlb_index"] == today.sel(latitude=north, longitude=east)
+
+
 def test_every_cell_has_the_values_of_its_hours_as_a_station(office, reference_data):
     path = reference_data / "grids" / "UK_WFDE5_FAPAR_2018_JuneJuly.nc"
     places = write_cell_files(office, path)
