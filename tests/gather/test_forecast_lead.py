@@ -54,7 +54,7 @@ def test_the_grids_forecast_is_not_corrected_by_lead_time_again(region, feeds):
     settings = config.weather.model_copy(update={"forecast": "grid", "fallback": "none"})
     with region.folder.writing() as engine:
         with engine.begin() as connection:
-            for issued in map(ago, range(30)):
+            for issued in map(ago, range(29, -1, -1)):
                 record = feeds.station_weather(feeds.stations["FAR"], issued.date(), 8)
                 said = record if issued == NOW else hedged(record, issued)
                 save_forecasts(connection, {"grid:46.92,-96.81": Forecast(said, issued)})
