@@ -19,8 +19,8 @@ from forecaster.weather.land import Land
 # level is. Off season is clear.
 COLOURS = {
     Level.NO_DATA: "#e4e6ea",
-    Level.LOW: "#cdebdc",
-    Level.MODERATE: "#f9cf7a",
+    Level.LOW: "#cbead0",
+    Level.MODERATE: "#f7c86e",
     Level.HIGH: "#e37a66",
 }
 STRIPE = "#69717c"
