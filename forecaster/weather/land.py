@@ -25,7 +25,7 @@ class Land:
         named = zip(_world()["state_codes"], _rings("states"), strict=True)
         self._states = [ring for code, ring in named if not states or code in states]
         self._abroad = [] if states else _rings("countries")
-        self._lakes = [r for r in _rings("lakes") if abs(_area(r)) > _LARGE_LAKE_SQUARE_DEGREES]
+        self._lakes = _large_lakes()
 
     @property
     def middle(self) -> tuple[float, float]:
@@ -35,8 +35,11 @@ class Land:
         return float(north), float(east)
 
     def holds(self, latitude: Floats, longitude: Floats) -> Bools:
-        land = inside(self._states + self._abroad, latitude, longitude)
-        return land & ~inside(self._lakes, latitude, longitude)
+        # The states' outlines leave out the Great Lakes, and follow their shores more closely.
+        enclosed = _lakes_within_the_states()
+        home = inside(self._states, latitude, longitude) & ~inside(enclosed, latitude, longitude)
+        abroad = inside(self._abroad, latitude, longitude)
+        return home | (abroad & ~inside(self._lakes, latitude, longitude))
 
     def edge(self, latitude: Floats, longitude: Floats) -> tuple[Floats, Floats]:
         """Places close together along its coasts and borders, in and around the places given."""
@@ -102,6 +105,19 @@ def _counted_out(counts: Ints) -> tuple[Ints, Ints]:
     """For 2 and 3: 0 0 1 1 1, and 0 1 0 1 2."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+
+
+@cache
+def _large_lakes() -> list[Floats]:
+    return [ring for ring in _rings("lakes") if abs(_area(ring)) > _LARGE_LAKE_SQUARE_DEGREES]
+
+
+@cache
+def _lakes_within_the_states() -> list[Floats]:
+    lakes = _large_lakes()
+    east, north = np.vstack(lakes).T
+    ashore = np.split(inside(_rings("states"), north, east), np.cumsum([len(r) for r in lakes]))
+    return [lake for lake, shore in zip(lakes, ashore, strict=False) if shore.all()]
 
 
 @cache

@@ -37,7 +37,7 @@ def at_casselton(office, disease, day, *options):
     cells = GridWeather.of(office.data, load_config(office.config).grid).cells
     cell = cells.index_at(CASSELTON["latitude"], CASSELTON["longitude"])
     grid = export(office, disease, *options).sel(time=day)
-    apart = abs(grid.lat - cells.latitude[cell]) + abs(grid.lon - cells.longitude[cell])
+    apart = abs(grid.latitude - cells.latitude[cell]) + abs(grid.longitude - cells.longitude[cell])
     return grid.value.values.ravel()[apart.values.argmin()]
 
 
@@ -48,9 +48,8 @@ def test_check_says_what_will_be_downloaded_and_stored_without_asking_anyone(
     configure(office, noaa)
     outcome = office.command("check")
     assert outcome.code == 0, outcome.err
-    print(outcome.out)
     assert "25 land cells" in outcome.out
-    assert "The first night will download about" in outcome.out
+    assert "download about 9 GB, for 29 days of weather, and later nights 780 MB" in outcome.out
     assert "The stored weather will take about" in outcome.out
     assert (noaa.requests, noaa.times_asked) == ([], 0)
     assert not office.data.exists()

@@ -34,6 +34,7 @@ def test_a_grid_may_cross_the_date_line():
 def test_the_sea_and_the_great_lakes_are_not_land():
     land = [(46.9, -96.8), (43.65, -79.5), (52.2, 0.1), (44.85, -87.3), (66.5, -175)]
     water = [(43.5, -87), (47.7, -87.5), (42.2, -81.2), (43.65, -77.8), (25, -90), (56, 3)]
+    water.append((41.15, -112.6))  # The Great Salt Lake
     assert Land().holds(*np.transpose(land)).all()
     assert not Land().holds(*np.transpose(water)).any()
 
