@@ -1,3 +1,6 @@
+"""WFDE5 over Britain and Ireland: each cell against a site that has that cell's hours as a file."""
+
+import io
 import json
 
 import numpy as np
@@ -8,48 +11,78 @@ import xarray as xr
 from tests.grid_office import export
 from tests.office import OFFLINE
 
+pytestmark = pytest.mark.slow
+AS_OF = "2018-07-20T12:00Z"
+CROPS = {
+    "fhb": "wheat",
+    "nlb": "maize",
+    "tar_spot": "maize",
+    "frogeye": "soybean",
+    "hutton": "potato",
+}
 
-@pytest.mark.slow
-def test_every_real_cell_equals_its_hours_scored_as_a_station(office, reference_data):
-    path = reference_data / "grids" / "UK_WFDE5_FAPAR_2018_JuneJuly.nc"
-    hours = (
+
+def write_cell_files(office, path):
+    """Returns each cell's place. RH is worked out here, apart from the reader of grids."""
+    grid = (
         xr.load_dataset(path)
         .astype(float)
-        .stack(cell=("lat", "lon"))
+        .stack(cell=["lat", "lon"])
         .dropna("cell", subset=["Tair"])
     )
-    # FAO 56, equation 11, and the definition of specific humidity.
-    temp = hours.Tair - 273.15
-    vapour_kpa = hours.Qair * hours.PSurf / 1000 / (0.622 + 0.378 * hours.Qair)
-    rh = (100 * vapour_kpa / (0.6108 * np.exp(17.27 * temp / (temp + 237.3)))).clip(max=100)
-    times, sites = pd.DatetimeIndex(hours.time, name="time", tz="UTC"), []
-    for n, (north, east) in enumerate(hours.cell.values):
-        table = pd.DataFrame({"temp_c": temp[:, n], "rh_pct": rh[:, n]}, index=times)
-        office.write_weather(table.round(2), f"{n}.csv")
-        place = {"latitude": north, "longitude": east, "flowering": "2018-07-20"}
-        sites.append({"site": f"c{n}", "station": f"file:{n}.csv", **place})
-    office.write_sites(*sites)
-    # A stated threshold is not lowered for a sensor that tops out low, which is a repair.
-    office.configure(tables=f'{OFFLINE}[wetness]\nrh_pct = 90\n[grid]\nsource = "file:{path}"\n')
-    feed = office.replay("2018-07-30T13:00Z")
-    grids = {key: export(office, key) for key in ("fhb", "nlb")}
+    temp, vapour_pa = grid.Tair - 273.15, grid.Qair * grid.PSurf / (0.622 + 0.378 * grid.Qair)
+    rh = 100 * vapour_pa / (610.8 * np.exp(17.27 * temp / (temp + 237.3)))
+    times = pd.DatetimeIndex(grid.time.values, name="time", tz="UTC")
+    for n in range(grid.sizes["cell"]):
+        hours = {"temp_c": temp.values[:, n], "rh_pct": rh.values[:, n]}
+        office.write_weather(pd.DataFrame(hours, times), f"{n}.csv")
+    return grid.cell.values.tolist()
 
-    compared, worst = 0, 0.0
-    for site in sites:
-        own = feed[site["site"]]
-        page = json.loads((office.data / "site" / "sites" / f"{site['site']}.json").read_bytes())
-        days = page["infection"]["nlb"]
-        week = days["index"][days["current"] - 7 : days["current"] + 1]
-        if own["fhb_filled_share"] != 0 or own["nlb_filled_share"] != 0 or None in week:
-            continue
-        place = {"latitude": site["latitude"], "longitude": site["longitude"]}
-        fhb, nlb = (grid.value.sel(place).values for grid in grids.values())
-        for cell, station in (
-            (fhb[:7], page["flowering_grid"]["probability"][1]),
-            (nlb, week),
-        ):
-            np.testing.assert_allclose(cell, np.array(station, float), rtol=0, atol=0.005)
-            worst = max(worst, np.nanmax(abs(cell - np.array(station, float))))
-        compared += 1
-    print(f"{compared} of {len(sites)} cells compared; the largest difference is {worst:.4f}")
-    assert compared > 0.9 * len(sites) > 200
+
+def course_of(page, key):
+    """A site's value and level by date; for head blight, of a susceptible cultivar."""
+    if key == "fhb":
+        days = page["flowering_grid"]
+        value, level = days["probability"][1], days["level"][1]
+    else:
+        days = (page["infection"] | page["daily"])[key]
+        value, level = days.get("index") or days.get("probability") or days["sum"], days["level"]
+    if key == "hutton":
+        # Today shows the worse of yesterday and the day so far.
+        value[-1], level[-1] = max(value[-2:], key=lambda v: v or 0), max(level[-2:])
+    dates = pd.date_range(days["first_date"], periods=len(level))
+    return pd.DataFrame({"value": np.array(value, float), "level": level}, dates)
+
+
+def test_every_cell_has_the_values_of_its_hours_as_a_station(office, reference_data):
+    path = reference_data / "grids" / "UK_WFDE5_FAPAR_2018_JuneJuly.nc"
+    places = write_cell_files(office, path)
+    office.configure(
+        f"diseases = {json.dumps(list(CROPS))}", f"{OFFLINE}[grid]\nsource = 'file:{path}'"
+    )
+    office.write_sites(
+        *(
+            {"site": f"{crop}{n}", "crop": crop, "station": f"file:{n}.csv"}
+            | {"latitude": north, "longitude": east}
+            for n, (north, east) in enumerate(places)
+            for crop in dict.fromkeys(CROPS.values())
+        )
+    )
+    office.replay(AS_OF)
+    hours = pd.read_csv(io.StringIO(office.command("export", "weather").out), dtype=str)
+    repaired = set(hours.query("origin != 'observed' and time <= @AS_OF").station)
+    assert len(places) == 275
+    assert len(repaired) < 15
+
+    for key, crop in CROPS.items():
+        grid = export(office, key)
+        assert grid.value.notnull().any("time").sum() == 275
+        assert grid.value.std() > 0.01
+        for n, (north, east) in enumerate(places):
+            if f"file:{n}.csv" not in repaired:
+                page = json.loads((office.data / "site/sites" / f"{crop}{n}.json").read_bytes())
+                site = course_of(page, key).loc["2018-07-13":]
+                cell = grid.sel(latitude=north, longitude=east, time=site.index)
+                assert len(site) >= 7
+                np.testing.assert_allclose(cell.value, site.value, atol=0.005, err_msg=f"{key} {n}")
+                np.testing.assert_array_equal(cell.level, site.level, err_msg=f"{key} {n}")
