@@ -115,7 +115,7 @@ def measure(*arguments):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
                 memory = max(memory, sum(each.memory_info().rss for each in family))
-            time.sleep(0.05)
+            time.sleep(0.2)
         assert process.returncode == 0
         output = process.stdout.read()
     after = os.times()
