@@ -14,6 +14,7 @@ import sys
 data = sys.argv[1:]
 benchmarks = {
     "predictors": [],
+    "diseases": ["speed"],
     "tree_scoring": [],
     "reading": [],
     "weather_loading": [],

@@ -16,8 +16,10 @@ import pytest
 import requests
 from markdown_it import MarkdownIt
 
+from forecaster.diseases.kinds import load_disease
 from forecaster.models.pathogen import load_pathogen
 from forecaster.settings.config import load_config
+from forecaster.weather.wetness import WetnessRule
 from tests.mail_server import mail_server
 from tests.mock_feeds import MockFeeds, MockStation
 from tests.office import weather_table
@@ -192,7 +194,7 @@ def test_every_toml_example_is_valid(page):
     for example in blocks(page, "toml"):
         is_pathogen = example.startswith("format =")
         file.write_text(example if is_pathogen else f'sites = "sites.csv"\n{example}', "utf-8")
-        (load_pathogen if is_pathogen else load_config)(file)
+        load_disease(file, WetnessRule()) if is_pathogen else load_config(file)
 
 
 @pytest.mark.slow

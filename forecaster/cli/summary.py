@@ -70,7 +70,6 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
     else:
         console.print(f"Alerts sent: {outcome.alerts.sent}")
 
-    warn_of_some(f"{r.site.id}: no disease is scored here." for r in outcome.results if not r.risks)
     warn_of_some(
         f"{result.site.id}: {note}"
         for result in outcome.results

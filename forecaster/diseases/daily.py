@@ -156,12 +156,12 @@ class DailyDisease(ABC):
             scale.case or about.heading: about.measure.level_ranges(scale.cut_points)
             for scale in about.scales
         }
-        terms = None
         if spray := about.spray:
             terms = {"Spray window": spray.explanation}
         else:
-            levels = Level.HIGH, Level.MODERATE, Level.LOW
-            columns["Advice"] = [about.advice.by_level[level] for level in levels]
+            cuts = about.scales[0].cut_points
+            levels = Level.HIGH, *[Level.MODERATE] * (cuts.moderate < cuts.high), Level.LOW
+            terms = {level.label.capitalize(): about.advice.by_level[level] for level in levels}
         table = LevelsTable(f"Levels of {about.name}", columns)
         return [Passage(table=table, terms=terms), Passage(text=about.record)]
 

@@ -154,6 +154,7 @@ class DailySums(PublishedRule):
         if steps and risk.level is Level.HIGH:
             reason += f" {max(steps, key=lambda step: step.at_least).text}"
         notes = self._assumed(field, day)
+        may_rise = last["night_to_come"] and risk.level is not Level.HIGH
         if lost := int(last["lost_days"]):
             notes += (
                 f"Weather is missing for {lost} of the days, which count like the rest. At worst "
@@ -163,7 +164,7 @@ class DailySums(PublishedRule):
             risk,
             reason=reason,
             notes=notes,
-            caveats=Shortfall.NO_FORECAST.caveats if last["night_to_come"] else (),
+            caveats=Shortfall.NO_FORECAST.caveats if may_rise else (),
             counted_from=since if self.file.sum.restart_after_spray else None,
             facts=_SumFacts(self.about.crop, since, bool(self.season.basis(field, day))),
         )

@@ -21,7 +21,7 @@ STAND_IN_PCT = 10.0
 LOW_CEILING_FROM_PCT = 5
 # A sensor that reads high stays at the top of its scale. Few sound ones do for long.
 SATURATED_PCT, SATURATED_DAYS = 99, 21
-SATURATED_SHARES, READS_HIGH_PCT = (0.05, 0.15), (0.0, 12.0)
+SATURATED_SHARES, READS_HIGH_PCT = (0.04, 0.08, 0.3), (0.0, 12.0, 20.0)
 
 TOPS_OUT_LOW = (
     "The station's humidity sensor tops out low. If it reads that much too low, the risk is not "

@@ -26,7 +26,7 @@ def fetch_again_for_wind(pull: Pull, first_days: Mapping[str, date]) -> None:
             np.isfinite(hours).reshape(len(some), days, 24).any(axis=2)
             for hours in (stored.temp_c, stored.wind_ms)
         )
-        for key, windless in zip(some, temp & ~wind, strict=True):
+        for key, windless in zip(some, np.asarray(temp & ~wind), strict=True):
             dates = [first + timedelta(day) for day in np.flatnonzero(windless).tolist()]
             if dates := [day for day in dates if day >= first_days[key]]:
                 pull.sources[key] = pull.sources[key].reopen(dates[0], dates[-1])

@@ -90,6 +90,8 @@ def daily_risk(  # type: ignore[misc]
 
     The value is the sum of each day's highest F over 7 days.
 
+    The other diseases have no interval. ``forecaster diseases KEY`` prints the equation of each.
+
     References
     ----------
     .. [1] Shah, De Wolf, Paul and Madden 2014, Phytopathology 104:702.
