@@ -97,7 +97,8 @@ def _rehearse(
             if setup.config.mail and kind is RunKind.LIVE:
                 with copy.writing() as engine, engine.begin() as connection:
                     forget_unmailed(connection)
-        outcome = run_night(replace(setup, config=config), copy, kind, now)
+        # The scratch folder has no grid, and fetching one anew would take hours.
+        outcome = run_night(replace(setup, config=config), copy, kind, now, with_grid=False)
         files = {path.name: path.read_bytes() for path in sorted(copy.mail.glob("*.eml"))}
     return files, in_words(outcome.faults)
 

@@ -13,6 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from forecaster.cli import (
+    at,
     configure,
     fit_events,
     fit_infection,
@@ -53,7 +54,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _PANELS = {
-    "Set up and run": (configure, run, serve, mail),
+    "Set up and run": (configure, run, serve, at, mail),
     "Past seasons and backups": (records,),
     "Look at a weather file": (risk, weather, infection),
     "Fit and test models": (train, score, fit_infection, fit_events),

@@ -38,7 +38,7 @@ def serve(
     edits = Edits(config, data_dir)
     if not schedule:
         settings = edits.config()
-        serve(settings, DataFolder.of(settings, data_dir), host, port, nullcontext())
+        serve(settings, DataFolder.of(settings, data_dir), host, port, nullcontext(), edits.config)
         return
     edits.refuse_others_folder()
     setup = edits.load_or_last_valid()
@@ -51,7 +51,7 @@ def serve(
         except InputError as error:
             raise InputError(f"{error} To look at this one, add --no-schedule.") from None
         folder.refuse_others_database(connection)
-    serve(setup.config, folder, host, port, scheduled(config, setup, folder))
+    serve(setup.config, folder, host, port, scheduled(config, setup, folder), edits.config)
 
 
 @commands.command(hidden=True)

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import numpy as np
+import tomli_w
 from pydantic import ValidationError
 
 from forecaster.risk.cells import GridPlan
@@ -44,4 +45,7 @@ def with_grid(
     store.write(weather.window(first_day, (now.date() - first_day).days + 1).through(now))
     store.write(weather.window(now.date(), ahead + 1), issued=now)
     store.use_forecast(now)
+    # So that `at` and `export grid` can be tried on the demo.
+    with (setup.folder / "forecaster.toml").open("a", encoding="utf-8") as config:
+        config.write("\n" + tomli_w.dumps({"grid": {"source": SIMULATED, "states": STATES}}))
     return replace(setup, config=setup.config.model_copy(update={"grid": settings}))

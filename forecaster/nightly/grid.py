@@ -20,7 +20,12 @@ from forecaster.risk.cells import GridPlan
 from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
-from forecaster.store.grid_risk import drop_backfills_within, open_grid_risk, risk_folder
+from forecaster.store.grid_risk import (
+    CURRENT_FOR,
+    drop_backfills_within,
+    open_grid_risk,
+    risk_folder,
+)
 from forecaster.store.grid_weather import GridWeather
 from forecaster.store.runs import CellCounts, Run, RunKind
 from forecaster.weather.station import Station
@@ -30,8 +35,6 @@ log = logging.getLogger(__name__)
 
 # A backfill reads on past its last date, since head blight rests on the week after flowering.
 _HINDSIGHT = timedelta(9)
-# If tonight's scoring fails, last night's surface stays up, but no older one.
-_SHOWN_FOR = timedelta(hours=36)
 
 
 def weather_needed(setup: Setup, cells: GridPlan, sites: Plan) -> dict[str, date]:
@@ -52,11 +55,16 @@ class GridWork:
     """Without a grid, no step does anything. With `dates` it is a backfill of them."""
 
     def __init__(
-        self, setup: Setup, folder: DataFolder, run: Run, dates: tuple[date, date] | None = None
+        self,
+        setup: Setup,
+        folder: DataFolder,
+        run: Run,
+        dates: tuple[date, date] | None = None,
+        skipped: bool = False,
     ) -> None:
         self._setup, self._data_dir, self._dates = setup, folder.path, dates
         grid = setup.config.grid
-        self._store = GridWeather.of(folder.path, grid) if grid else None
+        self._store = GridWeather.of(folder.path, grid) if grid and not skipped else None
         self._now = min(run.as_of + _HINDSIGHT, datetime.now(UTC)) if dates else run.as_of
         self._replay = run.kind in (RunKind.REPLAY, RunKind.BACKFILL)
         self.faults: list[Fault] = []
@@ -97,7 +105,7 @@ class GridWork:
             return
         with self._failing_alone("The grid could not be put on the map"):
             stored = open_grid_risk(risk_folder(self._data_dir))
-            is_recent = stored and timedelta() <= self._now - stored.run.as_of <= _SHOWN_FOR
+            is_recent = stored and timedelta() <= self._now - stored.run.as_of <= CURRENT_FOR
             if stored and is_recent and stored.run.cells_key == store.key:
                 site.add_surface(store.cells, stored, [store.credit] if store.credit else [])
 

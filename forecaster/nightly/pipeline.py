@@ -39,7 +39,9 @@ class Outcome:
     grid: CellCounts | None = None
 
 
-def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) -> Outcome:
+def run_night(
+    setup: Setup, folder: DataFolder, kind: RunKind, now: datetime, with_grid: bool = True
+) -> Outcome:
     """Every step can be repeated, so a run that dies is mended by running it again."""
     config, live = setup.config, kind is RunKind.LIVE
     folder.refuse_other_kind(kind)
@@ -54,7 +56,7 @@ def run_night(setup: Setup, folder: DataFolder, kind: RunKind, now: datetime) ->
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
         faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
-        grid = GridWork(setup, folder, run)
+        grid = GridWork(setup, folder, run, skipped=not with_grid)
         grid.pull(engine, plan)
 
         results: list[SiteRisk] = []

@@ -1,6 +1,7 @@
 """The web server: the map site, the API, health and metrics."""
 
 import logging
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from fastapi import FastAPI, Request, Response
@@ -13,6 +14,7 @@ from forecaster.errors import InputError, ServiceError
 from forecaster.service.api import api
 from forecaster.service.content import SiteFiles
 from forecaster.service.metrics import render_metrics
+from forecaster.service.place_api import place_api
 from forecaster.service.status import Status, read_status
 from forecaster.settings.config import Config
 from forecaster.store.folder import DataFolder
@@ -20,7 +22,10 @@ from forecaster.store.folder import DataFolder
 log = logging.getLogger(__name__)
 
 
-def create_app(config: Config, folder: DataFolder) -> FastAPI:
+def create_app(
+    config: Config, folder: DataFolder, latest_config: Callable[[], Config] | None = None
+) -> FastAPI:
+    """`latest_config` reads it again, since the grid and its diseases may be edited."""
     app: FastAPI = FastAPIOffline(title=config.title, version="1", redoc_url=None)
     app.add_middleware(
         CORSMiddleware,
@@ -31,6 +36,7 @@ def create_app(config: Config, folder: DataFolder) -> FastAPI:
     )
     files = SiteFiles(folder.site)
     app.include_router(api(files))
+    app.include_router(place_api(latest_config or (lambda: config), folder, files))
 
     def status() -> Status | None:
         try:

@@ -84,6 +84,11 @@ class DataFolder:
                 f"{self.path} holds {held[0]} runs, so a {kind} run needs another --data-dir."
             )
 
+    @property
+    def kind(self) -> RunKind | None:
+        """Of the runs that made its map."""
+        return next((kind for kind in RunKind if self._mark(kind).exists()), None)
+
     def keep_for(self, kind: RunKind) -> None:
         self._mark(kind).touch()
 

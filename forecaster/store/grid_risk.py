@@ -24,6 +24,8 @@ from forecaster.disk.atomic import replace_file
 from forecaster.errors import ServiceError
 from forecaster.store.grid_codes import CellRisks, code_type
 
+CURRENT_FOR = timedelta(hours=36)
+"""If tonight's scoring fails, last night's results still stand, but no older ones."""
 _INDEX = "index.json"
 
 
@@ -107,6 +109,12 @@ class GridRisk:
 def risk_folder(data_dir: Path, backfill: tuple[date, date] | None = None) -> Path:
     """The night's, or that of a backfill of these dates."""
     return data_dir / "grid-risk" / ("{}_{}".format(*backfill) if backfill else "night")
+
+
+def last_written(data_dir: Path) -> int | None:
+    """It changes with each night's run of the grid."""
+    index = risk_folder(data_dir) / _INDEX
+    return index.stat().st_mtime_ns if index.exists() else None
 
 
 def stored_runs(data_dir: Path) -> list[GridRisk]:

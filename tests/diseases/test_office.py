@@ -148,7 +148,7 @@ def test_a_digest_groups_by_crop_and_says_once_what_to_look_for(farms):
     subscribed(farms, {})
     farms.replay(NIGHT)
     text = mailed(farms)
-    assert all(f"{crop}:" in text.splitlines() for crop in ("Maize", "Soybean", "Potato", "Sugar beet"))
+    assert {"Maize:", "Soybean:", "Potato:", "Sugar beet:"} < set(text.splitlines())
     assert text.count("Look for: Dry brown spots") == 1 < text.count("Sum of P-days")
 
 

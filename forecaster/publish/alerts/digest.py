@@ -10,7 +10,6 @@ from functools import cache, cached_property
 
 import jinja2
 
-from forecaster.models.levels import Level
 from forecaster.publish.alerts import wording
 from forecaster.publish.alerts.audience import Person
 from forecaster.publish.alerts.labels import labels
@@ -36,7 +35,6 @@ MOST_ATTACHED = 25_000
 _LISTED_FROM = 4
 _NAME_LENGTH = 100
 _MOST_PLACES = 8
-_GUIDE_LABELS = ("Look for", "If found")
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=jinja2.select_autoescape(),
@@ -139,21 +137,8 @@ class DigestWriter:
         )
 
     def _make_card(self, item: Item) -> Card:
-        watch, risk = item.watch, item.watch.risk
-        us_units = self._setup.config.units == "us"
-        # What is sprayed at a crop stage shows no symptom until it is too late.
-        guide, scouts = risk.about.guide, risk.level > Level.LOW and not risk.about.spray
-        facts = {
-            "Risk": wording.figure(risk),
-            "Basis" if risk.about.dated_by and risk.value is not None else "Why": risk.reason,
-            "Raised by": wording.drivers(risk, us_units, raising=True),
-            "Lowered by": wording.drivers(risk, us_units, raising=False),
-            "Outlook": wording.outlook(watch),
-            "Look for": guide.look_for * scouts,
-            "If found": guide.on_finding * scouts,
-            "Weather": wording.weather(watch),
-            "Note": " ".join(risk.notes),
-        }
+        watch = item.watch
+        facts = wording.facts(watch, self._setup.config.units == "us")
         if watch.is_closed:
             facts = {"Note": facts["Note"]}
         return Card(
@@ -230,7 +215,7 @@ def _guides_once(cards: Iterable[Card]) -> list[Card]:
     once = []
     for card in cards:
         once.append(replace(card, facts=[fact for fact in card.facts if fact not in said]))
-        said.update(fact for fact in card.facts if fact[0] in _GUIDE_LABELS)
+        said.update(fact for fact in card.facts if fact[0] in wording.GUIDE_LABELS)
     return once
 
 

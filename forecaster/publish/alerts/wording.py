@@ -12,6 +12,7 @@ from forecaster.store.alerts import News, Told
 from forecaster.words import day_and_month, percent
 
 _DAYS_AHEAD = 7
+GUIDE_LABELS = "Look for", "If found"
 
 
 def level_word(level: int) -> str:
@@ -162,6 +163,23 @@ def _stage(watch: Watch) -> str:
 
 def _about(watch: Watch) -> str:
     return "about " if watch.risk.window and watch.risk.window.estimated_from else ""
+
+
+def facts(watch: Watch, us_units: bool) -> dict[str, str]:
+    """All that is said of a risk beside what to do, by label. Some may be empty."""
+    risk, guide = watch.risk, watch.risk.about.guide
+    # What is sprayed at a crop stage shows no symptom until it is too late.
+    scouts = risk.level > Level.LOW and not risk.about.spray
+    return {
+        "Risk": figure(risk),
+        "Basis" if risk.about.dated_by and risk.value is not None else "Why": risk.reason,
+        "Raised by": drivers(risk, us_units, raising=True),
+        "Lowered by": drivers(risk, us_units, raising=False),
+        "Outlook": outlook(watch),
+        **dict(zip(GUIDE_LABELS, (guide.look_for, guide.on_finding) * scouts, strict=False)),
+        "Weather": weather(watch),
+        "Note": " ".join(risk.notes),
+    }
 
 
 def figure(risk: Risk) -> str:

@@ -1,0 +1,137 @@
+"""The API's answer for a point. It reads what is stored, so a visitor never causes a download."""
+
+import asyncio
+import heapq
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+from fastapi import APIRouter, HTTPException, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+
+from forecaster.errors import InputError, ServiceError
+from forecaster.nightly.place import StoredGrid, site_at
+from forecaster.publish.encoding import to_json
+from forecaster.publish.feed import GEOJSON
+from forecaster.publish.place import edition_for, place_file
+from forecaster.service.content import Cached, Content, SiteFiles
+from forecaster.settings.config import Config
+from forecaster.settings.diseases import chosen_diseases, load_diseases
+from forecaster.settings.setup import Setup
+from forecaster.store.folder import DataFolder
+from forecaster.store.grid_risk import last_written
+from forecaster.weather.station import great_circle_km
+
+log = logging.getLogger(__name__)
+
+# Each answer is worked out afresh, one at a time, so that a crowd cannot hold up the map.
+MOST_WAITING = 40
+_NEAREST_SITES = 3
+Cell = Annotated[str | None, Field(max_length=40)]
+
+
+class Point(BaseModel):
+    """A field, in the words of the sites file. What is left out is unknown."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    latitude: float = Field(ge=-90, le=90)
+    longitude: float = Field(ge=-180, le=180)
+    crop: Cell = Field(None, description="By default, both wheat and maize.")
+    wheat_type: Cell = None
+    resistance: Cell = None
+    corn_residue: Cell = None
+    flowering: Cell = None
+    planting: Cell = None
+    emergence: Cell = None
+    sprayed: Cell = None
+    irrigated: Cell = None
+    row_spacing: Cell = None
+
+
+class _Points:
+    def __init__(self, config: Callable[[], Config], folder: DataFolder) -> None:
+        self._config, self._folder = config, folder
+        self._setup = lru_cache(maxsize=1)(self._read_setup)
+
+    def answer(self, point: Point) -> Content | None:
+        """None where no grid covers it."""
+        setup = self._setup(last_written(self._folder.path))
+        if (grid := StoredGrid.last_run(setup.config, self._folder)) is None:
+            if setup.config.grid:
+                raise HTTPException(503, "The grid has no results yet.")
+            return None
+        north, east = point.latitude, point.longitude
+        if (cell := grid.cell_at(north, east)) is None:
+            return None
+        settings = point.model_dump(exclude={"latitude", "longitude"}, exclude_none=True)
+        try:
+            site = site_at(f"{north:g}, {east:g}", north, east, settings, setup.diseases)
+        except InputError as error:
+            raise HTTPException(422, str(error)) from None
+        setup = replace(setup, diseases=[d for d in setup.diseases if d.about.fits(site)])
+        found = grid.risk_at(site, cell, setup.diseases)
+        file = place_file(edition_for(setup, found.kind, found.as_of), found.detail, found.credits)
+        return Content.of(to_json(file), "application/json")
+
+    def _read_setup(self, run: object) -> Setup:
+        """Once for each run of the grid, which is when an edit to the config takes effect."""
+        config, problems = self._config(), list[str]()
+        known = load_diseases(Path(), config, problems)
+        diseases = chosen_diseases(Path(), config, known, problems)
+        if problems:
+            raise InputError(*problems)
+        return Setup(Path(), config, diseases, ())
+
+
+def place_api(config: Callable[[], Config], folder: DataFolder, files: SiteFiles) -> APIRouter:
+    router = APIRouter(prefix="/api/v1", tags=["Risk"])
+    points, places = _Points(config, folder), Cached[list[tuple[float, float, str, str]]]()
+    turn, waiting = asyncio.Lock(), asyncio.Semaphore(MOST_WAITING)
+    responses: dict[int | str, dict[str, Any]] = {
+        404: {"description": "No grid covers the point. `nearest_sites` lists the public ones."},
+        429: {"description": "Too many points are being asked for."},
+        503: {"description": "No run has finished yet."},
+    }
+
+    @router.get("/at", responses=responses)
+    async def at(request: Request, point: Annotated[Point, Query()]) -> Response:
+        """Today's risk at any point of the grid, with the keys of a site's detail."""
+        if waiting.locked():
+            raise HTTPException(429, "Too many points at once.", {"Retry-After": "2"})
+        try:
+            async with waiting, turn:
+                found = await asyncio.to_thread(points.answer, point)
+        except (InputError, ServiceError, OSError) as error:
+            # Its words may name the server's files.
+            log.warning("%s", error)
+            raise HTTPException(503, "The grid cannot be read.") from None
+        if found:
+            return found.reply(request)
+        feed = await files.get(GEOJSON)
+        sites = await places.get(feed.etag, lambda: _places(feed))
+        nearest = await asyncio.to_thread(_nearest, sites, point)
+        body = {"detail": "No grid covers that point.", "nearest_sites": nearest}
+        return Response(to_json(body), 404, media_type="application/json")
+
+    return router
+
+
+def _places(feed: Content) -> list[tuple[float, float, str, str]]:
+    features = orjson.loads(feed.body)["features"]
+    return [(*f["geometry"]["coordinates"], f["id"], f["properties"]["name"]) for f in features]
+
+
+def _nearest(sites: list[tuple[float, float, str, str]], point: Point) -> list[dict[str, object]]:
+    distances = (
+        (great_circle_km(point.latitude, point.longitude, north, east), id_, name)
+        for east, north, id_, name in sites
+    )
+    return [
+        {"site": id_, "name": name, "distance_km": round(km, 1)}
+        for km, id_, name in heapq.nsmallest(_NEAREST_SITES, distances)
+    ]
