@@ -21,6 +21,7 @@ benchmarks = {
     "grid_files": [],
     "commands": [],
     "nightly_run": [],
+    "grid": [],
     "map_site": [] if shutil.which("chromium") else "chromium",
     "surface": [] if shutil.which("chromium") else "chromium",
     "serving": [] if shutil.which("wrk") else "wrk",
