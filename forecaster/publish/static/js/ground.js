@@ -53,7 +53,7 @@ export function groundView(overview, sites) {
     const reading = await card.show(place, shading, turn);
     if (!isCurrent()) return;
     const moved = place && view.place !== shownPlace;
-    const label = reading && html("p", { class: "pointed" }, readingParts(reading));
+    const label = reading && html("p", {}, readingParts(reading));
     const followedLink = moved && view.place !== tapped;
     layer.mark(place, label, followedLink && !view.at);
     // A tap leaves the reader on the map, where the pin answers her.
