@@ -176,8 +176,9 @@ def test_with_many_diseases_the_map_opens_on_one_to_act_on_and_each_keeps_its_ca
     cells = red_river()
     everywhere = np.ones((1, 3, len(cells)))
     values = {"gray_leaf_spot": 0.9 * everywhere, "tar_spot": speckled(cells, [{}])}
-    values |= {"early_blight": 812.3456 * everywhere, "frogeye": 0 * everywhere}
-    visitor = visit(publish(office, cells, values | {"hutton": 0 * everywhere})[0])
+    values |= {"early_blight": 812.3456 * everywhere}
+    values |= dict.fromkeys(("frogeye", "hutton"), 0 * everywhere)
+    visitor = visit(publish(office, cells, values)[0])
     page = visitor.open("#place=46.9_-97")
     expect(page.locator("h1")).not_to_have_text("Gray leaf spot")
     expect(page.locator("optgroup[label='Maize'] option")).to_have_count(2)

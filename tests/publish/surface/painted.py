@@ -49,7 +49,7 @@ def speckled(cells, variants=VARIANTS, top=0.6):
 
 def publish(office, cells, values, off_season=False, no_forecast=False, scored=NOW, keys=""):
     """`values` are by disease, and NaN for no data. Gives the site's folder and the stored grid."""
-    configure(office, keys)
+    configure(office, keys, diseases=dict.fromkeys(["fhb", "nlb", *values]))
     setup = load_setup(office.config)
     abouts = {disease.about.key: disease.about for disease in setup.diseases}
     layers = tuple(
