@@ -17,6 +17,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks import nation
+from forecaster.crops import CropField
+from forecaster.diseases.kinds import shipped_diseases
 from forecaster.models.ensemble import Fields
 from forecaster.models.fhb import load_model
 from forecaster.models.infection import infection_days
@@ -26,9 +28,12 @@ from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
 from forecaster.models.predictors import compute_predictors
 from forecaster.nightly.plan import BATCH_STATIONS
 from forecaster.weather.checks import check
+from forecaster.weather.station import Station, StationWeather
 from forecaster.weather.wetness import WetnessRule
 
 COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+TWO_DISEASES = [d for d in shipped_diseases(WetnessRule()) if d.about.key in ("fhb", "nlb")]
 
 
 def timed(work, *arguments):
@@ -161,6 +166,15 @@ def both_risks(record):
         )
 
 
+def both_daily_risks(record):
+    """The same through `daily_risk`, which adds both horizons, levels and each day's shares."""
+    field = CropField(latitude=45, longitude=-95, zone=ZoneInfo("America/Chicago"))
+    weather = StationWeather((Station("", ""),) * record.stations, record, {})
+    period = record.first_day, record.days, record.end_of_hour(record.hours - 1)
+    for disease in TWO_DISEASES:
+        disease.daily_risk(weather, [field] * record.stations, *period, interval=False)
+
+
 def main(stations):
     whole, _ = nation.weather(*nation.places(stations))
     record = check(whole.window(nation.NOW.date() - timedelta(110), 120)).record
@@ -171,10 +185,9 @@ def main(stations):
     beside_pandas(record)
     if importlib.util.find_spec("xclim"):
         beside_xclim(record)
-    _, seconds = timed(both_risks, record)
-    print(
-        f"Both risks: {record.origin.size / seconds / 1e6:.1f} million station-hours per CPU second"
-    )
+    for name, work in (("Both risks", both_risks), ("Through daily_risk", both_daily_risks)):
+        rate = record.origin.size / best_of(3, work, record)[1] / 1e6
+        print(f"{name}: {rate:.1f} million station-hours per CPU second")
 
 
 if __name__ == "__main__":
