@@ -14,9 +14,9 @@ from forecaster.sources.feed import FRESH_FOR
 from forecaster.store.grid_arrays import Codes, decode, unknown_code
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Floats, Ints
-from forecaster.weather.ceiling import CEILING_DAYS, saturation_signs, shortfall_pct
+from forecaster.weather.ceiling import CEILING_DAYS
 from forecaster.weather.cells import Selection
-from forecaster.weather.checks import with_both_humidities
+from forecaster.weather.checks import hourly_shortfall, with_both_humidities
 from forecaster.weather.humidity import saturation_vapour_pressure
 from forecaster.weather.interpolation import interpolate_in_place
 from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin, utc_day_of
@@ -61,9 +61,7 @@ def _find_ceilings(store: GridWeather, numbers: Ints, record: HourlyRecord, now:
     """So that leaves are wet from the same RH as with these hours in a station's file. In place."""
     start, days = record.first_day - CEILING_LEAD_IN, record.days + CEILING_LEAD_IN.days
     weeks = _read(store, numbers, start, days, ["temp_c", "rain_mm", *HUMIDITY], until=now)
-    signs = saturation_signs(weeks.temp_c, weeks.rh_pct, weeks.dew_point_c, weeks.rain_mm)
-    shortfall = shortfall_pct(weeks.rh_pct, signs)[:, CEILING_LEAD_IN.days :]
-    record.rh_shortfall[:] = shortfall.repeat(24, axis=1)
+    record.rh_shortfall[:] = hourly_shortfall(weeks)[:, -record.hours :]
 
 
 def _forecast(

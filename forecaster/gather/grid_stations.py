@@ -11,7 +11,7 @@ import numpy as np
 
 from forecaster.faults import Fault, Part
 from forecaster.gather.connection import Pull
-from forecaster.gather.grid_load import load_cells_weather
+from forecaster.gather.grid_load import CEILING_LEAD_IN, load_cells_weather
 from forecaster.risk.site import Site
 from forecaster.settings.config import Config
 from forecaster.sources.feed import Forecast
@@ -50,9 +50,10 @@ def copy_cells(
         cell_of[link.key_at(GRID)] = int(found[(found >= 0).argmax()])
         outside += [station.key] if found.max() < 0 else []
 
+    first_day = min(first_days.values()) - CEILING_LEAD_IN * store.may_top_out
     keys = sorted(cell_of, key=cell_of.__getitem__)
     for some in (keys[n : n + _AT_ONCE] for n in range(0, len(keys), _AT_ONCE)):
-        _copy(pull, store, some, [cell_of[key] for key in some], min(first_days.values()))
+        _copy(pull, store, some, [cell_of[key] for key in some], first_day)
     # A real station still has its own weather.
     failed = dict.fromkeys(filter(_is_cell, outside), OUTSIDE)
     return pull.report(Part.GRID_STATIONS, failed, dict.fromkeys(outside, OUTSIDE))

@@ -23,7 +23,7 @@ from forecaster.weather.filling import as_donor, fill, fill_uncorrected, hours_t
 from forecaster.weather.interpolation import MAX_GAP_HOURS, interpolate_short_gaps
 from forecaster.weather.past_forecasts import correct_by_lead
 from forecaster.weather.record import HourlyRecord, Origin, utc_day_of
-from forecaster.weather.station import GRID, Station, StationId, StationWeather, is_silent
+from forecaster.weather.station import FILE, GRID, Station, StationId, StationWeather, is_silent
 
 # A sensor that stuck or drifted, and a source's bias, are known only from the weeks before.
 LEAD_IN = timedelta(HISTORY_DAYS)
@@ -43,7 +43,8 @@ def load_weather(
     start = first_day - LEAD_IN
     keys = [station.key for station in stations]
     with engine.connect() as connection:
-        store = StoredSpan(connection, settings, start, (today - start).days + 1, now)
+        days, from_files = (today - start).days + 1, bool(config.grid and config.grid.kind == FILE)
+        store = StoredSpan(connection, settings, start, days, now, cells_may_top_out=from_files)
         batch = store.trusted(keys)
         record, used = interpolate_short_gaps(batch.record), set()
         if settings.fallback != "none":

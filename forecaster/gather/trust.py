@@ -15,7 +15,13 @@ from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import first_stored_day, load_hours
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.ceiling import never_saturated
-from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault, check, with_both_humidities
+from forecaster.weather.checks import (
+    HUMIDITY_FAULTS,
+    SensorFault,
+    check,
+    hourly_shortfall,
+    with_both_humidities,
+)
 from forecaster.weather.drift import HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor
 from forecaster.weather.gauge import dead_gauge_days, dry_days
@@ -56,6 +62,8 @@ class StoredSpan:
     days: int
     now: datetime
     looks_back: bool = True
+    cells_may_top_out: bool = False
+    """As those of a grid from files may."""
 
     def hours(self, keys: Sequence[str]) -> HourlyRecord:
         record = load_hours(self.connection, keys, self.start, self.days)
@@ -84,6 +92,8 @@ class StoredSpan:
             cells = with_both_humidities(self.hours([keys[row] for row in rows]))
             for name, values in cells.values.items():
                 batch.record.put(name, rows, values, Origin.OBSERVED)
+            if self.cells_may_top_out:
+                batch.record.rh_shortfall[rows] = hourly_shortfall(cells)
             for hours in batch.removed.values():
                 hours[rows] = False
 

@@ -54,7 +54,7 @@ runs = Table(
 )
 
 
-_CLOCK_WRONG_FOR = timedelta(14)
+CLOCK_WRONG_FOR = timedelta(14)
 _LONG_AGO = datetime(1900, 1, 1, tzinfo=UTC)
 
 
@@ -169,7 +169,7 @@ def fail_latest_run(connection: Connection, fault: Fault) -> None:
 
 def surely_past(connection: Connection, now: datetime) -> datetime:
     """What to forget and prune by: a moment that has passed, even if the clock has leapt ahead."""
-    earlier = runs.c.kind != RunKind.BACKFILL, runs.c.as_of <= now - _CLOCK_WRONG_FOR
+    earlier = runs.c.kind != RunKind.BACKFILL, runs.c.as_of <= now - CLOCK_WRONG_FOR
     return connection.scalar(select(func.max(runs.c.as_of)).where(*earlier)) or _LONG_AGO
 
 

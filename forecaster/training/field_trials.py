@@ -38,6 +38,7 @@ from forecaster.weather.arrays import Floats
 from forecaster.weather.countries import country_at
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.record import start_of
+from forecaster.weather.station import GRID, StationId
 
 log = logging.getLogger(__name__)
 
@@ -159,6 +160,11 @@ def _fill_season(
     first_day = earliest + _FIRST - timedelta(1)
     end = min(start_of(max(day for _, day in trials) + _LAST + timedelta(2)), datetime.now(UTC))
     stations = assign_stations(engine, setup, end, replay=True, since=earliest)
+    if any(StationId.of(station.key).source == GRID for station in stations.values()):
+        raise InputError(
+            f"A trial of {earliest.year} has no station, and the nightly grid does not keep past "
+            'seasons. Name a station for it, or set fallback = "open-meteo" under [weather].'
+        )
     served = defaultdict(list)
     for site, day in trials:
         served[stations[site.id]].append((site, day))

@@ -146,6 +146,12 @@ def with_both_humidities(record: HourlyRecord) -> HourlyRecord:
     return record.with_values(Origin.OBSERVED, rh_pct=rh, dew_point_c=dew)
 
 
+def hourly_shortfall(record: HourlyRecord) -> Floats:
+    """The `rh_shortfall` that `check` finds, for weather that it does not check."""
+    signs = saturation_signs(record.temp_c, record.rh_pct, record.dew_point_c, record.rain_mm)
+    return shortfall_pct(record.rh_pct, signs).repeat(24, axis=1)
+
+
 def mostly_disagree(temp: Floats, rh: Floats, dew: Floats, points: float) -> bool:
     """Whether RH and dew point are further apart than this in most moist hours, and over six."""
     apart, moist = _disagreement(temp, rh, dew)

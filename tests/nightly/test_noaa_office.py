@@ -49,8 +49,8 @@ def test_check_says_what_will_be_downloaded_and_stored_without_asking_anyone(
     outcome = office.command("check")
     assert outcome.code == 0, outcome.err
     assert "25 land cells" in outcome.out
-    assert "download about 9 GB, for 29 days of weather, and later nights 780 MB" in outcome.out
-    assert "The stored weather will take about" in outcome.out
+    assert "first night will download about 9 GB, and store about 0.1 MB: 29 days" in outcome.out
+    assert "Each later night will download about 780 MB" in outcome.out
     assert (noaa.requests, noaa.times_asked) == ([], 0)
     assert not office.data.exists()
 
@@ -84,13 +84,13 @@ def test_the_grid_is_station_forecast_and_fallback_and_open_meteo_is_never_asked
         assert (feeds.open_meteo.requests, feeds.open_meteo.times_asked) == ([], 0)
 
         feed = office.feed()
-        print(feed)
         settings = "--set", "wheat_type=spring", "--set", "resistance=S"
         on_map = at_casselton(office, "fhb", "2026-06-20", *settings)
         assert feed["field"]["fhb_probability"] == pytest.approx(on_map, abs=1e-4)
         assert feed["by-airport"]["fhb_probability"] is not None
         assert "NOAA's URMA" in (office.data / "site/risk.geojson").read_text()
-        assert not office.mail()
+        (told,) = office.mail()
+        assert "iem:FAR: 29% of the hours behind a result were filled" in told.get_content()
 
         # Two days without NOAA: nothing is left to say, and the operator hears why.
         noaa.fail(Failure.OVERLOADED)
