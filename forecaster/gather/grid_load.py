@@ -14,9 +14,9 @@ from forecaster.sources.feed import FRESH_FOR
 from forecaster.store.grid_arrays import Codes, decode, unknown_code
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Floats, Ints
-from forecaster.weather.ceiling import CEILING_DAYS
+from forecaster.weather.ceiling import CEILING_DAYS, hourly_shortfall
 from forecaster.weather.cells import Selection
-from forecaster.weather.checks import hourly_shortfall, with_both_humidities
+from forecaster.weather.checks import with_both_humidities
 from forecaster.weather.humidity import saturation_vapour_pressure
 from forecaster.weather.interpolation import interpolate_in_place
 from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin, utc_day_of

@@ -50,8 +50,8 @@ def copy_cells(
         cell_of[link.key_at(GRID)] = int(found[(found >= 0).argmax()])
         outside += [station.key] if found.max() < 0 else []
 
-    first_day = min(first_days.values()) - CEILING_LEAD_IN * store.may_top_out
     keys = sorted(cell_of, key=cell_of.__getitem__)
+    first_day = min(first_days.values()) - CEILING_LEAD_IN * store.may_top_out
     for some in (keys[n : n + _AT_ONCE] for n in range(0, len(keys), _AT_ONCE)):
         _copy(pull, store, some, [cell_of[key] for key in some], first_day)
     # A real station still has its own weather.

@@ -43,8 +43,8 @@ def load_weather(
     start = first_day - LEAD_IN
     keys = [station.key for station in stations]
     with engine.connect() as connection:
-        days, from_files = (today - start).days + 1, bool(config.grid and config.grid.kind == FILE)
-        store = StoredSpan(connection, settings, start, days, now, cells_may_top_out=from_files)
+        from_files = bool(config.grid and config.grid.kind == FILE)
+        store = StoredSpan(connection, settings, start, (today - start).days + 1, now, from_files)
         batch = store.trusted(keys)
         record, used = interpolate_short_gaps(batch.record), set()
         if settings.fallback != "none":
@@ -135,7 +135,8 @@ def _add_forecast(store: StoredSpan, batch: Trusted, record: HourlyRecord) -> se
         _continue_with(donor, [forecasts.get(key) for key in keys], store.now)
         wanted = ahead & np.array([key in forecasts for key in keys])[:, None]
         given = fill(record, rows, donor, wanted & ~record.complete, Origin.FORECAST)
-        if given.any():
+        # The grid has corrected its own forecast by lead time.
+        if given.any() and source != GRID:
             past = load_past_forecasts(store.connection, keys, store.now)
             correct_by_lead(record, given, donor, past)
         given |= fill_uncorrected(record, rows, donor, wanted, Origin.FORECAST)

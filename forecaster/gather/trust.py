@@ -14,14 +14,8 @@ from forecaster.sources.registry import MODELS
 from forecaster.store.feeds import Links, load_links
 from forecaster.store.weather import first_stored_day, load_hours
 from forecaster.weather.arrays import Bools, Floats, Ints
-from forecaster.weather.ceiling import never_saturated
-from forecaster.weather.checks import (
-    HUMIDITY_FAULTS,
-    SensorFault,
-    check,
-    hourly_shortfall,
-    with_both_humidities,
-)
+from forecaster.weather.ceiling import hourly_shortfall, never_saturated
+from forecaster.weather.checks import HUMIDITY_FAULTS, SensorFault, check, with_both_humidities
 from forecaster.weather.drift import HISTORY_DAYS, HumidityDays, drifting_days, starts_apart
 from forecaster.weather.filling import as_donor
 from forecaster.weather.gauge import dead_gauge_days, dry_days
@@ -61,9 +55,9 @@ class StoredSpan:
     start: date
     days: int
     now: datetime
-    looks_back: bool = True
     cells_may_top_out: bool = False
-    """As those of a grid from files may."""
+    """As `GridWeather.may_top_out`."""
+    looks_back: bool = True
 
     def hours(self, keys: Sequence[str]) -> HourlyRecord:
         record = load_hours(self.connection, keys, self.start, self.days)
@@ -92,10 +86,10 @@ class StoredSpan:
             cells = with_both_humidities(self.hours([keys[row] for row in rows]))
             for name, values in cells.values.items():
                 batch.record.put(name, rows, values, Origin.OBSERVED)
-            if self.cells_may_top_out:
-                batch.record.rh_shortfall[rows] = hourly_shortfall(cells)
             for hours in batch.removed.values():
                 hours[rows] = False
+            if self.cells_may_top_out:
+                batch.record.rh_shortfall[rows] = hourly_shortfall(cells)
 
     def _checked(self, keys: Sequence[str], ask_neighbours: bool) -> Trusted:
         """Less what the checks and the search for drift reject."""
