@@ -138,6 +138,7 @@ class DayArray:
         if (self.path / "zarr.json").exists():
             return
         import zarr
+        from zarr.codecs import BloscCodec
 
         zarr.create_array(
             self.path,
@@ -145,7 +146,7 @@ class DayArray:
             chunks=(1, *self._shape),
             dtype=code_type(self.variable),
             fill_value=unknown_code(self.variable),
-            compressors=zarr.codecs.BloscCodec(**_BLOSC, shuffle="shuffle"),
+            compressors=BloscCodec(**_BLOSC, shuffle="shuffle"),
             dimension_names=("day", "cell", "hour"),
             attributes={
                 "units": self.variable.unit,

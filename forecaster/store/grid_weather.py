@@ -149,7 +149,11 @@ class GridWeather:
 
     def notes(self) -> dict[str, str]:
         """The ledger: what the source has noted of what it wrote, to know what is new."""
-        return self._load("ledger")
+        try:
+            return self._load("ledger")
+        except ValueError:
+            # Without it everything is fetched again, which mends it.
+            return {}
 
     def save_notes(self, notes: Mapping[str, str]) -> None:
         self._save("ledger", notes)

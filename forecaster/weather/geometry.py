@@ -166,7 +166,7 @@ class Curvilinear(Geometry):
 
 def wrapped(longitude: Floats) -> Floats:
     """From -180 to 180. One that is already so keeps its last digit."""
-    return longitude - 360 * np.floor((longitude + 180) / 360)
+    return np.asarray(longitude - 360 * np.floor((longitude + 180) / 360))
 
 
 def _along(axis: Floats, values: Floats, other_axis: Floats) -> Ints:

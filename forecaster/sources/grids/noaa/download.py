@@ -1,5 +1,6 @@
 """Fetching hours several at a time, and storing them as they come."""
 
+import logging
 import time
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,6 +16,8 @@ from forecaster.sources.grids.source import GridStore
 from forecaster.weather.arrays import Floats
 from forecaster.weather.cells import Cells
 from forecaster.weather.record import HOUR, HourlyRecord, start_of, utc_day_of
+
+log = logging.getLogger(__name__)
 
 # A run that is killed has to fetch no more than this again.
 _STORED_EVERY_S = 60.0
@@ -92,6 +95,8 @@ class Downloader:
         for hour in hours:
             self.notes |= hour.notes
         self.store.save_notes(self.notes)
+        if any(fields.values()):
+            log.info("NOAA: stored %s of %s.", "the forecast" if issued else "the weather", day)
 
 
 def _fetch(end: datetime, steps: Sequence[Step]) -> Hour:

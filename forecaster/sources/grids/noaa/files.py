@@ -54,7 +54,7 @@ class Files:
         self, url: str, product: str, lines: Mapping[str, IndexLine], valid: datetime
     ) -> dict[str, Field]:
         """The variables at these lines of a file's index. Neighbours come in one request."""
-        fields = {}
+        fields: dict[str, Field] = {}
         for names in _adjacent(lines):
             span = lines[names[0]].start, lines[names[-1]].stop
             fields |= self.client.get_range(url, span, partial(self._cut, names, valid), product)
