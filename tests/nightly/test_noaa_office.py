@@ -135,7 +135,8 @@ def test_a_run_that_is_killed_resumes_and_a_gap_is_never_low(office, noaa):
 def test_a_backfill_fetches_past_days_for_the_cells_and_for_a_site_on_the_grid(office, noaa):
     office.config.write_text(f'sites = "sites.csv"\ndiseases = ["nlb"]\n{GRID}{noaa.config()}')
     office.write_sites(CASSELTON)
-    outcome = office.command("backfill", "--from", "2026-06-05", "--to", "2026-06-07")
+    noaa.now += timedelta(10)
+    outcome = office.command("backfill", "--from", "2026-06-17", "--to", "2026-06-19")
     assert outcome.code == 0, outcome.err
     assert [risk["value"] is not None for risk in office.risks()] == [True] * 3
     assert not [path for path in noaa.downloads() if "blend" in path]
