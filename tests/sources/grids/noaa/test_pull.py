@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import xarray as xr
 
 from forecaster.faults import in_words
 from forecaster.gather.grid_load import load_cells_weather
@@ -318,3 +319,13 @@ def test_six_hour_steps_keep_the_low_of_the_night():
     filled = fill_between_steps(cycle, [*range(25), 30, 36, 42, 48])
     np.testing.assert_allclose(filled, cycle, atol=1e-9)
     assert np.isnan(fill_between_steps(cycle, [0, 7])[0, 1:7]).all()
+
+
+def test_on_real_weather_bent_lines_miss_by_less_than_straight_ones(reference_data):
+    with xr.open_dataset(reference_data / "grids/UK_WFDE5_FAPAR_2018_JuneJuly.nc") as file:
+        temps = file.Tair.transpose(..., "time").values.reshape(-1, file.time.size)
+    temps, steps = temps[np.isfinite(temps).all(axis=1)], [*range(0, 25, 3), *range(30, 97, 6)]
+    real = np.vstack([temps[:, start : start + 97] for start in range(0, 1300, 24)]).astype(float)
+    straight = np.array([np.interp(np.arange(97), steps, row[steps]) for row in real])
+    errors = [abs(way - real)[:, 25:].mean() for way in (straight, fill_between_steps(real, steps))]
+    assert errors == pytest.approx([0.67, 0.50], abs=0.005)
