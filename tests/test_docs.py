@@ -20,6 +20,10 @@ from forecaster.diseases.kinds import load_disease
 from forecaster.models.pathogen import load_pathogen
 from forecaster.settings.config import load_config
 from forecaster.weather.wetness import WetnessRule
+from forecaster.store.grid_weather import GridWeather
+from forecaster.weather.cells import Cells
+from forecaster.weather.simulation import simulate
+from tests.grid_office import GRID, SOUTH_AND_NORTH
 from tests.mail_server import mail_server
 from tests.mock_feeds import MockFeeds, MockStation
 from tests.office import weather_table
@@ -107,6 +111,14 @@ def write_inputs(page):
     saved(trials[["id"]].assign(train=trials.index % 3 > 0), "split.csv")
 
 
+def add_simulated_grid():
+    config = Path("forecaster.toml")
+    config.write_text(f"{config.read_text()}\n{GRID}")
+    store = GridWeather.of(Path("var"), load_config(config).grid)
+    store.create(cells := Cells.of(SOUTH_AND_NORTH))
+    store.write(simulate(cells.latitude, cells.longitude, date(2024, 5, 1), 50, seed=0))
+
+
 class Reader:
     """Types commands in a folder whose every config uses the mock feeds and mail server."""
 
@@ -173,6 +185,8 @@ def test_every_command_works(page, cli):
         if ["init"] not in typed:
             reader.set_up_office()
             write_inputs(page)
+            if any(words[:2] == ["export", "grid"] for words in typed):
+                add_simulated_grid()
             reader.type("run")
         for words in typed:
             reader.type(*words)
