@@ -19,10 +19,10 @@ from markdown_it import MarkdownIt
 from forecaster.diseases.kinds import load_disease
 from forecaster.models.pathogen import load_pathogen
 from forecaster.settings.config import load_config
-from forecaster.weather.wetness import WetnessRule
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.cells import Cells
 from forecaster.weather.simulation import simulate
+from forecaster.weather.wetness import WetnessRule
 from tests.grid_office import GRID, SOUTH_AND_NORTH
 from tests.mail_server import mail_server
 from tests.mock_feeds import MockFeeds, MockStation

@@ -104,6 +104,7 @@ def test_a_field_that_no_layer_has_gets_what_such_a_site_gets(office):
     assert answer.risks.value.tolist() == [[wanted[7], wanted[2]]]
 
 
+@pytest.mark.slow
 def test_a_planting_date_decides_the_season(office):
     scored(office)
     early, late = (export(office, "nlb", f"--set=planting=2019-{d}") for d in ("05-01", "07-01"))

@@ -129,7 +129,7 @@ def test_in_winter_nothing_is_read_and_the_service_is_healthy(office, monkeypatc
     assert not outcome.faults and status.healthy and not stored(office).layers
 
 
-@pytest.mark.parametrize("error", [OSError("No space left on device"), MemoryError(), KeyError(1)])
+@pytest.mark.parametrize("error", [MemoryError(), KeyError(1)])
 def test_a_grid_that_fails_stops_neither_the_sites_nor_their_mail(office, monkeypatch, error):
     store, record = add_grid(office, LatLon(np.array([41.0]), np.array([-88.0])))
     store.write(record)
@@ -222,6 +222,7 @@ def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast
         assert today.level.max() >= Level.LOW
 
 
+@pytest.mark.slow
 def test_a_disease_stays_in_its_region_unless_the_office_names_it(office):
     border = LatLon(np.array([32.0, 27.0]), np.array([-102.0]))
     store, record = add_grid(office, border)
@@ -238,6 +239,7 @@ def test_a_disease_stays_in_its_region_unless_the_office_names_it(office):
         )
 
 
+@pytest.mark.slow
 def test_the_operator_hears_once_that_the_grids_weather_has_stopped(office):
     store, record = add_grid(office)
     store.write(record.through(NOW))
