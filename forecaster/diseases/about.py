@@ -123,11 +123,13 @@ class Advice:
     """For a subject or a list, at moderate and high."""
     mailed: bool = True
     """False for a model whose level calls for no action."""
+    remind_days: int | None = None
 
     @classmethod
     def of(cls, table: AdviceTable) -> "Advice":
         scored = {Level.LOW: table.low, Level.MODERATE: table.moderate, Level.HIGH: table.high}
-        return cls({Level.NO_DATA: "Scout the field.", **scored}, table.brief, table.mail)
+        by_level = {Level.NO_DATA: "Scout the field.", **scored}
+        return cls(by_level, table.brief, table.mail, table.remind_days)
 
 
 @dataclass(frozen=True, eq=False)

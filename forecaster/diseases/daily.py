@@ -401,6 +401,7 @@ class DailyDisease(ABC):
             ahead=ahead,
             scored_for=day,
             case=scale.case,
+            remind_days=self.about.advice.remind_days if level is Level.HIGH else None,
         )
         past = {name: array[row, : column + 1] for name, array in days.columns.items()}
         return self.explain(risk, field, past)

@@ -12,7 +12,9 @@ from forecaster.diseases.dates import (
 )
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models import month_day
+from forecaster.models.flowering.degree_days import unknown_days_sd
 from forecaster.models.flowering.temperatures import DailyTemperatures, project
+from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
 from forecaster.models.season import AFTER_PLANTING, Season, StageSeason
 from forecaster.weather.countries import latitude_of
@@ -50,10 +52,11 @@ class CropSeason:
         if not (isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)):
             return ""
         days = max((today - planting).days - 1, 0)
-        total = span.total(
-            project(weather, row, latitude, planting + timedelta(1), days).extremes_c
-        )
-        if span.first <= total <= span.last:
+        past = project(weather, row, latitude, planting + timedelta(1), days)
+        total = span.total(past.extremes_c)
+        # Days with no weather are the usual ones, and must not put a crop out of season.
+        margin = HALF_WIDTH_IN_SDS * unknown_days_sd(days - int(past.known.sum()))
+        if span.first - margin <= total <= span.last + margin:
             return ""
         return (
             f"The crop is {'too young' if total < span.first else 'past the susceptible stages'}: "
@@ -75,6 +78,7 @@ class CropSeason:
 
     def holds(self, field: CropField, today: date) -> bool:
         in_season = self.rule.holds(today, field.latitude, self._planting(field, today))
+        in_season = in_season or self._is_a_late_crop(field, today)
         return in_season and not self._ripe_wheat_flowered(field, today)
 
     def reason(self, field: CropField, today: date) -> str:
@@ -85,7 +89,10 @@ class CropSeason:
         if (emerged := self._emergence(field, today)) and (days := self.rule.days_after_planting):
             span = f"{days[1] - days[0]} days from emergence ({full_date(emerged)})"
             return f"{name} is scored for {span}."
-        return f"{name} is scored {self.rule.text(field.latitude, self._planting(field, today))}."
+        text = f"{name} is scored {self.rule.text(field.latitude, self._planting(field, today))}"
+        if isinstance(self.rule, StageSeason) and (late := self.rule.late_crop_days):
+            text += f", or in a late crop until {late} days from its planting date"
+        return f"{text}."
 
     def notes(self, field: CropField, today: date) -> tuple[str, ...]:
         given = field.planting_of(self.crop)
@@ -121,6 +128,13 @@ class CropSeason:
         same = new == (stored.level, stored.value, stored.model_version)
         # With another season's date, the same value would only gain a note that it was not used.
         return risk.level is Level.OFF_SEASON or (same and planting is not None)
+
+    def _is_a_late_crop(self, field: CropField, today: date) -> bool:
+        days = self.rule.late_crop_days if isinstance(self.rule, StageSeason) else None
+        if not (days and (planting := field.planting_of(self.crop))):
+            return False
+        opened = self.first_day(field, today) or today
+        return 0 <= (today - planting).days <= days and today - opened < _YEAR / 2
 
     def _emergence(self, field: CropField, today: date) -> date | None:
         if not (self.from_emergence and field.emergence):

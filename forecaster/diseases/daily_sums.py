@@ -1,5 +1,6 @@
 """A disease whose daily scores add up: over the last days, or from emergence or a spray."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -29,7 +30,7 @@ from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
-from forecaster.words import day_and_month
+from forecaster.words import day_and_month, full_date
 
 _NEVER = timedelta(2000)
 _NO_START = "The sum has no start here: it needs the planting date."
@@ -45,7 +46,9 @@ class _SumFacts:
     crop: str
     since: date
     dated: bool
-    """Its start is the field's own."""
+    """Its season is the field's own."""
+    sprayed: bool
+    """It began again after a spray."""
 
     def properties(self, risk: Risk, us_units: bool) -> Mapping[str, Any]:
         return _Properties(scored_for=risk.scored_for or self.since, since=self.since)
@@ -54,7 +57,7 @@ class _SumFacts:
         return {"Crop": self.crop.capitalize(), "Added up from": day_and_month(self.since)}
 
     def stored(self, risk: Risk) -> Mapping[str, Any]:
-        return {"dated": self.dated}
+        return {"dated": self.dated, "sprayed": self.sprayed}
 
 
 class DailySums(PublishedRule):
@@ -86,7 +89,7 @@ class DailySums(PublishedRule):
         if self.file.sum.days and not self.file.sum.restart_after_spray:
             return None
         latitude = field.latitude
-        hemisphere = (latitude > TROPIC_LATITUDE) - (latitude < -TROPIC_LATITUDE)
+        hemisphere = latitude > TROPIC_LATITUDE, latitude < -TROPIC_LATITUDE
         return hemisphere, field.planting, field.emergence, field.sprays
 
     def reads(self, field: CropField) -> Collection[str]:
@@ -152,11 +155,14 @@ class DailySums(PublishedRule):
         day, text = risk.scored_for or date.max, self.about.measure.text
         since = self._start(field, day) or day
         last = {name: column[-1].item() for name, column in past.items()}
-        reason = f"{self._period(field, day, since)} In the last {WEEK} days the scores came to "
-        reason += f"{text(last['last_7_days'])}."
-        steps = [s for s in self.file.sum.weekly_advice if last["last_7_days"] >= s.at_least]
-        if steps and risk.level is Level.HIGH:
-            reason += f" {max(steps, key=lambda step: step.at_least).text}"
+        weekly, week = self.file.sum.weekly_advice, last["last_7_days"]
+        steps = [step for step in weekly if week >= step.at_least and risk.level is Level.HIGH]
+        step = max(steps, key=lambda step: step.at_least, default=None)
+        if week_is_lost := math.isnan(week):
+            lately = f"Weather is missing in the last {WEEK} days, which may have been bad."
+        else:
+            lately = f"In the last {WEEK} days the scores came to {text(week)}."
+        reason = " ".join([self._period(field, day, since), lately, *([step.text] if step else [])])
         notes = self._assumed(field, day)
         may_rise = last["night_to_come"] and risk.level is not Level.HIGH
         if lost := int(last["lost_days"]):
@@ -168,9 +174,16 @@ class DailySums(PublishedRule):
             risk,
             reason=reason,
             notes=notes,
-            caveats=Shortfall.NO_FORECAST.caveats if may_rise else (),
+            caveats=Shortfall.NO_FORECAST.caveats * bool(may_rise)
+            + Shortfall.WEATHER_MISSING.caveats * (week_is_lost and not self.file.sum.days),
+            remind_days=risk.remind_days if not weekly or (step and step.remind) else None,
             counted_from=since if self.file.sum.restart_after_spray else None,
-            facts=_SumFacts(self.about.crop, since, bool(self.season.basis(field, day))),
+            facts=_SumFacts(
+                self.about.crop,
+                since,
+                bool(self.season.basis(field, day)),
+                self._follows_a_spray(field, since),
+            ),
         )
 
     def explain_no_data(
@@ -183,12 +196,19 @@ class DailySums(PublishedRule):
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         day = field.emergence or field.planting or date(2001, 12, 31)
         own = self._assumed(field, day) if self._start(field, day) else (_NO_START,)
+        if not self.file.sum.days and self.season.basis(field, day):
+            # A file may hold other years than the one that the field's dates are for.
+            first = self.season.first_day(field, day) or day
+            own += (f"The sum starts on {full_date(first)}. Other years go by the calendar.",)
         return own + super().field_notes(field)
 
     def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
         undated = not self.file.sum.days and not self.season.basis(field, stored.day)
         lost_its_start = undated and bool(stored.facts.get("dated"))
-        return lost_its_start or super().knows_less(field, risk, stored)
+        # The sites file holds only the latest spray, so an earlier one is written over.
+        unsprayed = not self._follows_a_spray(field, self._start(field, stored.day))
+        lost_its_spray = unsprayed and bool(stored.facts.get("sprayed"))
+        return lost_its_start or lost_its_spray or super().knows_less(field, risk, stored)
 
     def explain_model(self) -> list[Passage]:
         return [*rule_passages(self.file), *record_passages(self.about, self.file.record)]
@@ -221,11 +241,14 @@ class DailySums(PublishedRule):
         dates = (first_date + timedelta(day) for day in range(days))
         return np.array([((self._start(field, d) or d - _NEVER) - first_date).days for d in dates])
 
+    def _follows_a_spray(self, field: CropField, since: date | None) -> bool:
+        sprays = field.sprayed_against(self.about.key) * self.file.sum.restart_after_spray
+        return any(spray + timedelta(1) == since for spray in sprays)
+
     def _period(self, field: CropField, day: date, since: date) -> str:
         through = f"{'noon on ' * (self.file.rule.day != 'calendar')}{day_and_month(day)}"
-        sprayed = since - timedelta(1)
-        if self.file.sum.restart_after_spray and sprayed in field.sprayed_against(self.about.key):
-            return f"The sum began again after the spray of {day_and_month(sprayed)}."
+        if self._follows_a_spray(field, since):
+            return f"The sum began again after the spray of {day_and_month(since - timedelta(1))}."
         if days := self.file.sum.days:
             return f"This is for {f'the {days} days to ' * (days > 1)}{through}."
         return f"The sum runs from {day_and_month(since)}."

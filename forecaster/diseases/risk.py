@@ -96,6 +96,8 @@ class Risk:
     """The kind of field that it was scored as, where a model has several."""
     counted_from: date | None = None
     """The first day of a sum that starts again after a spray."""
+    remind_days: int | None = None
+    """It is news again, if it was last told this long ago."""
     retrospective: bool = False
     """The days of its horizon are too many to act on."""
     variant: int | None = None

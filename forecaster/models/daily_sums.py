@@ -27,6 +27,8 @@ class WeeklyAdvice(FileTable):
     at_least: float = Field(ge=0)
     """The sum of the last 7 days."""
     text: Sentences
+    remind: bool = False
+    """Only such a week brings the reminder of `[advice]`."""
 
 
 class Sum(FileTable):
@@ -115,6 +117,7 @@ class Sums:
     value: Floats
     daily: Floats
     last_week: Floats
+    """NaN if it lost a day."""
     most: Floats
     """What it would be if every lost hour had been as bad as can be."""
     lost_days: Floats
@@ -170,7 +173,7 @@ def add_up(
     return Sums(
         value=np.where(unscored, np.nan, value),
         daily=np.where(uncertain | ~whole, np.nan, scores.least),
-        last_week=since(from_week, scores.least),
+        last_week=np.where(since(from_week, lost) > 0, np.nan, since(from_week, scores.least)),
         most=most,
         lost_days=lost_days,
         unfinished=uncertain & ~lost & (starts <= column),

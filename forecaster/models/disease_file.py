@@ -43,6 +43,8 @@ class AdviceTable(FileTable):
     high: Sentences = "Scout the field for symptoms now."
     brief: Words = "scout now"
     """For a subject or a list, at moderate and high."""
+    remind_days: int | None = Field(None, ge=3, le=60)
+    """A high is told again after this long, where the last spray would have worn off."""
     mail: bool = True
     """False for a model whose level calls for no action."""
 

@@ -131,12 +131,19 @@ class StageSeason(Season):
     """Its first day after planting stands for emergence, so a site's own date replaces it."""
     degree_days: DegreeDays | None = None
     """Within the days after planting, it is only this span."""
+    late_crop_days: DayCount | None = None
+    """A season by the calendar lasts until at least this long after planting."""
 
     @model_validator(mode="after")
     def _counts_from_planting(self) -> Self:
         if (self.from_emergence or self.degree_days) and not self.days_after_planting:
             raise ValueError("from_emergence and degree_days need days_after_planting")
         return self
+
+    @property
+    def description(self) -> str:
+        late = f" A late crop is scored until {self.late_crop_days} {AFTER_PLANTING}."
+        return super().description + late * bool(self.late_crop_days)
 
     def _span_in_words(self, first: int, last: int) -> str:
         if span := self.degree_days:

@@ -92,6 +92,11 @@ def site_at(
     if (site.latitude, site.longitude) != (latitude, longitude):
         raise InputError("latitude and longitude cannot be set: they are the place's")
     if not any(disease.about.fits(site) for disease in diseases):
-        crop = site.crop or "wheat or maize"
-        raise InputError(f"No disease of {crop} is scored there. The crops are {', '.join(crops)}.")
+        own = [disease.about.key for disease in diseases if site.grows(disease.about.crop)]
+        if own:
+            raise InputError(
+                f"No model for {site.crop} is given in that country, as none was made for it. "
+                f"To have one all the same, name it: {', '.join(own)}."
+            )
+        raise InputError(f"Give the crop, which is one of {', '.join(crops)}.")
     return site

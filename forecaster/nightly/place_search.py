@@ -39,18 +39,21 @@ _MOST_LOGGERS = 3
 def risk_at_place(
     setup: Setup, folder: DataFolder, site: Site, as_of: datetime | None
 ) -> tuple[PlaceRisk, list[Fault]]:
-    """The first answer that has a level, or else the first. With `as_of` it is a replay."""
-    first = None
+    """The first answer with a level for every disease, or else the one with the most.
+
+    With `as_of` it is a replay.
+    """
+    found = []
     with TemporaryDirectory(prefix="forecaster-at-") as scratch:
         trial = DataFolder.of(Config(sites=Path()), Path(scratch))
         with trial.writing() as engine:
-            for answer in _answers(engine, setup, folder, trial, site, as_of):
-                first = first or answer
-                levels = {risk.level for risk in answer[0].detail.summary.risks}
-                if levels - {Level.OFF_SEASON} != {Level.NO_DATA}:
-                    return answer
-    assert first
-    return first
+            for answer, faults in _answers(engine, setup, folder, trial, site, as_of):
+                gaps = sum(risk.level is Level.NO_DATA for risk in answer.detail.summary.risks)
+                found.append((gaps, answer, faults))
+                if not gaps:
+                    break
+    _, answer, faults = min(found, key=lambda each: each[0])
+    return answer, faults
 
 
 def _answers(
@@ -103,9 +106,10 @@ def _with_stations(site: Site, setup: Setup) -> list[Site]:
             name = f"{other.station_name or f'The station of {other.name}'}, {km:.0f} km away"
             served = replace(site, station=other.station, station_name=name)
             (near if km <= _NEAR_KM else far).append(served)
-    # An office that runs on its own files alone asks a service last.
-    has_only_files = bool(setup.sites) and all(other.file_station for other in setup.sites)
-    return [*near, *far, site] if has_only_files else [*near, site, *far]
+    # An office that runs on its own files alone asks a service only where none is near.
+    if (near or far) and all(other.file_station for other in setup.sites):
+        return [*near, *far]
+    return [*near, site, *far]
 
 
 def _at_station(

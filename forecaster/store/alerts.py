@@ -30,6 +30,8 @@ class News(StrEnum):
 
     REACHED = "reached"
     ROSE = "rose"
+    RENEWED = "renewed"
+    """The weather has favoured the disease again, since advice that has run its course."""
     CONFIRMED = "confirmed"
     """An early warning still holds now that the spray window opens."""
     EASED = "eased"

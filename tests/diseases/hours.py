@@ -49,7 +49,9 @@ def tonight(weather, disease, day, hour=3, forecast=False, removed=None, **field
     )
     hours = {fault: np.ones(record.temp_c.shape, bool) for fault in removed or ()}
     model = find_disease(str(disease), None)
-    crop = CropField(**{"latitude": 42, "longitude": -90, "zone": UTC} | field)
+    crop = CropField(
+        **{"latitude": 42, "longitude": -90, "zone": UTC} | field, crop=model.about.crop
+    )
     station = StationWeather((Station("a", "A"),), record, hours)
     return model.assess(station, [(crop, 0)], now, detail=True)[0].risk
 

@@ -63,7 +63,8 @@ def test_hutton_flags_the_second_of_two_mild_humid_days():
 )
 def test_a_sum_runs_from_emergence(field, days, assumed):
     risk = scored(nights(), "late_blight", **field)
-    assert (risk.value[JUNE], risk.attrs["notes"]) == (days, assumed)
+    said, _, start = risk.attrs["notes"].partition("The sum starts on ")
+    assert (risk.value[JUNE], said.strip(), "2019" in start) == (days, assumed, bool(field))
 
 
 def test_tomcast_starts_again_after_a_spray_and_wallin_does_not():
@@ -102,7 +103,9 @@ def test_a_lost_day_counts_like_the_rest_and_is_never_left_low_in_doubt():
 
 def test_a_sum_that_is_already_high_stays_high_when_the_station_dies():
     weather = nights()[:"2019-06-25"]
-    assert tonight(weather, "late_blight", "2019-07-20").level is Level.HIGH
+    dead = tonight(weather, "late_blight", "2019-07-20")
+    assert (dead.level, dead.caveats) == (Level.HIGH, ("weather missing",))
+    assert dead.reason.endswith("Weather is missing in the last 7 days, which may have been bad.")
     assert tonight(weather[:JUNE], "late_blight", "2019-06-13").level is Level.NO_DATA
 
 

@@ -127,3 +127,23 @@ def test_an_office_can_write_its_own(tmp_path):
     expected = expit(-5.92485 + 0.12208 * 25 + 0.25 * 10)
     assert scored(weather, own).value[JULY] == pytest.approx(expected, abs=1e-4)
     assert set(scored(weather.drop(columns="rain_mm"), own).level) == {"no_data"}
+
+
+def test_days_with_no_weather_do_not_put_maize_out_of_season():
+    weather, planting = nights(10, 12, 22)[:"2019-05-24"], date(2019, 5, 10)
+    levels = [
+        tonight(weather, "tar_spot", d, planting=planting).level
+        for d in ("2019-06-10", "2019-06-27")
+    ]
+    assert levels == [Level.OFF_SEASON, Level.NO_DATA]
+
+
+def test_a_late_or_southern_soybean_crop_is_in_season_when_it_flowers():
+    def in_season(day, **field):
+        weather = breezy(nights(days=270))
+        return tonight(weather, "white_mold", day, **field).level is not Level.OFF_SEASON
+
+    assert not in_season("2019-08-10", planting=date(2019, 5, 10))
+    assert not in_season("2019-06-01", planting=date(2019, 4, 20))
+    assert in_season("2019-08-10", planting=date(2019, 6, 20))
+    assert [in_season(day, latitude=-34.6) for day in ("2020-01-20", JULY)] == [True, False]

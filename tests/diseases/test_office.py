@@ -218,3 +218,25 @@ def test_a_later_backfill_keeps_sums_that_had_the_fields_own_date(farms):
         farms.write_sites({"site": "a", "crop": "potato", "planting": planting, "timezone": "UTC"})
         farms.command("backfill", *season)
         assert [r["value"] for r in farms.risks() if r["disease"] == "late_blight"] == [29, 30]
+
+
+def test_a_later_backfill_keeps_sums_whose_spray_has_been_written_over(farms):
+    for sprayed in ("2019-07-05", "2019-08-01"):
+        farms.write_sites({"site": "a", "crop": "tomato", "sprayed": sprayed, "timezone": "UTC"})
+        farms.command("backfill", "--from", "2019-07-10", "--to", "2019-07-10")
+        assert [row["value"] for row in farms.risks()] == [8]
+
+
+@pytest.mark.parametrize(
+    ("site", "humid", "told"), [("carlow", 6, 3), ("potatoes", 10, 3), ("potatoes", 0, 1)]
+)
+def test_late_blight_is_told_again_each_week_that_the_weather_favours_it(farms, site, humid, told):
+    farms.write_weather(nights([10] * 55 + [humid] * 75, 19, 22, days=130))
+    subscribed(farms, {"regions": site}, keys='diseases = ["late_blight"]' * (site != "carlow"))
+    farms.write_table(
+        "people.csv", [{"email": "a@example.org", "regions": site, "diseases": "late blight"}]
+    )
+    for day in (1, 5, 8, 14, 15):
+        farms.command("run", "--as-of", f"2019-07-{day:02}T13:00Z")
+    assert len(farms.mail()) == told
+    assert ("again since the alert of 8 July" in mailed(farms)) == (told > 1)

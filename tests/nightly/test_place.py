@@ -11,6 +11,7 @@ from tests.gather.region import airports
 from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 from tests.mock_feeds import MockFeeds
 from tests.nightly.test_grid import AS_OF, NOW, live_night
+from tests.office import weather_table
 from tests.service.test_web import client_of
 
 pytestmark = pytest.mark.usefixtures("no_surface")
@@ -82,7 +83,7 @@ def test_a_town_gets_the_whole_explanation(gridded):
         ("41.9,-88.2", ("--set", "latitude=3"), "they are the place's"),
         ("41.9,-88.2", ("--disease", "rust"), "--disease: 'rust' is not one of"),
         ("41.9,-88.2", ("--jsn",), "No such option: --jsn"),
-        ("-23.3,-51.2", ("--set", "crop=soybean"), "No disease of soybean is scored there"),
+        ("-23.3,-51.2", ("--set", "crop=soybean"), "name it: white_mold, frogeye"),
     ],
 )
 def test_an_unclear_question_is_refused(gridded, place, options, cause):
@@ -157,3 +158,13 @@ def test_an_office_with_only_its_own_loggers_uses_the_nearest_public_one(office)
 def test_a_preview_of_the_mail_leaves_the_grid_alone(gridded, monkeypatch):
     monkeypatch.setattr("forecaster.nightly.grid.open_grid", pytest.fail)
     assert gridded.cli("mail", "preview", "--config", gridded.config, "--as-of", AS_OF).code == 0
+
+
+def test_a_dead_logger_whose_old_sum_is_still_high_does_not_hide_a_working_one(office):
+    office.write_weather()
+    office.write_weather(weather_table()[:"2019-07-20"], "dead.csv")
+    office.write_sites(
+        {"site": "dead", "station": "file:dead.csv"}, {"site": "working", "latitude": 41.02}
+    )
+    found = answer(office, "41,-88", "--as-of", "2019-08-20", crop="potato")["properties"]
+    assert found["station"] == "The station of working, 2 km away"

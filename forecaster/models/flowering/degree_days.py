@@ -75,7 +75,7 @@ def flowering_from_degree_days(
         return None
     forecast = np.count_nonzero(weather.known[past : day + 1])
     unknown = day + 1 - known_past - (1 - _FORECAST_SHARE) * forecast
-    sd = math.hypot(FIELD_SD[wheat_type], _DAY_SD * unknown**_ERROR_GROWTH)
+    sd = math.hypot(FIELD_SD[wheat_type], unknown_days_sd(unknown))
 
     # The warmth needed is normal, and a day's chance is the part of it that the day passes through.
     first, last = total.searchsorted((target - _WIDTH_SDS * sd, target + _WIDTH_SDS * sd)).tolist()
@@ -84,6 +84,11 @@ def flowering_from_degree_days(
     weights = (edges[1:] - edges[:-1]) * np.exp(-0.5 * ((middle - target) / sd) ** 2)
     first_date = date.fromordinal(start.toordinal() + max(first, 1))
     return FloweringEstimate.from_weights(first_date, weights)
+
+
+def unknown_days_sd(days: float) -> float:
+    """The error, in degree-days, of a sum over so many days of unknown weather."""
+    return float(_DAY_SD * days**_ERROR_GROWTH)
 
 
 def _winter_total(above_base: Floats) -> Floats:

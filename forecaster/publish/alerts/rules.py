@@ -182,8 +182,11 @@ def _decide_level(watch: Watch, threshold: Level, said: list[Told]) -> Item | No
 
 def _decide_for_spell(watch: Watch, threshold: Level, said: list[Told]) -> Item | None:
     level, warning = watch.risk.level, _warning(said)
-    if level < threshold or (warning and level <= warning.level):
+    if level < threshold:
         return None
+    if warning and level <= warning.level:
+        is_due = (days := watch.risk.remind_days) and watch.today - said[-1].day >= days
+        return Item(watch, News.RENEWED, said[-1]) if is_due else None
     return Item(watch, News.ROSE if warning else News.REACHED, warning)
 
 

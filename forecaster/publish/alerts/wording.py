@@ -77,6 +77,8 @@ def _level_change(item: Item) -> str:
     match item.news:
         case News.NO_DATA:
             return f"The risk can no longer be worked out. It was {earlier}."
+        case News.RENEWED:
+            return f"The weather has favoured it again since the alert of {_day(before.day)}."
         case News.RESUMED:
             return f"Data are back since the alert of {_day(before.day)}: the {kind} is {now}."
         case News.CONFIRMED if before.level == watch.risk.level:
