@@ -125,6 +125,7 @@ LAYOUTS = {
     "standard names": lambda: [by_standard_names()],
     "east to 360, south first": lambda: [era5().assign_coords(lon=EAST + 360).sortby("lat")],
     "other order": lambda: [era5().transpose("lon", "time", "lat").sortby("time", ascending=False)],
+    "the thermometer's height on every variable": lambda: [era5().assign_coords(height=2.0)],
     "one level": lambda: [era5().expand_dims(height=[10.0], axis=1).drop_vars("height")],
     "bounds, stamped at the start": lambda: [bounded(HOUR)],
     "bounds, stamped at the end": lambda: [bounded(0 * HOUR)],

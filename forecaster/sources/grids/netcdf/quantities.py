@@ -15,6 +15,7 @@ _HIGHEST_SCREEN_M = 10
 _HEIGHT = re.compile(r"\b(\d+(?:\.\d+)?)[ -]?(?:m|metres?|meters?)\b(?! ?(?:/|s))", re.IGNORECASE)
 _EXTREME = re.compile(r"time\w*: *(max|min)", re.IGNORECASE)
 _ELSEWHERE = re.compile("soil|sea_|^surface_temperature")
+_AT_TEN_METRES = re.compile("[uv]10m?|10[uv]|si10|[uv]as|sfcwind", re.IGNORECASE)
 _LEVEL_UNITS = {"hpa", "pa", "millibars", "millibar", "mb", "mbar"}
 
 
@@ -162,9 +163,11 @@ def _is_near_ground(quantity: Quantity, array: "DataArray") -> bool:
 
 
 def _height_m(array: "DataArray") -> float | None:
-    """From its long name or else a coordinate, which xarray gives to every variable of a file."""
+    """From its names or else a coordinate, which xarray gives to every variable of a file."""
     if stated := _HEIGHT.search(str(array.attrs.get("long_name"))):
         return float(stated[1])
+    if _AT_TEN_METRES.fullmatch(str(array.name)):
+        return WIND_HEIGHT_M
     own = str(array.encoding.get("coordinates", "")).split()
     for name, coordinate in array.coords.items():
         is_height = coordinate.attrs.get("standard_name", name) == "height" and coordinate.size == 1
