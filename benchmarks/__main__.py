@@ -14,12 +14,14 @@ import sys
 data = sys.argv[1:]
 benchmarks = {
     "predictors": [],
+    "diseases": ["speed"],
     "tree_scoring": [],
     "reading": [],
     "weather_loading": [],
     "grid_files": [],
     "commands": [],
     "nightly_run": [],
+    "grid": [],
     "map_site": [] if shutil.which("chromium") else "chromium",
     "surface": [] if shutil.which("chromium") else "chromium",
     "serving": [] if shutil.which("wrk") else "wrk",
