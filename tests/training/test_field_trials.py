@@ -51,6 +51,16 @@ def test_every_problem_in_the_table_is_named_before_any_weather_is_fetched(offic
     assert [f"row {row}" in outcome.err for row in range(2, 6)] == [True] * 4
 
 
+def test_a_trial_cannot_take_its_weather_from_the_nightly_grid(office, cli):
+    office.configure(tables='[grid]\nsource = "noaa"\nstates = ["IL"]\n')
+    trial = TRIAL | {"flowering": "2019-06-05", "severity": 5, "station": "grid"}
+    office.write_table("mine.csv", [trial])
+    options = "--out", office.folder / "model", "--config", office.config
+    outcome = cli("train", office.folder / "mine.csv", *options)
+    assert outcome.code == 2
+    assert "the nightly grid does not keep past seasons" in outcome.err
+
+
 def test_a_few_dozen_trials_on_live_feeds_recalibrate_the_model_that_the_run_then_uses(office, cli):
     stations = [
         MockStation("FAR", 46.92, -96.81, "ND_ASOS"),
