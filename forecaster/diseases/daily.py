@@ -1,13 +1,11 @@
 """All that is common to diseases which give a value for each day: a new kind adds its model."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from dataclasses import field as default
-from datetime import UTC, date, datetime, timedelta
-from functools import cache, partial
-from itertools import starmap
+from datetime import date, datetime, timedelta
+from functools import partial
 from pathlib import Path
 from types import GenericAlias
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -17,6 +15,7 @@ from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
 from forecaster.diseases.about import About, Advice, Measure, Scale
+from forecaster.diseases.daily_findings import DAYS_SHOWN, findings
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import LevelsTable, Passage
 from forecaster.diseases.feed_types import Amount, Codes, says, typed_dict
@@ -30,7 +29,6 @@ from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import (
     DECIMALS,
-    Course,
     DailyRisk,
     Finding,
     Risk,
@@ -38,17 +36,15 @@ from forecaster.diseases.risk import (
     StoredRisk,
 )
 from forecaster.models.disease_file import DiseaseFile
-from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures
 from forecaster.models.levels import CutPoints, Level, level_codes
 from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.countries import country_at
-from forecaster.weather.local_time import NOON, utc_offset_hours
+from forecaster.weather.local_time import NOON
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
 
-DAYS_SHOWN = timedelta(14)
 UNTESTED_HERE = "model untested here"
 _COURSE_KEYS = {
     "first_date": date,
@@ -295,113 +291,8 @@ class DailyDisease(ABC):
     def assess(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
     ) -> list[Finding]:
-        resting = self._why_off_season(weather, fields, now)
-        keys = [(row, self.what_matters(field)) for field, row in fields]
-        due = {
-            k: field for k, (field, _), why in zip(keys, fields, resting, strict=True) if not why
-        }
-        scored = {}
-        if due:
-            rows = weather.select([row for row, _ in due])
-            scored = dict(zip(due, self._today(rows, [*due.values()], now, detail), strict=True))
-
-        findings = []
-        for (field, _), key, why in zip(fields, keys, resting, strict=True):
-            today = field.today(now)
-            risk, course = Finding(Risk(self.about, Level.OFF_SEASON, why)) if why else scored[key]
-            notes, window = self.season.notes(field, today), None
-            if self.about.spray:
-                window = self.spray_window(self.season.dated(field, today), today)
-            if risk.level > Level.NO_DATA and (lasting := self.place_caveats(field)):
-                risk = replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
-            if notes or window:
-                risk = replace(risk, notes=notes + risk.notes, window=window)
-            findings.append(Finding(risk, course))
-        return findings
+        return findings(self, weather, fields, now, detail)
 
     def what_matters(self, field: CropField) -> object:
         """All that `score` reads of a field, but for its zone. Fields that agree share a score."""
         return field
-
-    def _why_off_season(
-        self, weather: StationWeather, fields: Sequence[Located], now: datetime
-    ) -> list[str]:
-        """Empty for a field that is in season."""
-        zones = {row: field.zone for field, row in fields}
-
-        @cache
-        def temperatures() -> DailyTemperatures:
-            by_row = [zones.get(row, UTC) for row in range(weather.record.stations)]
-            return daily_temperatures(weather.record, utc_offset_hours(by_row, now.date()))
-
-        by_warmth = cache(self.season.outside_stages)
-
-        def why(field: CropField, row: int) -> str:
-            if not self.season.holds(field, today := field.today(now)):
-                return self.season.reason(field, today)
-            if planting := self.season.warmth_from(field, today):
-                return by_warmth(planting, today, round(field.latitude), temperatures(), row)
-            return ""
-
-        return list(starmap(why, fields))
-
-    def _today(
-        self, weather: StationWeather, fields: Sequence[CropField], now: datetime, detail: bool
-    ) -> list[Finding]:
-        first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(self.days_explained))
-        count = (weather.record.last_day - first_date).days + 3
-        days = self.daily_risk(weather, fields, first_date, count, now)
-        extras = self.extras(weather.record, now - DAYS_SHOWN) if detail else None
-        key = self.about.measure.key
-        shown: dict[str, np.ndarray] = {"level": days.level}
-        shown |= {c.key: days.columns[c.key] for c in self.about.display.columns}
-        shown |= {key: days.value, f"{key}_low": days.low, f"{key}_high": days.high}
-
-        findings = []
-        for row, field in enumerate(fields):
-            today = field.today(now)
-            column = (today - first_date).days
-            # To today, and on as far as the forecast gives a value.
-            stop = max(column, np.flatnonzero(~np.isnan(days.value[row])).max(initial=0)) + 1
-            at = self.day_shown(days, row, column)
-            if math.isnan(days.value[row, at]):
-                in_doubt = bool(days.columns["in_doubt"][row, at])
-                reason = self.explain_no_data(weather, row, field, now, in_doubt)
-                risk = Risk(self.about, Level.NO_DATA, reason)
-            else:
-                ahead = tuple(map(Level, days.level[row, column + 1 : stop].tolist()))
-                risk = self._risk(days, (row, at), field, first_date + timedelta(at), ahead)
-            course = None
-            if extras:
-                arrays = {name: array[row, :stop].copy() for name, array in shown.items()}
-                dates = {"first_date": first_date, "current": column}
-                course = Course({**dates, **arrays, **extras[row]})
-            findings.append(Finding(risk, course))
-        return findings
-
-    def _risk(
-        self,
-        days: DailyRisk,
-        at: tuple[int, int],
-        field: CropField,
-        day: date,
-        ahead: tuple[Level, ...],
-    ) -> Risk:
-        level, low, high = Level(days.level.item(at)), days.low.item(at), days.high.item(at)
-        scale, (row, column) = self.scale_of(field), at
-        risk = Risk(
-            self.about,
-            level,
-            f"From the weather of the last {self.about.days_read} days.",
-            value=days.value.item(at),
-            interval=None if math.isnan(low) else (low, high),
-            cut_points=scale.cut_points,
-            filled_share=days.columns["filled_share"].item(at),
-            forecast_share=days.columns["forecast_share"].item(at),
-            ahead=ahead,
-            scored_for=day,
-            case=scale.case,
-            remind_days=self.about.advice.remind_days if level is Level.HIGH else None,
-        )
-        past = {name: array[row, : column + 1] for name, array in days.columns.items()}
-        return self.explain(risk, field, past)

@@ -1,7 +1,10 @@
 """Whether a field's crop is at a stage when a daily disease is scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from itertools import starmap
 
 from forecaster.crops import WHEAT, CropField
 from forecaster.diseases.dates import (
@@ -10,14 +13,17 @@ from forecaster.diseases.dates import (
     spring_wheat_planting,
     this_season,
 )
+from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models import month_day
 from forecaster.models.flowering.degree_days import unknown_days_sd
-from forecaster.models.flowering.temperatures import DailyTemperatures, project
+from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures, project
 from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
 from forecaster.models.season import AFTER_PLANTING, Season, StageSeason
 from forecaster.weather.countries import latitude_of
+from forecaster.weather.local_time import utc_offset_hours
+from forecaster.weather.station import StationWeather
 from forecaster.words import full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
@@ -45,7 +51,29 @@ class CropSeason:
         by_warmth = isinstance(self.rule, StageSeason) and self.rule.degree_days
         return self._planting(field, today) if by_warmth else None
 
-    def outside_stages(
+    def why_off_season(
+        self, weather: StationWeather, fields: Sequence[Located], now: datetime
+    ) -> list[str]:
+        """Empty for a field that is in season."""
+        zones = {row: field.zone for field, row in fields}
+
+        @cache
+        def temperatures() -> DailyTemperatures:
+            by_row = [zones.get(row, UTC) for row in range(weather.record.stations)]
+            return daily_temperatures(weather.record, utc_offset_hours(by_row, now.date()))
+
+        by_warmth = cache(self._outside_stages)
+
+        def why(field: CropField, row: int) -> str:
+            if not self.holds(field, today := field.today(now)):
+                return self.reason(field, today)
+            if planting := self.warmth_from(field, today):
+                return by_warmth(planting, today, round(field.latitude), temperatures(), row)
+            return ""
+
+        return list(starmap(why, fields))
+
+    def _outside_stages(
         self, planting: date, today: date, latitude: float, weather: DailyTemperatures, row: int
     ) -> str:
         """Why the crop is too young or too old, by the warmth that it has had; else empty."""
