@@ -1,7 +1,10 @@
 """Whether a field's crop is at a stage when a daily disease is scored."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
+from functools import cache
+from itertools import starmap
 
 from forecaster.crops import WHEAT, CropField
 from forecaster.diseases.dates import (
@@ -10,12 +13,17 @@ from forecaster.diseases.dates import (
     spring_wheat_planting,
     this_season,
 )
+from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models import month_day
-from forecaster.models.flowering.temperatures import DailyTemperatures, project
+from forecaster.models.flowering.degree_days import unknown_days_sd
+from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures, project
+from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
 from forecaster.models.season import AFTER_PLANTING, Season, StageSeason
 from forecaster.weather.countries import latitude_of
+from forecaster.weather.local_time import utc_offset_hours
+from forecaster.weather.station import StationWeather
 from forecaster.words import full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
@@ -43,17 +51,40 @@ class CropSeason:
         by_warmth = isinstance(self.rule, StageSeason) and self.rule.degree_days
         return self._planting(field, today) if by_warmth else None
 
-    def outside_stages(
+    def why_off_season(
+        self, weather: StationWeather, fields: Sequence[Located], now: datetime
+    ) -> list[str]:
+        """Empty for a field that is in season."""
+        zones = {row: field.zone for field, row in fields}
+
+        @cache
+        def temperatures() -> DailyTemperatures:
+            by_row = [zones.get(row, UTC) for row in range(weather.record.stations)]
+            return daily_temperatures(weather.record, utc_offset_hours(by_row, now.date()))
+
+        by_warmth = cache(self._outside_stages)
+
+        def why(field: CropField, row: int) -> str:
+            if not self.holds(field, today := field.today(now)):
+                return self.reason(field, today)
+            if planting := self.warmth_from(field, today):
+                return by_warmth(planting, today, round(field.latitude), temperatures(), row)
+            return ""
+
+        return list(starmap(why, fields))
+
+    def _outside_stages(
         self, planting: date, today: date, latitude: float, weather: DailyTemperatures, row: int
     ) -> str:
         """Why the crop is too young or too old, by the warmth that it has had; else empty."""
         if not (isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)):
             return ""
         days = max((today - planting).days - 1, 0)
-        total = span.total(
-            project(weather, row, latitude, planting + timedelta(1), days).extremes_c
-        )
-        if span.first <= total <= span.last:
+        past = project(weather, row, latitude, planting + timedelta(1), days)
+        total = span.total(past.extremes_c)
+        # Days with no weather are the usual ones, and must not put a crop out of season.
+        margin = HALF_WIDTH_IN_SDS * unknown_days_sd(days - int(past.known.sum()))
+        if span.first - margin <= total <= span.last + margin:
             return ""
         return (
             f"The crop is {'too young' if total < span.first else 'past the susceptible stages'}: "
@@ -75,6 +106,7 @@ class CropSeason:
 
     def holds(self, field: CropField, today: date) -> bool:
         in_season = self.rule.holds(today, field.latitude, self._planting(field, today))
+        in_season = in_season or self._is_a_late_crop(field, today)
         return in_season and not self._ripe_wheat_flowered(field, today)
 
     def reason(self, field: CropField, today: date) -> str:
@@ -85,7 +117,10 @@ class CropSeason:
         if (emerged := self._emergence(field, today)) and (days := self.rule.days_after_planting):
             span = f"{days[1] - days[0]} days from emergence ({full_date(emerged)})"
             return f"{name} is scored for {span}."
-        return f"{name} is scored {self.rule.text(field.latitude, self._planting(field, today))}."
+        text = f"{name} is scored {self.rule.text(field.latitude, self._planting(field, today))}"
+        if isinstance(self.rule, StageSeason) and (late := self.rule.late_crop_days):
+            text += f", or in a late crop until {late} days from its planting date"
+        return f"{text}."
 
     def notes(self, field: CropField, today: date) -> tuple[str, ...]:
         given = field.planting_of(self.crop)
@@ -121,6 +156,13 @@ class CropSeason:
         same = new == (stored.level, stored.value, stored.model_version)
         # With another season's date, the same value would only gain a note that it was not used.
         return risk.level is Level.OFF_SEASON or (same and planting is not None)
+
+    def _is_a_late_crop(self, field: CropField, today: date) -> bool:
+        days = self.rule.late_crop_days if isinstance(self.rule, StageSeason) else None
+        if not (days and (planting := field.planting_of(self.crop))):
+            return False
+        opened = self.first_day(field, today) or today
+        return 0 <= (today - planting).days <= days and today - opened < _YEAR / 2
 
     def _emergence(self, field: CropField, today: date) -> date | None:
         if not (self.from_emergence and field.emergence):
