@@ -11,6 +11,7 @@ from types import GenericAlias
 from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
@@ -36,11 +37,12 @@ from forecaster.diseases.risk import (
     StoredRisk,
 )
 from forecaster.models.disease_file import DiseaseFile
+from forecaster.models.flowering.temperatures import daily_temperatures
 from forecaster.models.levels import CutPoints, Level, level_codes
 from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.countries import country_at
-from forecaster.weather.local_time import NOON
+from forecaster.weather.local_time import NOON, utc_offset_hours
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
@@ -205,7 +207,12 @@ class DailyDisease(ABC):
         return self.season.holds(field, day)
 
     def weather_from(self, field: CropField, day: date) -> date:
-        return day - timedelta(self.days_behind(field, day) + self.lead_in_days + 2)
+        first = day - timedelta(self.days_behind(field, day) + self.lead_in_days + 2)
+        return min(first, self.season.warmth_from(field, day) or first)
+
+    def lacks_forecast(self, level: ArrayLike, night_to_come: ArrayLike) -> Bools:
+        """Whether "no forecast" goes beside a level, given the column of that name."""
+        return np.asarray(night_to_come) > 0
 
     def layers(
         self,
@@ -219,7 +226,8 @@ class DailyDisease(ABC):
         """Today has what stands for it at a site, which may be the day before."""
         start = first_date - timedelta(1)
         risk = self.daily_risk(weather, fields, start, days + 1, now, interval=False)
-        no_forecast = risk.columns.get("night_to_come", np.zeros(risk.value.shape)) > 0
+        to_come = risk.columns.get("night_to_come", np.zeros(risk.value.shape))
+        no_forecast = self.lacks_forecast(risk.level, to_come)
         arrays = risk.value, risk.level, no_forecast
         if type(self).day_shown is not DailyDisease.day_shown:
             zones = [field.zone for field in fields]
@@ -229,7 +237,15 @@ class DailyDisease(ABC):
             shown = list(map(partial(self.day_shown, risk), rows.tolist(), todays[rows].tolist()))
             for array in arrays:
                 array[rows, todays[rows]] = array[rows, shown]
-        return LayerValues(risk.value[:, 1:], risk.level[:, 1:], no_forecast[:, 1:])
+        layers = LayerValues(risk.value[:, 1:], risk.level[:, 1:], no_forecast[:, 1:])
+        distinct = {id(field): field for field in fields}.values()
+        if any(self.season.warmth_from(field, first_date) for field in distinct):
+            offsets = utc_offset_hours([field.zone for field in fields], now.date())
+            warmth = daily_temperatures(weather.record, offsets)
+            for row, field in enumerate(fields):
+                resting = self.season.dates_outside_stages(field, first_date, days, warmth, row)
+                layers.level[row, resting] = Level.OFF_SEASON
+        return layers
 
     def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
         return self.season.knows_less(field, risk, stored)

@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, timedelta
 from functools import cache
 from itertools import starmap
 
+import numpy as np
+
 from forecaster.crops import WHEAT, CropField
 from forecaster.diseases.dates import (
     LAST_SEASON_AFTER,
@@ -20,7 +22,8 @@ from forecaster.models.flowering.degree_days import unknown_days_sd
 from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures, project
 from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
-from forecaster.models.season import AFTER_PLANTING, Season, StageSeason
+from forecaster.models.season import AFTER_PLANTING, DegreeDays, Season, StageSeason
+from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.countries import latitude_of
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.station import StationWeather
@@ -79,18 +82,25 @@ class CropSeason:
         """Why the crop is too young or too old, by the warmth that it has had; else empty."""
         if not (isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)):
             return ""
-        days = max((today - planting).days - 1, 0)
-        past = project(weather, row, latitude, planting + timedelta(1), days)
-        total = span.total(past.extremes_c)
-        # Days with no weather are the usual ones, and must not put a crop out of season.
-        margin = HALF_WIDTH_IN_SDS * unknown_days_sd(days - int(past.known.sum()))
-        if span.first - margin <= total <= span.last + margin:
+        (total,), (is_outside,) = _stages(span, planting, today, 1, latitude, weather, row)
+        if not is_outside:
             return ""
         return (
             f"The crop is {'too young' if total < span.first else 'past the susceptible stages'}: "
             f"it has had about {round(total, -1):,.0f} {_SINCE_PLANTING}, and is "
             f"scored from {span.first:,.0f} to {span.last:,.0f}."
         )
+
+    def dates_outside_stages(
+        self, field: CropField, first: date, days: int, weather: DailyTemperatures, row: int
+    ) -> Bools | bool:
+        """`_outside_stages` for dates that follow one another."""
+        planting = self.warmth_from(field, first)
+        if not (
+            planting and isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)
+        ):
+            return False
+        return _stages(span, planting, first, days, round(field.latitude), weather, row)[1]
 
     def first_day(self, field: CropField, today: date) -> date | None:
         """Of this year's season, or of the last; None for one that never ends."""
@@ -189,3 +199,22 @@ class CropSeason:
         sown_again = (field.planting_of(WHEAT) or date.min) > flowering
         ripe = today - flowering > _WHEAT_RIPE_AFTER_FLOWERING
         return flowering if ripe and not sown_again else None
+
+
+def _stages(
+    span: DegreeDays,
+    planting: date,
+    first: date,
+    days: int,
+    latitude: float,
+    weather: DailyTemperatures,
+    row: int,
+) -> tuple[Floats, Bools]:
+    """For each date from `first`: the degree-days before it, and whether they miss the span."""
+    grown = np.maximum((first - planting).days - 1 + np.arange(days), 0)
+    past = project(weather, row, latitude, planting + timedelta(1), int(grown[-1]))
+    totals = np.append(0.0, span.by_day(past.extremes_c).cumsum())[grown]
+    unknown = np.append(0, (~past.known).cumsum())[grown]
+    # Days with no weather are the usual ones, and must not put a crop out of season.
+    margins = HALF_WIDTH_IN_SDS * np.array(list(map(unknown_days_sd, unknown.tolist())))
+    return totals, (totals < span.first - margins) | (totals > span.last + margins)

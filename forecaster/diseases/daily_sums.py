@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
@@ -26,7 +27,7 @@ from forecaster.models.levels import Level
 from forecaster.models.local_days import LocalDays
 from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.models.shared_days import known_span
-from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
@@ -99,6 +100,10 @@ class DailySums(PublishedRule):
         """A sum with no start is for fields with a date, and a map leaves it out."""
         return super().is_in_season(field, day) and self._start(field, day) is not None
 
+    def lacks_forecast(self, level: ArrayLike, night_to_come: ArrayLike) -> Bools:
+        """A sum that is already high can only stay so."""
+        return super().lacks_forecast(level, night_to_come) & np.not_equal(level, Level.HIGH)
+
     def days_behind(self, field: CropField, day: date) -> int:
         start = self._start(field, day) or day
         return max((day - start).days + 1, 1) + self.file.rule.days_before
@@ -164,7 +169,7 @@ class DailySums(PublishedRule):
             lately = f"In the last {WEEK} days the scores came to {text(week)}."
         reason = " ".join([self._period(field, day, since), lately, *([step.text] if step else [])])
         notes = self._assumed(field, day)
-        may_rise = last["night_to_come"] and risk.level is not Level.HIGH
+        may_rise = self.lacks_forecast(risk.level, last["night_to_come"])
         if lost := int(last["lost_days"]):
             notes += (
                 f"Weather is missing for {lost} of the days, which count like the rest. At worst "

@@ -21,6 +21,7 @@ class LayerValues(NamedTuple):
     """Arrays of (variant, place, day), or that can be broadcast to that."""
 
     value: Floats
+    """It counts only where the level is low or above."""
     level: Ints
     no_forecast: Bools
     """Where a site's level would have that caveat."""

@@ -3,6 +3,7 @@
 from datetime import date, timedelta
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from forecaster.disk.toml_file import FileTable
@@ -117,11 +118,10 @@ class DegreeDays(FileTable):
             raise ValueError("first must be under last, and base_f under cap_f")
         return self
 
-    def total(self, extremes_c: Floats) -> float:
-        """Of days' minima and maxima, each held between the base and the cap."""
-        return float(
-            ((extremes_c * 1.8 + 32).clip(self.base_f, self.cap_f) - self.base_f).sum() / 2
-        )
+    def by_day(self, extremes_c: Floats) -> Floats:
+        """From days' minima and maxima, each held between the base and the cap."""
+        above_base = (extremes_c * 1.8 + 32).clip(self.base_f, self.cap_f) - self.base_f
+        return np.asarray(above_base.sum(axis=0) / 2)
 
 
 class StageSeason(Season):

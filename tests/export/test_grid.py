@@ -11,7 +11,7 @@ from forecaster.nightly import grid_answer
 from forecaster.settings.setup import load_setup
 from forecaster.store.grid_risk import open_grid_risk, risk_folder
 from forecaster.weather.geometry import NOAA_GRID, Curvilinear, LatLon
-from tests.grid_office import add_grid, add_sites_in_cells, export
+from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 
 pytestmark = pytest.mark.usefixtures("no_surface")
 
@@ -132,3 +132,18 @@ def test_what_cannot_be_exported_is_refused_and_the_file_stays(office):
         outcome = office.command("export", *arguments)
         assert (outcome.code, words in outcome.err) == (2, True), outcome.err
     assert out.read_text() == "earlier"
+
+
+@pytest.mark.slow
+def test_a_season_of_degree_days_follows_each_cells_warmth_as_at_a_site(office):
+    store, record = add_grid(office)
+    store.write(record)
+    add_sites_in_cells(office, store, record, crop="maize", planting="2019-06-01")
+    configure(office, sites=True, diseases=["tar_spot"])
+    sites = [site for _, site in sorted(office.replay(AS_OF).items())]
+    found = export(office, "tar_spot", "--set", "planting=2019-06-01").isel(time=-1)
+    levels = [Level(code).label for code in found.level.values.ravel().tolist()]
+    assert levels == [site["tar_spot_level"] for site in sites]
+    assert 0 < levels.count("off_season") < len(levels)
+    wanted = np.array([site["tar_spot_probability"] for site in sites], float)
+    np.testing.assert_array_equal(found.value.values.ravel(), wanted)
