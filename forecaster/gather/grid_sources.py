@@ -5,7 +5,6 @@ from typing import cast
 from forecaster.errors import InputError
 from forecaster.settings.config import Config
 from forecaster.settings.sites import station_files
-from forecaster.sources.grids.netcdf.source import NetcdfFiles
 from forecaster.sources.grids.noaa.source import NoaaGrid
 from forecaster.sources.grids.open_meteo import OpenMeteoLattice
 from forecaster.sources.grids.source import GridSource
@@ -19,6 +18,9 @@ def grid_source(config: Config) -> GridSource | None:
     """None for simulated weather, which is written straight to the store."""
     grid = config.grid
     if grid and grid.kind == FILE:
+        # Imported only now, since it brings pandas, which a run may not otherwise need.
+        from forecaster.sources.grids.netcdf.source import NetcdfFiles
+
         paths = station_files(StationId.of(grid.source), grid.folder)
         return NetcdfFiles(grid.pattern, paths, grid.stamps == "start")
     if grid and grid.kind == OpenMeteo.key:

@@ -96,7 +96,7 @@ def site_at(
         if own:
             raise InputError(
                 f"No model for {site.crop} is given in that country, as none was made for it. "
-                f"To have one all the same, name it: {', '.join(own)}."
+                f"The config's `diseases`, or --disease, can name it: {', '.join(own)}."
             )
         raise InputError(f"Give the crop, which is one of {', '.join(crops)}.")
     return site

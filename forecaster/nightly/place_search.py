@@ -26,7 +26,7 @@ from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.runs import RunKind
-from forecaster.weather.station import FILE, GRID, great_circle_km
+from forecaster.weather.station import FILE, GRID, StationId, great_circle_km
 from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
 
 log = logging.getLogger(__name__)
@@ -65,20 +65,26 @@ def _answers(
     as_of: datetime | None,
 ) -> Iterator[tuple[PlaceRisk, list[Fault]]]:
     now, kind = as_of or datetime.now(UTC), RunKind.REPLAY if as_of else RunKind.LIVE
-    grid, faults = StoredGrid.last_run(setup.config, folder), list[Fault]()
+    grid = StoredGrid.last_run(setup.config, folder)
     if grid and as_of and as_of != grid.as_of:
         grid = replace(grid, as_of=as_of, forecast_days=0, kind=kind)
     from_files = setup.config.grid is not None and setup.config.grid.kind == FILE
-    if not grid and from_files:
-        grid, faults = _read_grid_files(engine, setup, trial, site, now, kind)
-    asks_for_grid = site.station is None or site.station.source == GRID
-    if grid and asks_for_grid and (cell := grid.cell_at(site.latitude, site.longitude)) is not None:
-        yield grid.risk_at(site, cell, setup.diseases), faults
-        if grid.kind is not kind or from_files:
-            # Another day's weather, or a service's, would be no answer to the same question.
-            return
-    elif setup.config.grid and asks_for_grid:
-        log.warning("The grid has no weather stored for that place, so a station is used.")
+    if setup.config.grid and site.station in (None, StationId(GRID, "")):
+        cell = grid.cell_at(site.latitude, site.longitude) if grid else None
+        if grid and cell is not None:
+            yield grid.risk_at(site, cell, setup.diseases), []
+            if grid.kind is not kind:
+                # Today's weather would be no answer to a question about a replay's day.
+                return
+        if from_files and (cell is not None or not grid):
+            # The files may hold days that no run has stored.
+            read, faults = _read_grid_files(engine, setup, trial, site, now, kind)
+            if (cell := read.cell_at(site.latitude, site.longitude)) is not None:
+                yield read.risk_at(site, cell, setup.diseases), faults
+                return
+        if cell is None:
+            log.warning("The grid has no weather stored for that place, so a station is used.")
+        site = replace(site, station=None)
 
     # Without the grid, whose first download is far too large for one answer.
     weather = setup.config.weather
@@ -86,7 +92,7 @@ def _answers(
     config = setup.config.model_copy(
         update={"grid": None, "weather": weather.model_copy(update=unused)}
     )
-    for each in _with_stations(replace(site, station=None) if asks_for_grid else site, setup):
+    for each in _with_stations(site, setup):
         yield _at_station(engine, replace(setup, config=config, sites=[each]), now, kind)
 
 

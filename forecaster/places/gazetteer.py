@@ -9,8 +9,10 @@ import gzip
 import json
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
+from math import floor
 from pathlib import Path
 
 from forecaster.places.place import Box, Place
@@ -40,6 +42,17 @@ def places_within(box: Box) -> list[Place]:
         bisect_left(lines, box.south, key=_latitude) : bisect_right(lines, box.north, key=_latitude)
     ]
     return [_place(line) for line in band if box.holds(box.south, float(line.split(b"\t", 2)[1]))]
+
+
+def places_in_squares(squares: Collection[tuple[int, int]]) -> list[Place]:
+    """Each square is of one degree, and is known by its southern latitude and western longitude."""
+    lines, found = _lines(), list[Place]()
+    for south in sorted({south for south, _ in squares}):
+        start, stop = (bisect_left(lines, edge, key=_latitude) for edge in (south, south + 1))
+        wests = {west for other, west in squares if other == south}
+        band = lines[start:stop]
+        found += [_place(line) for line in band if floor(float(line.split(b"\t", 2)[1])) in wests]
+    return found
 
 
 def keys_beginning(letters: str) -> set[str]:

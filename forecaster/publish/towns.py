@@ -1,14 +1,13 @@
 """The towns and counties that the map's search knows: those of the office's region."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from itertools import product
 from math import floor
 from typing import Any
 
 import numpy as np
 
-from forecaster.places.gazetteer import places_within, region_of
+from forecaster.places.gazetteer import places_in_squares, places_within, region_of
 from forecaster.places.names import PLAIN_LETTERS, SHORT_FORMS
 from forecaster.places.place import Box, Place
 from forecaster.weather.cells import Cells
@@ -24,7 +23,7 @@ def towns_near(public_sites: Iterable[tuple[float, float]]) -> Sequence[Place]:
     """Those within a degree or two of some latitudes and longitudes."""
     own = {(floor(north), floor(east)) for north, east in public_sites}
     around = {(north + up, east + right) for north, east in own for up, right in _NEIGHBOURS}
-    return _in_squares(frozenset(around))
+    return places_in_squares(around)
 
 
 def towns_on_grid(cells: Cells, box: Box) -> list[Place]:
@@ -53,15 +52,6 @@ def towns_file(places: Sequence[Place], cells: Cells | None = None) -> dict[str,
         "latitude": points[:, 0].tolist(),
         "longitude": points[:, 1].tolist(),
     }
-
-
-@lru_cache(1)
-def _in_squares(squares: frozenset[tuple[int, int]]) -> Sequence[Place]:
-    if not squares:
-        return ()
-    norths, easts = zip(*squares, strict=True)
-    box = Box(min(easts), min(norths), max(easts) + 1, max(norths) + 1)
-    return [p for p in places_within(box) if (floor(p.latitude), floor(p.longitude)) in squares]
 
 
 def _cells_of(places: Sequence[Place], cells: Cells) -> np.ndarray:

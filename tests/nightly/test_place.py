@@ -11,7 +11,7 @@ from tests.gather.region import airports
 from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 from tests.mock_feeds import MockFeeds
 from tests.nightly.test_grid import AS_OF, NOW, live_night
-from tests.office import weather_table
+from tests.office import OFFLINE, weather_table
 from tests.service.test_web import client_of
 
 pytestmark = pytest.mark.usefixtures("no_surface")
@@ -168,3 +168,17 @@ def test_a_dead_logger_whose_old_sum_is_still_high_does_not_hide_a_working_one(o
     )
     found = answer(office, "41,-88", "--as-of", "2019-08-20", crop="potato")["properties"]
     assert found["station"] == "The station of working, 2 km away"
+
+
+@pytest.mark.slow
+def test_a_grids_files_are_read_for_a_night_that_no_run_has_stored(office, reference_data):
+    path = reference_data / "grids" / "UK_WFDE5_FAPAR_2018_JuneJuly.nc"
+    office.config.write_text(f'diseases = ["nlb"]\n{OFFLINE}[grid]\nsource = "file:{path}"')
+
+    def index():
+        return answer(office, "54.6,-5.93", "--as-of", "2018-07-30")["properties"]["nlb_index"]
+
+    before_any_run = index()
+    for night in ("2018-07-10", "2018-07-30"):
+        office.command("run", "--as-of", night)
+        assert index() == before_any_run > 1

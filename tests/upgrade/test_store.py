@@ -143,6 +143,7 @@ def test_a_season_of_risks_opens_whole_and_can_be_scored_again(office, release):
     assert len(office.query("SELECT id FROM risk_details")) > 4
 
     nightly = [row for row in office.risks() if not row["hindsight"]]
+    office.configure('diseases = ["fhb", "nlb"]')
     assert office.command("backfill", *season).code == 0
     assert [row for row in office.risks() if not row["hindsight"]] == nightly
     (counted,) = office.query("SELECT sum(uses) AS uses FROM risk_details")
