@@ -9,9 +9,9 @@ import gzip
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from math import floor
 from pathlib import Path
 
@@ -44,7 +44,8 @@ def places_within(box: Box) -> list[Place]:
     return [_place(line) for line in band if box.holds(box.south, float(line.split(b"\t", 2)[1]))]
 
 
-def places_in_squares(squares: Collection[tuple[int, int]]) -> list[Place]:
+@lru_cache(1)
+def places_in_squares(squares: frozenset[tuple[int, int]]) -> Sequence[Place]:
     """Each square is of one degree, and is known by its southern latitude and western longitude."""
     lines, found = _lines(), list[Place]()
     for south in sorted({south for south, _ in squares}):

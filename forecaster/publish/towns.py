@@ -23,7 +23,7 @@ def towns_near(public_sites: Iterable[tuple[float, float]]) -> Sequence[Place]:
     """Those within a degree or two of some latitudes and longitudes."""
     own = {(floor(north), floor(east)) for north, east in public_sites}
     around = {(north + up, east + right) for north, east in own for up, right in _NEIGHBOURS}
-    return places_in_squares(around)
+    return places_in_squares(frozenset(around))
 
 
 def towns_on_grid(cells: Cells, box: Box) -> list[Place]:
