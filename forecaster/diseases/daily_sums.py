@@ -128,7 +128,8 @@ class DailySums(PublishedRule):
         rule = self.file.rule
         scores = day_scores(record, rule, local, self._use_sensor)
         to_come = local.hours_to_come(now, rule.day_ends)
-        padded = np.pad(starts + lead, ((0, 0), (lead, 0))).clip(min=0)
+        # The days before the first date are only added up, and have no sum of their own.
+        padded = np.pad((starts + lead).clip(min=0), ((0, 0), (lead, 0)), constant_values=lead)
         sums = add_up(self.file, scores, padded, to_come, local.ahead_of(now))
 
         sensed = self._use_sensor and rule.reads_sensor and record.has("wet")

@@ -157,7 +157,7 @@ def add_up(
 
     # Rounded, since running sums differ in their last bits with the day that they start on.
     value = most = least = since(from_start, scores.least).round(6)
-    lost_days, due = since(from_start, lost), since(from_start, 24 - to_come)
+    lost_days = since(from_start, lost)
     if lost_days.any():
         most = least + since(from_start, (scores.most - scores.least) * lost).round(6)
         whole_days = column + 1 - starts - since(from_start, uncertain)
@@ -166,10 +166,11 @@ def add_up(
         value = np.where(lost_days > 0, estimate, least)
 
     cuts = file.levels.cut_points
-    covered = since(from_start, scores.counted) >= MIN_COVERAGE * due - 1e-9
+    covered = since(from_start, scores.counted - MIN_COVERAGE * (24 - to_come)) >= -1e-6
     in_doubt = (value < cuts.moderate) & (most >= cuts.moderate)
     value = np.where(covered & ~in_doubt, value, np.where(least >= cuts.high, least, np.nan))
-    hours = np.maximum(since(from_start, scores.known), 1)
+    all_observed = not (scores.filled.any() or scores.forecast.any())
+    hours = 1 if all_observed else np.maximum(since(from_start, scores.known), 1)
     return Sums(
         value=np.where(unscored, np.nan, value),
         daily=np.where(uncertain | ~whole, np.nan, scores.least),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,8 +28,13 @@ def hours_to_noon(zones: Sequence[tzinfo], first_date: date, days: int, since: d
 
     In a record that starts on `since`, that is the first column of the next noon-to-noon day.
     """
-    origin = start_of(since)
-    dates = [first_date + timedelta(day) for day in range(days)]
     rows = {zone: row for row, zone in enumerate(dict.fromkeys(zones))}
-    hours = [(datetime.combine(d, NOON, zone) - origin) // HOUR for zone in rows for d in dates]
-    return np.array(hours, np.int64).reshape(len(rows), days)[[rows[zone] for zone in zones]]
+    hours = np.array([_noons(zone, first_date, days) for zone in rows], np.int64)
+    hours += 24 * (first_date - since).days
+    return hours.reshape(len(rows), days)[[rows[zone] for zone in zones]]
+
+
+@lru_cache(maxsize=256)
+def _noons(zone: tzinfo, first_date: date, days: int) -> tuple[int, ...]:
+    noons = (datetime.combine(first_date + timedelta(day), NOON, zone) for day in range(days))
+    return tuple((noon - start_of(first_date)) // HOUR for noon in noons)
