@@ -106,6 +106,28 @@ def one_night(config):
     print(json.dumps([grid.cells, layers]))
 
 
+def ask_for_points(config):
+    """The milliseconds of the first request to the API, and the median and most of 100 more."""
+    import time_machine
+    from fastapi.testclient import TestClient
+
+    from forecaster.service.web import create_app
+    from forecaster.settings.config import load_config
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.grid_weather import GridWeather
+
+    settings, spent = load_config(config), []
+    cells = GridWeather.of(settings.data_dir, settings.grid).cells
+    with time_machine.travel(NOW), TestClient(create_app(settings, DataFolder.of(settings))) as web:
+        for cell in np.random.default_rng(0).integers(len(cells), size=101):
+            point = {"latitude": cells.latitude[cell], "longitude": cells.longitude[cell]}
+            started = time.perf_counter()
+            found = web.get("/api/v1/at", params=point).json()
+            spent.append(1000 * (time.perf_counter() - started))
+            assert found["properties"]["nlb_level_code"] > 0
+    print(json.dumps([spent[0], np.median(spent[1:]), max(spent[1:])]))
+
+
 def measure(*arguments):
     """Its output, seconds on the clock and of CPU, and the most memory in MB at any one time."""
     command = [sys.executable, "-m", "benchmarks.grid", *map(str, arguments)]
@@ -141,6 +163,8 @@ def main(regions, diseases, keep):
             print(f"  {clock:.1f} s, {cpu:.1f} s of CPU, {memory:,.0f} MB")
             print(f"  {cpu / cells * 1e6:.0f} microseconds of CPU a cell")
             print("  on disk: weather {:,.0f} MB, risk {:,.0f} MB, map {:,.0f} MB".format(*disk))
+            first, usual, most = json.loads(measure("--points", config)[0])
+            print(f"  a point from the API: {usual:.0f} ms, at most {most:.0f}; first {first:.0f}")
 
 
 if __name__ == "__main__":
@@ -148,7 +172,7 @@ if __name__ == "__main__":
     parser.add_argument("regions", nargs="*", default=["ND", "all"])
     parser.add_argument("--diseases", default=DISEASES)
     parser.add_argument("--keep", type=Path)
-    for step in ("--prepare", "--night"):
+    for step in ("--prepare", "--night", "--points"):
         parser.add_argument(step, type=Path, help=argparse.SUPPRESS)
     options = parser.parse_args()
     tune_process()
@@ -156,5 +180,7 @@ if __name__ == "__main__":
         prepare(options.prepare)
     elif options.night:
         one_night(options.night)
+    elif options.points:
+        ask_for_points(options.points)
     else:
         main(options.regions, options.diseases, options.keep)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 import numpy as np
@@ -70,7 +70,9 @@ class StoredGrid:
         site = replace(site, zone=cells.zones[cells.zone_number[cell]])
         read = (disease.about.variables for disease in diseases if disease.about.fits(site))
         names = {"temp_c", *HUMIDITY}.union(*read)
-        first_day = first_day_needed(site, diseases, now)
+        # Undated winter wheat asks for the whole year, and most of it is not stored.
+        stored_from = min(self.store.array("temp_c").days(), default=now.date())
+        first_day = max(first_day_needed(site, diseases, now), stored_from - timedelta(1))
         weather = load_cells_weather(self.store, [cell], first_day, now, self.forecast_days, names)
         north, east = cells.latitude.item(cell), cells.longitude.item(cell)
         station = replace(weather.stations[0], latitude=north, longitude=east)
