@@ -72,7 +72,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     edits.refuse_others_folder()
     losses = edits.losses(setup)
     now = datetime.now(UTC)
-    grid = check_grid(setup, now)
+    grid = check_grid(setup, now, edits.data_dir)
     if problems := [*losses, *setup.faults, *missing, *unreadable, *grid.problems]:
         raise InputError(*problems)
 

@@ -15,10 +15,10 @@ from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.settings.config import Config
 from forecaster.sources.feed import FeedError
 from forecaster.sources.grids.source import Wanted
-from forecaster.store.grid_cells import fingerprint
 from forecaster.store.grid_pruning import forget_damaged_days, prune_grid
 from forecaster.store.grid_weather import GridWeather
 from forecaster.store.runs import surely_past
+from forecaster.weather.geometry import same_grid
 from forecaster.weather.station import FILE
 
 _MOST_CAUSES = 5
@@ -27,13 +27,15 @@ _MOST_CAUSES = 5
 def open_grid(config: Config, data_dir: Path) -> GridWeather:
     """The store, with its cells worked out if it is new. It needs no network."""
     assert config.grid
-    store, source = GridWeather.of(data_dir, config.grid), grid_source(config)
-    if source and not (
-        store.exists and fingerprint(store.cells.geometry) == fingerprint(source.geometry())
-    ):
-        store.create(
-            find_cells(config, source), source.name, source.credit, config.grid.kind == FILE
-        )
+    store = GridWeather.of(data_dir, config.grid)
+    if source := grid_source(config, store.geometry):
+        geometry, from_files = source.geometry(), config.grid.kind == FILE
+        if not (store.geometry and same_grid(store.geometry, geometry)):
+            # First, since a grid with no land in the region must leave the store as it is.
+            cells = find_cells(config, source)
+            store.make_way_for(geometry)
+            if not store.exists:
+                store.create(cells, source.name, source.credit, from_files)
     if not store.exists:
         raise InputError(f"[grid]: no simulated weather has been written to {data_dir}.")
     return store
@@ -52,7 +54,7 @@ def pull_grid(
     if store.may_top_out:
         first_days = {name: day - CEILING_LEAD_IN for name, day in first_days.items()}
     pull = Pull(engine, config, now, replay)
-    if not (source := grid_source(config)):
+    if not (source := grid_source(config, store.geometry)):
         return pull.report(Part.GRID_WEATHER, {})
     wanted = Wanted(store.cells, first_days, now, days_ahead(config, replay))
     causes: list[str] = []

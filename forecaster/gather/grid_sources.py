@@ -11,18 +11,22 @@ from forecaster.sources.grids.source import GridSource
 from forecaster.sources.noaa import Noaa
 from forecaster.sources.open_meteo import OpenMeteo
 from forecaster.weather.cells import Cells
+from forecaster.weather.geometry import Geometry
 from forecaster.weather.station import FILE, StationId
 
 
-def grid_source(config: Config) -> GridSource | None:
-    """None for simulated weather, which is written straight to the store."""
+def grid_source(config: Config, stored: Geometry | None = None) -> GridSource | None:
+    """None for simulated weather, which is written straight to the store.
+
+    Files keep to the `stored` grid for as long as any of them has it.
+    """
     grid = config.grid
     if grid and grid.kind == FILE:
         # Imported only now, since it brings pandas, which a run may not otherwise need.
         from forecaster.sources.grids.netcdf.source import NetcdfFiles
 
         paths = station_files(StationId.of(grid.source), grid.folder)
-        return NetcdfFiles(grid.pattern, paths, grid.stamps == "start")
+        return NetcdfFiles(grid.pattern, paths, grid.stamps == "start", stored)
     if grid and grid.kind == OpenMeteo.key:
         return OpenMeteoLattice(
             cast(OpenMeteo, config.feeds[OpenMeteo.key]), grid.bounds, grid.states

@@ -2,21 +2,24 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
 
 from sqlalchemy import Engine
 
-from forecaster.errors import reporting_lack_of_memory
+from forecaster.errors import ServiceError, reporting_lack_of_memory
 from forecaster.faults import Fault, Part
 from forecaster.gather.connection import Pull
 from forecaster.gather.grid_pull import open_grid, pull_grid
 from forecaster.gather.grid_stations import copy_cells, uses_grid
+from forecaster.models.levels import Level
 from forecaster.nightly.failures import cause_of, is_expected
 from forecaster.nightly.grid_run import score_grid
 from forecaster.nightly.plan import Plan
 from forecaster.publish.site import SiteWriter
-from forecaster.risk.cells import GridPlan
+from forecaster.risk.cells import GridPlan, needed_among
 from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
@@ -28,13 +31,14 @@ from forecaster.store.grid_risk import (
 )
 from forecaster.store.grid_weather import GridWeather
 from forecaster.store.runs import CellCounts, Run, RunKind
-from forecaster.weather.station import Station
+from forecaster.weather.station import FILE, Station
 from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
 
 log = logging.getLogger(__name__)
 
 # A backfill reads on past its last date, since head blight rests on the week after flowering.
 _HINDSIGHT = timedelta(9)
+_NOT_SERVED = "not_served"
 
 
 def weather_needed(setup: Setup, cells: GridPlan, sites: Plan) -> dict[str, date]:
@@ -49,6 +53,14 @@ def weather_needed(setup: Setup, cells: GridPlan, sites: Plan) -> dict[str, date
 
 def _served(config: Config, sites: Plan) -> dict[Station, date]:
     return {s: day for s, day in sites.first_days.items() if uses_grid(config, s)}
+
+
+def _has_values(folder: Path) -> bool:
+    with suppress(ServiceError):
+        if stored := open_grid_risk(folder):
+            usual = (stored.read(kept.key, kept.usual) for kept in stored.run.layers)
+            return any((risks.level > Level.NO_DATA).any() for risks in usual)
+    return False
 
 
 class GridWork:
@@ -67,6 +79,7 @@ class GridWork:
         self._store = GridWeather.of(folder.path, grid) if grid and not skipped else None
         self._now = min(run.as_of + _HINDSIGHT, datetime.now(UTC)) if dates else run.as_of
         self._replay = run.kind in (RunKind.REPLAY, RunKind.BACKFILL)
+        self._pulled_whole = False
         self.faults: list[Fault] = []
         self.counts: CellCounts | None = None
         """None until the cells are scored."""
@@ -82,6 +95,7 @@ class GridWork:
             self.faults += pull_grid(
                 engine, config, store, first_days, self._now, self._replay, prune=not self._dates
             )
+            self._pulled_whole = not self.faults
         with self._failing_alone("The grid's weather could not be given to the stations"):
             pull, served = Pull(engine, config, self._now, self._replay), _served(config, sites)
             if served and self._store.exists:
@@ -96,8 +110,16 @@ class GridWork:
         with self._failing_alone("The grid could not be scored"):
             plan = self._plan(store, has_forecast=store.issued is not None)
             folder = risk_folder(self._data_dir, self._dates)
-            self.counts = score_grid(store, plan, folder, self._setup.config.cluster, progress)
-            # An earlier backfill may have had the weather that this one lacked.
+            # An earlier backfill may have had the weather that this one lacks.
+            if self._dates and not self._pulled_whole and _has_values(folder):
+                kept = (
+                    "The grid's weather had faults, so the earlier backfill of these dates is "
+                    f"kept. To replace it all the same, delete {folder}."
+                )
+                self.faults.append(Fault(Part.GRID, kept))
+                return
+            counts = score_grid(store, plan, folder, self._setup.config.cluster, progress)
+            self.counts = self._with_unserved_apart(counts, store)
             if self._dates and not self.faults:
                 drop_backfills_within(self._data_dir, *self._dates)
 
@@ -109,6 +131,19 @@ class GridWork:
             is_recent = stored and timedelta() <= self._now - stored.run.as_of <= CURRENT_FOR
             if stored and is_recent and stored.run.cells_key == store.key:
                 site.add_surface(store.cells, stored, [store.credit] if store.credit else [])
+
+    def _with_unserved_apart(self, counts: CellCounts, store: GridWeather) -> CellCounts:
+        """Files need have no wind or rain. A disease that has no data for that is no outage."""
+        if not (grid := self._setup.config.grid) or grid.kind != FILE or not store.variables():
+            return counts
+        lacking, levels = {RAIN.name, WIND.name} - set(store.variables()), dict(counts.levels)
+        for key in (d.about.key for d in self._setup.diseases if needed_among(d, lacking)):
+            if key in levels:
+                levels[key] = {
+                    _NOT_SERVED if level == Level.NO_DATA.label else level: cells
+                    for level, cells in levels[key].items()
+                }
+        return replace(counts, levels=levels)
 
     def _plan(self, store: GridWeather, has_forecast: bool) -> GridPlan:
         ahead = self._setup.config.weather.forecast_days * (has_forecast and not self._replay)

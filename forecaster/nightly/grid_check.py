@@ -1,7 +1,9 @@
 """What `forecaster check` finds and says of a grid. It contacts no service."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from forecaster.errors import InputError
 from forecaster.gather.grid_estimate import describe_nights
@@ -10,11 +12,13 @@ from forecaster.gather.grid_sources import find_cells, grid_source
 from forecaster.gather.grid_stations import OUTSIDE
 from forecaster.nightly.grid import weather_needed
 from forecaster.nightly.plan import Plan
-from forecaster.risk.cells import GridPlan
+from forecaster.risk.cells import GridPlan, needed_among
 from forecaster.settings.setup import Setup
-from forecaster.sources.grids.source import Wanted
+from forecaster.sources.grids.source import Holdings, Wanted
+from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.cells import Cells
-from forecaster.weather.station import GRID, Station
+from forecaster.weather.station import GRID, SILENT_AFTER, Station
+from forecaster.weather.variables import VARIABLES
 
 
 @dataclass
@@ -24,13 +28,17 @@ class GridCheck:
     lines: list[str] = field(default_factory=list)
 
 
-def check_grid(setup: Setup, now: datetime) -> GridCheck:
+def check_grid(setup: Setup, now: datetime, data_dir: Path) -> GridCheck:
     found = GridCheck()
-    if not (source := grid_source(setup.config)):
+    grid = setup.config.grid
+    stored = GridWeather.of(data_dir, grid).geometry if grid else None
+    if not (source := grid_source(setup.config, stored)):
         return found
     try:
         cells = find_cells(setup.config, source)
         found.lines.append(f"The grid has {len(cells):,} land cells, from {source.name}.")
+        if holdings := source.inspect(cells):
+            found.warnings += _shortcomings(setup, holdings, now)
         # The seasons decide what is needed, so the year's heaviest night is told as well.
         tonight = _wanted(setup, cells, now)
         nights = [_wanted(setup, cells, now + timedelta(day)) for day in range(15, 365, 15)]
@@ -48,6 +56,18 @@ def check_grid(setup: Setup, now: datetime) -> GridCheck:
         return found
     _check_sites(setup, cells, found)
     return found
+
+
+def _shortcomings(setup: Setup, holdings: Holdings, now: datetime) -> Iterator[str]:
+    if now - holdings.newest > SILENT_AFTER:
+        yield (
+            f"[grid]: the files' newest hour, {holdings.newest:%Y-%m-%d %H:%M} UTC, is over a day "
+            "old, so they give no risk for today; they suit `run --as-of` and `backfill`"
+        )
+    for disease in setup.diseases:
+        if names := needed_among(disease, holdings.lacking):
+            labels = " or ".join(VARIABLES[name].label for name in names)
+            yield f"[grid]: no file has {labels}, so the grid cannot serve {disease.about.key}"
 
 
 def _wanted(setup: Setup, cells: Cells, now: datetime) -> Wanted:

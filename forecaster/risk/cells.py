@@ -1,6 +1,6 @@
 """A grid's cells as fields, and a disease's layers over them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Self
@@ -10,6 +10,7 @@ import numpy as np
 from forecaster.crops import CropField
 from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.protocol import Disease
+from forecaster.diseases.published import PublishedRule
 from forecaster.models.levels import Level
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.cells import Cells, Selection
@@ -20,6 +21,14 @@ DAYS_BACK = 7
 # The rule for missing hours reads these, and a grid gives either humidity for the other.
 _ALWAYS_READ = "temp_c", "dew_point_c"
 _NEVER_ASKED_FOR = {"rh_pct", "wet"}
+
+
+def needed_among(disease: Disease, lacking: Collection[str]) -> list[str]:
+    """Those of `lacking` without which it has no value. Only published rules may need rain."""
+    needed = disease.about.variables - (
+        set() if isinstance(disease, PublishedRule) else {"rain_mm"}
+    )
+    return sorted(needed.intersection(lacking))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,5 @@
 """A grid's cells in a file, since finding a nation's land and time zones takes seconds."""
 
-import hashlib
 from dataclasses import fields
 from functools import lru_cache
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from forecaster.disk.atomic import replacing
 from forecaster.weather.cells import Cells
-from forecaster.weather.geometry import Curvilinear, Geometry, Lambert, LatLon
+from forecaster.weather.geometry import Curvilinear, Lambert, LatLon
 
 _GEOMETRIES = {kind.__name__: kind for kind in (LatLon, Lambert, Curvilinear)}
 _OF_GEOMETRY = "geometry_"
@@ -26,13 +25,6 @@ def load_cells(path: Path) -> Cells:
     """Read once in each process, for as long as the file stays the same."""
     status = path.stat()
     return _load(path, status.st_ino, status.st_mtime_ns)
-
-
-def fingerprint(geometry: Geometry) -> str:
-    digest = hashlib.sha256()
-    for value in _as_arrays(geometry).values():
-        digest.update(np.asarray(value).tobytes())
-    return digest.hexdigest()[:16]
 
 
 def _as_arrays(geometry: Any) -> dict[str, Any]:

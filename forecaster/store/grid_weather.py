@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import shutil
+import uuid
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -23,6 +24,7 @@ from forecaster.store.grid_arrays import DayArray, decode, encode
 from forecaster.store.grid_cells import load_cells, save_cells
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.cells import Cells, Selection
+from forecaster.weather.geometry import Geometry, same_grid
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.variables import VARIABLES
 
@@ -57,6 +59,20 @@ class GridWeather:
             shutil.rmtree(self.path)
         self._save("source", {"name": name, "credit": credit, "may_top_out": may_top_out})
         save_cells(self.path / "cells.npz", cells)
+
+    @property
+    def geometry(self) -> Geometry | None:
+        return self.cells.geometry if self.exists else None
+
+    def make_way_for(self, geometry: Geometry) -> None:
+        """Set the stored weather aside, and bring back any of this grid that once was."""
+        earlier = map(GridWeather, sorted(self.path.parent.glob(f"{self.path.name}-*")))
+        ours = next((e for e in earlier if e.geometry and same_grid(e.geometry, geometry)), None)
+        if self.exists:
+            self.path.rename(f"{self.path}-{uuid.uuid4().hex[:8]}")
+        if ours:
+            shutil.rmtree(self.path, ignore_errors=True)
+            ours.path.rename(self.path)
 
     @property
     def cells(self) -> Cells:

@@ -10,6 +10,9 @@ from numpy.typing import ArrayLike
 
 from forecaster.weather.arrays import Floats, Ints
 
+# Coordinates that were once float32 differ by less.
+SAME_PLACE_DEGREES = 1e-3
+
 
 class Geometry(ABC):
     @property
@@ -162,6 +165,15 @@ class Curvilinear(Geometry):
         steps = [np.gradient(points, axis=axis) for axis in (0, 1) if self.shape[axis] > 1]
         squares = sum((np.square(step).sum(axis=-1) for step in steps), np.zeros(self.shape))
         return KDTree(points.reshape(-1, 3)), 0.51 * np.sqrt(squares)
+
+
+def same_grid(one: Geometry, other: Geometry) -> bool:
+    if not (isinstance(one, LatLon | Curvilinear) and isinstance(other, LatLon | Curvilinear)):
+        return one == other
+    pairs = (one.latitudes, other.latitudes), (one.longitudes, other.longitudes)
+    return all(
+        a.shape == b.shape and abs(wrapped(a - b)).max() < SAME_PLACE_DEGREES for a, b in pairs
+    )
 
 
 def wrapped(longitude: Floats) -> Floats:

@@ -14,7 +14,7 @@ from forecaster.sources.grids.lattice import finest_lattice
 from forecaster.sources.grids.source import Connect, Download, GridStore, Wanted
 from forecaster.sources.open_meteo import OpenMeteo
 from forecaster.sources.quota import DAY, HOUR, MINUTE, Quota, Usage
-from forecaster.weather.cells import Bounds
+from forecaster.weather.cells import Bounds, Cells
 from forecaster.weather.geometry import LatLon
 from forecaster.weather.record import HourlyRecord, utc_day_of
 
@@ -55,6 +55,9 @@ class OpenMeteoLattice:
         return Quota(self.feed.limits(), Usage(), float)
 
     def own_land(self) -> None:
+        return None
+
+    def inspect(self, cells: Cells) -> None:
         return None
 
     def estimate(self, wanted: Wanted) -> Download:

@@ -42,6 +42,15 @@ class Download:
     """A sentence more for `check`, such as the calls that it takes of a quota."""
 
 
+@dataclass(frozen=True)
+class Holdings:
+    """What a source is found to have, without the network."""
+
+    newest: datetime
+    lacking: Collection[str]
+    """The variables that it has for no hour."""
+
+
 class GridStore(Protocol):
     """Where a source puts what it fetches. `store.grid_weather.GridWeather` says more."""
 
@@ -85,13 +94,16 @@ class GridSource(Protocol):
     def credit(self) -> str: ...
 
     def geometry(self) -> Geometry:
-        """Without the network. If it changes, the store starts afresh."""
+        """Without the network. If it changes, the stored weather is set aside."""
 
     def own_land(self) -> Bools | None:
         """As rows by columns, if it has values only on land."""
 
     def estimate(self, wanted: Wanted) -> Download:
         """Without the network."""
+
+    def inspect(self, cells: Cells) -> Holdings | None:
+        """None for a service. Raises `InputError` for what a run would refuse."""
 
     def pull(self, wanted: Wanted, store: GridStore, connect: Connect) -> Iterator[str]:
         """Store what is new or revised, and yield the cause of each fault.

@@ -152,7 +152,9 @@ class Folder:
         return self
 
     def source(self, **options):
-        return NetcdfFiles("*.nc", sorted(self.path.glob("*.nc")), **options)
+        return NetcdfFiles(
+            "*.nc", sorted(self.path.glob("*.nc")), stored=self.store.geometry, **options
+        )
 
     def pull(self, now=NOW, **options):
         """Returns the faults."""
@@ -248,10 +250,6 @@ REFUSED = {
     "not in order": lambda: [era5().isel(lat=[1, 0, 2])],
     "does not start afresh": lambda: [running_rain(DAYS * 24)],
     "running total": lambda: [running_rain(12)],
-    "different temperature for 2024-06-01 01:00": lambda: [
-        era5(),
-        era5(t2m=variable(TRUTH.temp_c + 1, "C")),
-    ],
 }
 
 
@@ -259,6 +257,49 @@ REFUSED = {
 def test_what_cannot_be_read_with_certainty_is_refused_and_nothing_is_stored(folder, message):
     assert message in "\n".join(folder.write(*REFUSED[message]()).pull())
     assert not folder.store.variables()
+
+
+def test_only_a_disputed_value_is_missing_and_only_until_a_file_is_removed(folder):
+    folder.write(era5()).pull()
+    other = era5().isel(time=[47]).copy(deep=True)
+    other.t2m[0, 0, 1] += 0.1
+    other.to_netcdf(folder.path / "001.nc")
+    era5().isel(time=[47]).to_netcdf(folder.path / "002.nc")
+    for _ in range(2):
+        (fault,) = folder.pull()
+        assert "001.nc: another file gives a different temperature for 2024-06-03 00:00" in fault
+    assert np.argwhere(np.isnan(folder.stored().temp_c)).tolist() == [[1, 47]]
+    with pytest.raises(InputError, match="different temperature"):
+        folder.source().inspect(folder.store.cells)
+    for name in ("001.nc", "002.nc"):
+        (folder.path / name).unlink()
+    assert folder.pull() == []
+    assert_true(folder.stored())
+
+
+@pytest.mark.parametrize("message", ["humidity comes to about 0.", "does not start afresh"])
+def test_a_sample_finds_values_that_a_run_would_refuse(folder, message):
+    source = folder.write(*REFUSED[message]()).source()
+    with pytest.raises(InputError, match=message):
+        source.inspect(Cells.of(source.geometry(), own_land=np.ones((3, 4), bool)))
+
+
+def test_humidity_and_wind_stay_when_a_file_that_they_were_made_from_is_gone(folder):
+    parts = specific()[["PSurf", "v10"]]
+    halves = parts.isel(time=slice(60)), parts.isel(time=slice(60, None))
+    folder.write(*halves, specific(PSurf=None, v10=None)).pull()
+    (folder.path / "000.nc").unlink()
+    assert folder.pull() == []
+    assert_true(folder.stored())
+
+
+def test_a_days_total_is_not_an_hours_rain_when_the_file_before_is_gone(folder):
+    day = TRUTH.rain_mm.reshape(12, DAYS, 24)[:, :-1, :-1].sum(axis=(0, 2)).argmax()
+    midnight, totals = 24 * day + 23, running_rain()
+    folder.write(totals.isel(time=slice(midnight)), totals.isel(time=slice(midnight, None))).pull()
+    (folder.path / "000.nc").unlink()
+    assert folder.pull() == []
+    assert_true(folder.stored())
 
 
 def test_a_bad_file_is_named_and_the_others_are_read(folder):

@@ -13,7 +13,7 @@ from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf.axes import find_grid, find_time, hour_ends
 from forecaster.sources.grids.netcdf.quantities import Quantity, Unit, find_variables, unit_of
 from forecaster.weather.arrays import Floats, Ints
-from forecaster.weather.geometry import Curvilinear, LatLon
+from forecaster.weather.geometry import Curvilinear, LatLon, same_grid
 
 if TYPE_CHECKING:
     from xarray import DataArray, Dataset
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 _VERSION = "expver"
 # Beyond it lies the value that NetCDF gives what was never written.
 _LARGEST = 1e19
-_SAME_PLACE_DEGREES = 1e-3
 
 
 @dataclass(frozen=True)
@@ -90,11 +89,6 @@ class GridFile:
         if not all(same_grid(grids[0], other) for other in grids[1:]):
             raise InputError("its variables are on different grids")
         return cls(grids[0], series, " ".join(str(dataset.attrs.get("institution", "")).split()))
-
-
-def same_grid(one: LatLon | Curvilinear, other: LatLon | Curvilinear) -> bool:
-    pairs = (one.latitudes, other.latitudes), (one.longitudes, other.longitudes)
-    return all(a.shape == b.shape and abs(a - b).max() < _SAME_PLACE_DEGREES for a, b in pairs)
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """From the quantities that files give to the variables of a record."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from forecaster.sources.grids.netcdf import quantities as given
 from forecaster.sources.grids.netcdf.quantities import Quantity
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.humidity import relative_humidity_from_specific_humidity
-from forecaster.weather.variables import DEW_POINT, RAIN, RH, TEMPERATURE, VARIABLES, WIND
+from forecaster.weather.variables import DEW_POINT, RAIN, RH, TEMPERATURE, VARIABLES, WIND, Variable
 
 _DIRECT = {
     given.TEMPERATURE: TEMPERATURE,
@@ -18,13 +18,15 @@ _DIRECT = {
     given.RAIN: RAIN,
     given.WIND: WIND,
 }
-_HUMIDITIES = given.DEW_POINT, given.RH, given.SPECIFIC_HUMIDITY
-_GIVEN_BY = {
-    TEMPERATURE: (given.TEMPERATURE,),
+_FOR_RH = given.TEMPERATURE, given.SPECIFIC_HUMIDITY, given.PRESSURE
+_HUMIDITIES = (given.DEW_POINT,), (given.RH,), _FOR_RH
+# Each way to a variable, with all the quantities that it takes.
+_GIVEN_BY: dict[Variable, tuple[tuple[Quantity, ...], ...]] = {
+    TEMPERATURE: ((given.TEMPERATURE,),),
     DEW_POINT: _HUMIDITIES,
     RH: _HUMIDITIES,
-    RAIN: (given.RAIN,),
-    WIND: (given.WIND, given.EAST_WIND),
+    RAIN: ((given.RAIN,),),
+    WIND: ((given.WIND,), (given.EAST_WIND, given.NORTH_WIND)),
 }
 # Packing moves a total by less than this.
 _NOISE_MM = 0.01
@@ -46,9 +48,8 @@ def as_variables(found: Mapping[Quantity, Floats]) -> dict[str, Floats]:
 
     if given.EAST_WIND in found and given.NORTH_WIND in found:
         add(WIND.name, np.hypot(found[given.EAST_WIND], found[given.NORTH_WIND]))
-    parts = given.TEMPERATURE, given.SPECIFIC_HUMIDITY, given.PRESSURE
-    if all(part in found for part in parts):
-        temp, specific, pressure = (found[part] for part in parts)
+    if all(part in found for part in _FOR_RH):
+        temp, specific, pressure = (found[part] for part in _FOR_RH)
         _refuse_outside(given.PRESSURE.label, pressure, *_PRESSURES_KPA, "kPa")
         temp = np.where(TEMPERATURE.implausible(temp), np.nan, temp)
         rh = relative_humidity_from_specific_humidity(temp, specific, pressure)
@@ -57,12 +58,22 @@ def as_variables(found: Mapping[Quantity, Floats]) -> dict[str, Floats]:
 
 
 def hours_given(spanned: Mapping[Quantity, Bools]) -> dict[str, Bools]:
-    """The hours of each variable for which files speak, from those of each quantity."""
-    return {
-        variable.name: np.logical_or.reduce(hours)
-        for variable, quantities in _GIVEN_BY.items()
-        if (hours := [spanned[quantity] for quantity in quantities if quantity in spanned])
-    }
+    """The hours of each variable for which files have all that it is made from."""
+    hours: dict[str, Bools] = {}
+    for variable, ways in _GIVEN_BY.items():
+        for way in (way for way in ways if all(quantity in spanned for quantity in way)):
+            whole = np.logical_and.reduce([spanned[quantity] for quantity in way])
+            hours[variable.name] = whole | hours.get(variable.name, False)
+    return hours
+
+
+def variables_lacking(labels: Collection[str]) -> list[str]:
+    """Those that the quantities with these labels cannot give."""
+    return [
+        variable.name
+        for variable, ways in _GIVEN_BY.items()
+        if not any(all(quantity.label in labels for quantity in way) for way in ways)
+    ]
 
 
 def _refuse_wrong_units(values: Mapping[str, Floats]) -> None:
@@ -101,13 +112,15 @@ def hourly_rain(amounts: Floats) -> Floats:
         if grows_and_rests and hours_of_day(falls) <= 4 and hours_of_day(holds) >= 20:
             raise InputError(_OTHER_TOTAL)
         return amounts
+    # Nothing shows these to be hourly, and without the hour before one may be a whole day's rain.
+    sure = np.where(within_day & np.isnan(before) & (amounts > _NOISE_MM), np.nan, amounts)
     if not (holds & within_day).any() or not (falls.any() or rises.any()):
-        return amounts
+        return sure
     if not falls.any():
         if (holds & ~within_day).sum() > 1 and holds.sum() >= _SURELY_RUNNING:
             raise InputError(_OTHER_TOTAL)
         if holds.sum() < _SURELY_RUNNING:
-            return np.where(holds & within_day, np.nan, amounts)
+            return np.where(holds & within_day, np.nan, sure)
     # A total of nothing needs no hour before it.
     return np.where(within_day & ~(amounts <= 0), np.maximum(change, 0), amounts)
 

@@ -13,19 +13,22 @@ import numpy as np
 from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
 from forecaster.sources.grids.netcdf.axes import hour_in_words, refuse_other_than_hourly
-from forecaster.sources.grids.netcdf.file import GridFile, open_file, same_grid
+from forecaster.sources.grids.netcdf.file import GridFile, open_file
+from forecaster.sources.grids.netcdf.hours import variables_lacking
 from forecaster.sources.grids.netcdf.joined import Joined
-from forecaster.sources.grids.source import Connect, Download, GridStore, Wanted
+from forecaster.sources.grids.netcdf.leading import leading_file
+from forecaster.sources.grids.source import Connect, Download, GridStore, Holdings, Wanted
 from forecaster.weather.arrays import Bools
 from forecaster.weather.cells import TILE_CELLS, Cells
-from forecaster.weather.geometry import Curvilinear, LatLon
+from forecaster.weather.geometry import Geometry, same_grid
 from forecaster.weather.land import Land
-from forecaster.weather.past_forecasts import hour_number
+from forecaster.weather.past_forecasts import hour_number, moment_of
 from forecaster.weather.record import start_of, utc_day_of
 
 # These bound the memory that reading takes. The values are those of one variable.
 _VALUES_AT_ONCE, _CELLS_AT_ONCE, _DAYS_AT_ONCE = 4_000_000, 16 * TILE_CELLS, 16
 _FILE = "file "
+_SAMPLES = 8
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,7 @@ class NetcdfFiles:
     pattern: str
     paths: Sequence[Path]
     stamps_start: bool = False
+    stored: Geometry | None = None
     name = "NetCDF"
 
     @property
@@ -55,11 +59,14 @@ class NetcdfFiles:
         institution = self._first[1].institution[:120]
         return f"Gridded weather by {institution}" if institution else ""
 
-    def geometry(self) -> LatLon | Curvilinear:
-        return self._first[1].geometry
+    def geometry(self) -> Geometry:
+        own = self._first[1].geometry
+        return self.stored if self.stored and same_grid(own, self.stored) else own
 
     def own_land(self) -> Bools | None:
         """Where it has a temperature, and any land where it has none, which is to show as such."""
+        if given.TEMPERATURE not in self._first[1].series:
+            return None
         rows, columns = np.indices(self.geometry().shape).reshape(2, -1)
         known = np.zeros(len(rows), bool)
         with open_file(self._first[0], self.stamps_start) as file:
@@ -71,11 +78,26 @@ class NetcdfFiles:
         known[~known] = Land().holds(*self.geometry().centres(rows[~known], columns[~known]))
         return known.reshape(self.geometry().shape)
 
+    def inspect(self, cells: Cells) -> Holdings:
+        """Every file is opened, and some days of one area are read as a run reads them."""
+        listed, areas = self._all, _areas(cells)
+        area = areas[len(areas) // 2]
+        problems = []
+        for block in _blocks(_sample_days(listed), cells, [area]):
+            try:
+                joined = self._join(listed, cells, area, block)
+                problems += joined.disputes
+                joined.through(start_of(block[-1] + timedelta(1)))
+            except InputError as error:
+                problems.append(str(error))
+        if problems:
+            raise InputError(*dict.fromkeys(problems))
+        spans = [item for one in listed for item in one.spans.items()]
+        newest = max(last for label, (_, last) in spans if label == given.TEMPERATURE.label)
+        return Holdings(moment_of(newest), variables_lacking({label for label, _ in spans}))
+
     def estimate(self, wanted: Wanted) -> Download:
-        listed, problems = self._list({})
-        if problems := problems or _lacking(listed):
-            raise InputError(*problems)
-        return Download(0, 0, f"{_held(listed)}.")
+        return Download(0, 0, f"{_held(self._all)}.")
 
     def pull(self, wanted: Wanted, store: GridStore, connect: Connect) -> Iterator[str]:
         notes = store.notes()
@@ -93,39 +115,47 @@ class NetcdfFiles:
         if not states:
             yield f"{_held(listed)}, and none from {wanted.first_day} to {wanted.now:%Y-%m-%d}"
         due = [day for day, state in states.items() if state != notes.get(f"{day} files")]
-        cells = wanted.cells
-        areas = [slice(n, n + _CELLS_AT_ONCE) for n in range(0, len(cells), _CELLS_AT_ONCE)]
+        areas = _areas(wanted.cells)
         faults: dict[str, None] = {}
-        for block in _blocks(due, cells, areas):
-            # The day before helps to tell a running total of rain.
-            paths = [f.path for f in listed if f.reaches(block[0] - timedelta(1), len(block) + 1)]
+        for block in _blocks(due, wanted.cells, areas):
+            disputed: set[date] = set()
             try:
                 for area in areas:
-                    joined = Joined(cells.row[area], cells.column[area], block[0], len(block))
-                    for path in paths:
-                        with open_file(path, self.stamps_start) as file:
-                            joined.add(file)
+                    joined = self._join(listed, wanted.cells, area, block)
+                    faults |= dict.fromkeys(joined.disputes)
+                    disputed |= joined.disputed_days
                     record, replacing = joined.through(wanted.now)
                     store.write(record, area, replacing=replacing)
             except InputError as error:
                 faults[str(error)] = None
-                continue
-            notes |= {f"{day} files": states[day] for day in block}
+                disputed = set(block)
+            # Such a day is read again each night, so its fault lasts until it is mended.
+            notes |= {f"{day} files": "" if day in disputed else states[day] for day in block}
             store.save_notes(notes)
         yield from faults
 
+    def _join(
+        self, listed: Sequence[_Listed], cells: Cells, area: slice, days: Sequence[date]
+    ) -> Joined:
+        joined = Joined(cells.row[area], cells.column[area], days[0], len(days))
+        for one in listed:
+            # The day before helps to tell a running total of rain.
+            if one.reaches(days[0] - timedelta(1), len(days) + 1):
+                with open_file(one.path, self.stamps_start) as file:
+                    joined.add(file, one.path.name)
+        return joined
+
     @cached_property
     def _first(self) -> tuple[Path, GridFile]:
-        """The first file with a temperature, whose grid the others must share."""
-        problems = [] if self.paths else [f"{self.pattern}: no such file"]
-        for path in self.paths:
-            try:
-                with open_file(path, self.stamps_start) as file:
-                    if given.TEMPERATURE in file.series:
-                        return path, file
-            except InputError as error:
-                problems.append(str(error))
-        raise InputError(*problems[:3] or [f"{self.pattern}: {_NO_TEMPERATURE}"])
+        """The file whose grid the others must share."""
+        return leading_file(self.pattern, self.paths, self.stamps_start, self.stored)
+
+    @cached_property
+    def _all(self) -> list[_Listed]:
+        listed, problems = self._list({})
+        if problems := problems or _lacking(listed):
+            raise InputError(*problems)
+        return listed
 
     def _list(self, notes: Mapping[str, str]) -> tuple[list[_Listed], list[str]]:
         """The files that can be read, and what is wrong with the others."""
@@ -150,9 +180,6 @@ class NetcdfFiles:
         return listed, problems
 
 
-_NO_TEMPERATURE = "no variable is the air temperature near the ground, by its name or standard_name"
-
-
 def _lacking(listed: Sequence[_Listed]) -> list[str]:
     """Why these files, taken together, cannot be scored."""
     labels = {label for one in listed for label in one.spans}
@@ -162,6 +189,8 @@ def _lacking(listed: Sequence[_Listed]) -> list[str]:
             refuse_other_than_hourly(60 * int(np.diff(hours).min()))
         except InputError as error:
             return [f"{listed[0].path.name} and the files after it: {error}"]
+    if not spans:
+        return ["No file on this grid has the air temperature."]
     if labels & {given.DEW_POINT.label, given.RH.label}:
         return []
     if given.SPECIFIC_HUMIDITY.label not in labels:
@@ -178,6 +207,28 @@ def _state(listed: Sequence[_Listed], day: date, wanted: Wanted) -> str | None:
     ended = min(hour_number(wanted.now) - hour_number(start_of(day)), 24)
     needed = sorted(name for name, first in wanted.first_days.items() if first <= day)
     return hashlib.sha256(repr((versions, ended, needed)).encode()).hexdigest()[:16]
+
+
+def _sample_days(listed: Sequence[_Listed]) -> list[date]:
+    """Where files begin to overlap, and pairs of days spread over what they hold."""
+    overlaps, spread = set(), set()
+    reached: dict[str, int] = {}
+    for (first, last), label in sorted((tuple(s), k) for f in listed for k, s in f.spans.items()):
+        if label in reached and first <= reached[label]:
+            overlaps |= {first, min(last, reached[label])}
+        reached[label] = max(last, reached.get(label, last))
+        spread.add((first + last) // 2)
+
+    def some(hours: set[int]) -> set[date]:
+        days = sorted({utc_day_of(moment_of(hour)) for hour in hours})
+        picks = np.linspace(0, len(days) - 1, min(len(days), _SAMPLES)).round().astype(int)
+        return {days[n] for n in picks}
+
+    return sorted(some(overlaps) | {day + timedelta(n) for day in some(spread) for n in (0, 1)})
+
+
+def _areas(cells: Cells) -> list[slice]:
+    return [slice(n, n + _CELLS_AT_ONCE) for n in range(0, len(cells), _CELLS_AT_ONCE)]
 
 
 def _blocks(days: Sequence[date], cells: Cells, areas: Sequence[slice]) -> Iterator[list[date]]:

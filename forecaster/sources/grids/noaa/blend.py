@@ -78,15 +78,24 @@ class Blend:
                 del self.download.notes[key]
             before = len(self.download.notes)
             self.download.run(ends, [partial(self._fetch, run)], run)
-            had = sum(self._note(run, end, "temp_c") is not None for end in ends)
+            had = sum(all(self._note(run, end, name) for name in self._names) for end in ends)
+            real = {
+                name: [end for end in ends if self._note(run, end, name) == NBM]
+                for name in self._names
+            }
+            broken = [name for name, at in real.items() if _has_gap([run, *at, ends[-1]]) or not at]
             # Yesterday's whole forecast is better than a scrap of today's.
-            whole = had >= MIN_COVERAGE * len(ends)
-            if whole or (had and store.issued not in set(runs_before(now)) - {run}):
+            enough = had >= MIN_COVERAGE * len(ends)
+            whole = enough and not broken
+            if whole or (all(real.values()) and store.issued not in set(runs_before(now)) - {run}):
                 if len(self.download.notes) > before or not self._note(run, run, "filled"):
                     self._fill(run, ends)
                 store.use_forecast(run)
             if not whole and len(self.download.causes) == failures:
-                yield f"NBM's run of {run:%Y-%m-%d %H:%M} UTC has {had} of its {len(ends)} hours"
+                labels = " or ".join(VARIABLES[name].label for name in broken)
+                gap = f"no {labels} for over {_LONGEST_STEP} hours"
+                has = gap if enough else f"{had} of its {len(ends)} hours"
+                yield f"NBM's run of {run:%Y-%m-%d %H:%M} UTC has {has}"
         if len(self.download.causes) > failures:
             return
         if store.issued not in runs_before(now):
@@ -147,6 +156,10 @@ class Blend:
             store.write(HourlyRecord.from_arrays(first_day, **filled), tile, run)
         self.download.notes[note_key(run, f"filled {_tag(run)}")] = NBM
         store.save_notes(self.download.notes)
+
+
+def _has_gap(times: Sequence[datetime]) -> bool:
+    return any(later - earlier > _LONGEST_STEP * HOUR for earlier, later in pairwise(times))
 
 
 def _tag(run: datetime) -> str:

@@ -12,6 +12,7 @@ from forecaster.sources.grids.noaa.download import Downloader
 from forecaster.sources.grids.noaa.files import ELEMENTS, Files
 from forecaster.sources.grids.source import Connect, Download, GridStore, Wanted
 from forecaster.sources.noaa import Noaa
+from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import NOAA_GRID, Geometry
 from forecaster.weather.record import HOUR, start_of
 from forecaster.weather.variables import RAIN
@@ -35,6 +36,9 @@ class NoaaGrid:
         return NOAA_GRID
 
     def own_land(self) -> None:
+        return None
+
+    def inspect(self, cells: Cells) -> None:
         return None
 
     def estimate(self, wanted: Wanted) -> Download:

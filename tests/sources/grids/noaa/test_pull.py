@@ -314,6 +314,20 @@ def test_a_scrap_of_a_run_does_not_replace_a_whole_one_and_is_resumed(grid):
     assert not [path for path in grid.noaa.downloads(asked) if "core.f00" in path]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", [range(265), range(10, 16)])
+def test_a_run_without_dew_point_does_not_replace_a_whole_one(grid, lost):
+    pull_today(grid)
+    whole = grid.noaa._steady
+    grid.noaa._steady = lambda product, run, lead: [
+        (label.replace("DPT", "OTHER") if product == "blend" and lead in lost else label, content)
+        for label, content in whole(product, run, lead)
+    ]
+    grid.noaa.now += 6 * HOUR
+    assert "13:00 UTC has no dew point for over 6 hours" in pull_today(grid)
+    assert grid.store.issued == NOW.replace(hour=7)
+
+
 def test_six_hour_steps_keep_the_low_of_the_night():
     cycle = 8 * np.cos(np.arange(49) * np.pi / 12 - 0.8)[None]
     filled = fill_between_steps(cycle, [*range(25), 30, 36, 42, 48])
