@@ -29,7 +29,7 @@ FIRST, DAYS = date(2019, 4, 1), 110
 NOW = datetime(2019, 7, 20, tzinfo=UTC)
 NORTH, EAST = np.array([41.1, 41.0]), np.array([-88.1, -88.0])
 HOURS = simulate(NORTH.repeat(2), np.tile(EAST, 2), FIRST, DAYS, seed=3)
-BACKFILL = "--from", "2019-06-14", "--to", "2019-06-16"
+BACKFILL = "--from", "2019-06-15", "--to", "2019-06-17"
 
 
 def write(office, name, north=NORTH):

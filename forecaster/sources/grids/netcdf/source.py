@@ -211,13 +211,14 @@ def _state(listed: Sequence[_Listed], day: date, wanted: Wanted) -> str | None:
 
 def _sample_days(listed: Sequence[_Listed]) -> list[date]:
     """Where files begin to overlap, and pairs of days spread over what they hold."""
-    overlaps, spread = set(), set()
+    overlaps: set[int] = set()
+    spread: set[int] = set()
     reached: dict[str, int] = {}
     for (first, last), label in sorted((tuple(s), k) for f in listed for k, s in f.spans.items()):
         if label in reached and first <= reached[label]:
             overlaps |= {first, min(last, reached[label])}
         reached[label] = max(last, reached.get(label, last))
-        spread.add((first + last) // 2)
+        spread.update(range(first, last + 1, 24))
 
     def some(hours: set[int]) -> set[date]:
         days = sorted({utc_day_of(moment_of(hour)) for hour in hours})
