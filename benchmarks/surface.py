@@ -44,7 +44,7 @@ def store_made_up_risk(folder, cells, abouts):
     ]
     random = np.random.default_rng(0)
     waves = random.normal(0, np.geomspace(0.1, 8, 24), (3, 24))
-    with writing_grid_risk(folder, GridRun(NOW, len(cells), "", tuple(layers)), abouts) as writer:
+    with writing_grid_risk(folder, GridRun(NOW, len(cells), "", tuple(layers))) as writer:
         for tile in cells.tiles:
             phase = np.outer(cells.latitude[tile], waves[0]) + np.outer(
                 cells.longitude[tile], waves[1]

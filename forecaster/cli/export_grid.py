@@ -1,7 +1,7 @@
 """`export grid`."""
 
 import logging
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from forecaster.errors import InputError
@@ -44,11 +44,18 @@ def export_grid(
     # These need the grid's libraries, which a config with a grid is known to have.
     from forecaster.export.grid import write_grid
     from forecaster.nightly.grid_answer import risk_in_cells
+    from forecaster.store.folder import DataFolder
+    from forecaster.store.grid_risk import CURRENT_FOR, stored_runs
+    from forecaster.store.runs import RunKind
 
     settings, disease = parse_column_options(stated, "--set"), diseases[key]
-    answer = risk_in_cells(
-        config, data_dir or config.data_dir, disease, settings, None, first, last
-    )
+    folder = data_dir or config.data_dir
+    if not (data_dir or stored_runs(folder)) and stored_runs(config.replay_dir):
+        log.warning(
+            "%s has no grid results, so this is the replay in %s.", folder, config.replay_dir
+        )
+        folder = config.replay_dir
+    answer = risk_in_cells(config, folder, disease, settings, None, first, last)
     attributes = {"settings": " ".join(f"{name}={value}" for name, value in settings.items())}
     if config.simulated or config.grid.kind == "simulated":
         attributes["weather"] = "SIMULATED: not for decisions"
@@ -57,6 +64,14 @@ def export_grid(
     log.info(
         "Wrote %s cells, %s to %s, to %s.", f"{answer.risks.codes.shape[1]:,}", start, end, out
     )
+    night = next((stored.run for stored in answer.sources if not stored.is_backfill), None)
+    is_live = DataFolder.of(config, folder).kind is RunKind.LIVE
+    if night and is_live and (age := datetime.now(UTC) - night.as_of) > CURRENT_FOR:
+        log.warning(
+            "These results are out of date: the grid was last scored %d hours ago, on %s.",
+            age.total_seconds() // 3600,
+            night.as_of.date(),
+        )
     if (best := answer.risks.codes.max()) == Level.OFF_SEASON:
         log.warning("Every cell is out of season or region for %s.", disease.about.name)
     elif best == Level.NO_DATA:

@@ -38,7 +38,8 @@ def backfill(
 ) -> None:
     """Score every night of a past season.
 
-    It uses observed weather alone, and publishes and mails nothing.
+    It uses observed weather alone, and publishes and mails nothing. A site gets what each night
+    would have said. A grid is scored with hindsight, on up to nine days of later weather.
     """
     from forecaster.cli.progress import progress_bar
     from forecaster.cli.summary import warn_and_fail, warn_of_some

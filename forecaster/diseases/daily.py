@@ -23,6 +23,7 @@ from forecaster.diseases.feed_types import Amount, Codes, says, typed_dict
 from forecaster.diseases.gaps import (
     REJECTED_HUMIDITY,
     explain_gap,
+    lacks_rain,
     rests_on_rejected_humidity,
     window_shares,
 )
@@ -33,6 +34,7 @@ from forecaster.diseases.risk import (
     DailyRisk,
     Finding,
     Risk,
+    Shortfall,
     SprayWindow,
     StoredRisk,
 )
@@ -210,9 +212,10 @@ class DailyDisease(ABC):
         first = day - timedelta(self.days_behind(field, day) + self.lead_in_days + 2)
         return min(first, self.season.warmth_from(field, day) or first)
 
-    def lacks_forecast(self, level: ArrayLike, night_to_come: ArrayLike) -> Bools:
-        """Whether "no forecast" goes beside a level, given the column of that name."""
-        return np.asarray(night_to_come) > 0
+    def shortfalls(self, level: ArrayLike, columns: Mapping[str, Any]) -> Ints:
+        """The `Shortfall` beside each level, for sites and cells alike, from its day's columns."""
+        to_come = np.broadcast_to(columns.get("night_to_come", 0), np.shape(level))
+        return np.asarray((to_come > 0) * Shortfall.NO_FORECAST.value)
 
     def layers(
         self,
@@ -226,9 +229,8 @@ class DailyDisease(ABC):
         """Today has what stands for it at a site, which may be the day before."""
         start = first_date - timedelta(1)
         risk = self.daily_risk(weather, fields, start, days + 1, now, interval=False)
-        to_come = risk.columns.get("night_to_come", np.zeros(risk.value.shape))
-        no_forecast = self.lacks_forecast(risk.level, to_come)
-        arrays = risk.value, risk.level, no_forecast
+        shortfall = self.shortfalls(risk.level, risk.columns)
+        arrays = risk.value, risk.level, shortfall
         if type(self).day_shown is not DailyDisease.day_shown:
             zones = [field.zone for field in fields]
             columns = {zone: (now.astimezone(zone).date() - start).days for zone in set(zones)}
@@ -237,7 +239,9 @@ class DailyDisease(ABC):
             shown = list(map(partial(self.day_shown, risk), rows.tolist(), todays[rows].tolist()))
             for array in arrays:
                 array[rows, todays[rows]] = array[rows, shown]
-        layers = LayerValues(risk.value[:, 1:], risk.level[:, 1:], no_forecast[:, 1:])
+        layers = LayerValues(risk.value[:, 1:], risk.level[:, 1:], shortfall[:, 1:])
+        if "rain_mm" in self.about.variables:
+            layers = layers._replace(rain_unknown=lacks_rain(weather.record)[:, None])
         distinct = {id(field): field for field in fields}.values()
         if any(self.season.warmth_from(field, first_date) for field in distinct):
             offsets = utc_offset_hours([field.zone for field in fields], now.date())

@@ -10,7 +10,7 @@ import numpy as np
 
 from forecaster.crops import CropField
 from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import Course, DailyRisk, Finding, Risk
+from forecaster.diseases.risk import Course, DailyRisk, Finding, Risk, Shortfall
 from forecaster.models.levels import Level
 from forecaster.weather.station import StationWeather
 
@@ -99,6 +99,7 @@ def _risk(
 ) -> Risk:
     level, low, high = Level(days.level.item(at)), days.low.item(at), days.high.item(at)
     scale, (row, column) = disease.scale_of(field), at
+    own = {name: array.item(at) for name, array in days.columns.items()}
     risk = Risk(
         disease.about,
         level,
@@ -108,6 +109,7 @@ def _risk(
         cut_points=scale.cut_points,
         filled_share=days.columns["filled_share"].item(at),
         forecast_share=days.columns["forecast_share"].item(at),
+        caveats=Shortfall(disease.shortfalls(level, own).item()).caveats,
         ahead=ahead,
         scored_for=day,
         case=scale.case,

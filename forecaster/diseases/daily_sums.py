@@ -27,7 +27,7 @@ from forecaster.models.levels import Level
 from forecaster.models.local_days import LocalDays
 from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.models.shared_days import known_span
-from forecaster.weather.arrays import Bools, Floats, Ints
+from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
@@ -100,9 +100,11 @@ class DailySums(PublishedRule):
         """A sum with no start is for fields with a date, and a map leaves it out."""
         return super().is_in_season(field, day) and self._start(field, day) is not None
 
-    def lacks_forecast(self, level: ArrayLike, night_to_come: ArrayLike) -> Bools:
-        """A sum that is already high can only stay so."""
-        return super().lacks_forecast(level, night_to_come) & np.not_equal(level, Level.HIGH)
+    def shortfalls(self, level: ArrayLike, columns: Mapping[str, Any]) -> Ints:
+        """A sum that is already high can only stay so. A season's sum may hide a bad last week."""
+        may_rise = super().shortfalls(level, columns) * np.not_equal(level, Level.HIGH.value)
+        week_is_lost = np.isnan(columns["last_7_days"]) & (not self.file.sum.days)
+        return np.asarray(may_rise | week_is_lost * Shortfall.WEATHER_MISSING.value)
 
     def days_behind(self, field: CropField, day: date) -> int:
         start = self._start(field, day) or day
@@ -164,13 +166,12 @@ class DailySums(PublishedRule):
         weekly, week = self.file.sum.weekly_advice, last["last_7_days"]
         steps = [step for step in weekly if week >= step.at_least and risk.level is Level.HIGH]
         step = max(steps, key=lambda step: step.at_least, default=None)
-        if week_is_lost := math.isnan(week):
+        if math.isnan(week):
             lately = f"Weather is missing in the last {WEEK} days, which may have been bad."
         else:
             lately = f"In the last {WEEK} days the scores came to {text(week)}."
         reason = " ".join([self._period(field, day, since), lately, *([step.text] if step else [])])
         notes = self._assumed(field, day)
-        may_rise = self.lacks_forecast(risk.level, last["night_to_come"])
         if lost := int(last["lost_days"]):
             notes += (
                 f"Weather is missing for {lost} of the days, which count like the rest. At worst "
@@ -180,8 +181,6 @@ class DailySums(PublishedRule):
             risk,
             reason=reason,
             notes=notes,
-            caveats=Shortfall.NO_FORECAST.caveats * bool(may_rise)
-            + Shortfall.WEATHER_MISSING.caveats * (week_is_lost and not self.file.sum.days),
             remind_days=risk.remind_days if not weekly or (step and step.remind) else None,
             counted_from=since if self.file.sum.restart_after_spray else None,
             facts=_SumFacts(

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from forecaster.diseases.risk import DECIMALS
+from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE
 from forecaster.models.daily import hours_per_day
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.checks import SensorFault
@@ -59,6 +59,15 @@ def explain_lacking(record: HourlyRecord, names: Iterable[str], days: int, now: 
             has = f"only {known / (24 * days):.0%} of the hours" if known else "none"
             return f"The model needs {days} days of {label}, and the station has {has}."
     return ""
+
+
+def lacks_rain(record: HourlyRecord) -> Bools:
+    """By row: whether rain is unknown in a notable share of the hours that have weather."""
+    # A sample that goes round the clock, since a nation has a billion hours.
+    hours = np.s_[:, ::25]
+    reported = np.isfinite(record.temp_c[hours])
+    unknown = reported & np.isnan(record.rain_mm[hours])
+    return np.asarray(unknown.sum(axis=1) > NOTABLE_SHARE * reported.sum(axis=1))
 
 
 def explain_silence(weather: StationWeather, row: int, now: datetime) -> str:

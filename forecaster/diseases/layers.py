@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from forecaster.weather.arrays import Bools, Floats, Ints
+
+RAIN_UNKNOWN = "Rain is unknown for much of the grid's weather, so the risk may be higher."
 
 
 @dataclass(frozen=True)
@@ -23,5 +27,7 @@ class LayerValues(NamedTuple):
     value: Floats
     """It counts only where the level is low or above."""
     level: Ints
-    no_forecast: Bools
-    """Where a site's level would have that caveat."""
+    shortfall: Ints
+    """The `Shortfall` that a site's level would have beside it."""
+    rain_unknown: Bools = np.zeros((), bool)
+    """The model reads rain, and much of the place's weather has none."""

@@ -25,10 +25,12 @@ class Shortfall(IntEnum):
     NO_FORECAST = 1
     WEATHER_MISSING = 2
     """The station is at fault, so the result is never low."""
+    BOTH = NO_FORECAST | WEATHER_MISSING
 
     @property
     def caveats(self) -> tuple[str, ...]:
-        return ((), ("no forecast",), ("weather missing",))[self]
+        first, second = ("no forecast",), ("weather missing",)
+        return ((), first, second, first + second)[self]
 
 
 @dataclass(frozen=True, slots=True)

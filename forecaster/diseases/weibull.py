@@ -14,7 +14,7 @@ from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import Column, DailyParts, Display, Passage, Table
 from forecaster.diseases.feed_types import Amounts
 from forecaster.diseases.page import record_passages
-from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE, Risk, Shortfall
+from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE, Risk
 from forecaster.models.infection import (
     INFECTION_DAY,
     LEAD_IN_DAYS,
@@ -103,9 +103,8 @@ class WeibullInfection(DailyDisease):
         )
         if risk.level > Level.LOW:
             reason += " The weather has favoured the disease: it is time to scout."
-        caveats = Shortfall.NO_FORECAST.caveats if past["night_to_come"][-1] else ()
         notes = _wetness_notes(past["sensor_share"][-1], past["rain_unknown_share"][-1])
-        return replace(risk, reason=reason, caveats=caveats, notes=notes)
+        return replace(risk, reason=reason, notes=notes)
 
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         method = (

@@ -9,7 +9,9 @@ from typing import Any
 import netCDF4
 import numpy as np
 
+from forecaster.diseases.layers import RAIN_UNKNOWN
 from forecaster.diseases.protocol import Disease
+from forecaster.diseases.risk import Shortfall
 from forecaster.disk.atomic import replacing_path
 from forecaster.errors import ServiceError
 from forecaster.models.levels import Level
@@ -22,6 +24,10 @@ _DAY_ZERO = date(1970, 1, 1)
 _NORTH = {"standard_name": "latitude", "units": "degrees_north"}
 _EAST = {"standard_name": "longitude", "units": "degrees_east"}
 _PACKED: dict[str, Any] = {"compression": "zlib", "complevel": 1}
+_HINDSIGHT = (
+    "Days from a backfill ({}) are scored on observed weather up to nine days after its last date. "
+    "They are not what each night would have said."
+)
 _NOTES = (
     "Level 0 is also where there is no cell: on water, and outside the region. No data is not low "
     "risk."
@@ -33,6 +39,10 @@ def write_grid(
 ) -> None:
     """If writing fails, a file of that name stays as it was."""
     about = disease.about
+    kept = [stored.layers.get(about.key) for stored in answer.sources]
+    notes = [RAIN_UNKNOWN] * any(layers and layers.rain_unknown for layers in kept)
+    past = ["{} to {}".format(*s.run.dates) for s in answer.sources if s.is_backfill]
+    hindsight = {"hindsight": _HINDSIGHT.format(", ".join(past))} if past else {}
     try:
         with replacing_path(path) as partial, netCDF4.Dataset(partial, "w") as file:
             file.setncatts(
@@ -44,7 +54,8 @@ def write_grid(
                     "model_version": answer.model_version,
                     "as_of": f"{answer.as_of:%Y-%m-%dT%H:%M:%SZ}",
                     "weather": answer.store.credit or answer.store.name,
-                    "comment": " ".join([*disease.field_notes(answer.field), _NOTES]),
+                    "comment": " ".join([*disease.field_notes(answer.field), *notes, _NOTES]),
+                    **hindsight,
                     **attributes,
                 }
             )
@@ -76,7 +87,15 @@ def _write_layers(file: netCDF4.Dataset, disease: Disease, answer: CellAnswer) -
     level = variable(
         "level", "i1", False, long_name="level", flag_values=codes, flag_meanings=names
     )
-    caveat = variable("no_forecast", "i1", False, long_name="1 where the level lacks its forecast")
+    flags = [
+        (
+            variable(
+                flag.name.lower(), "i1", False, long_name=f'1 with the caveat "{flag.caveats[0]}"'
+            ),
+            flag.value,
+        )
+        for flag in (Shortfall.NO_FORECAST, Shortfall.WEATHER_MISSING)
+    ]
 
     at = _place_in(rows, cells.row), _place_in(columns, cells.column)
     for day in range(len(days)):
@@ -84,7 +103,7 @@ def _write_layers(file: netCDF4.Dataset, disease: Disease, answer: CellAnswer) -
         layers = (
             (value, risks.value, np.nan),
             (level, risks.level, 0),
-            (caveat, risks.no_forecast, 0),
+            *((target, risks.shortfall & bit > 0, 0) for target, bit in flags),
         )
         for target, own, elsewhere in layers:
             layer = np.full(shape, elsewhere, target.dtype)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,12 @@ from forecaster.nightly.grid_tiles import Scoring, score_tiles
 from forecaster.risk.cells import CellGroups, LayerPlan
 from forecaster.settings.config import Config
 from forecaster.settings.stated import stated_field
-from forecaster.store.grid_codes import CellRisks, code_type
+from forecaster.store.grid_codes import CODE_TYPE, CellRisks
 from forecaster.store.grid_risk import GridRisk, GridRun, Layers, stored_runs
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Ints
+
+_DAY = timedelta(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,11 +29,16 @@ class CellAnswer:
     dates: list[date]
     risks: CellRisks
     """As (date, cell)."""
-    as_of: datetime
+    sources: list[GridRisk]
+    """The runs that the dates are from."""
     model_version: str
     field: CropField
     """What every cell was taken to be. It has no place."""
     store: GridWeather
+
+    @property
+    def as_of(self) -> datetime:
+        return max(stored.run.as_of for stored in self.sources)
 
 
 def risk_in_cells(
@@ -42,7 +50,7 @@ def risk_in_cells(
     first: date | None = None,
     last: date | None = None,
 ) -> CellAnswer:
-    """As of the last run or, for dates that it lacks, of the last backfill that has them.
+    """As of the last run or, given dates, of the runs and backfills that have them.
 
     `settings` are columns of the sites file. Where a stored layer is for such a field it is read.
     Otherwise the cells are scored from the stored weather, with the same result as a layer would
@@ -55,26 +63,34 @@ def risk_in_cells(
     stage_date = getattr(field, about.dated_by) if about.dated_by else None
     if stage_date and (first or last):
         raise InputError(f"{about.dated_by} is the date to give, so leave out --from and --to")
-    stored = _run_with(store, data_dir, first or stage_date, last or stage_date, bool(stage_date))
-    run = stored.run
-    if stage_date and not (
-        this_season(stage_date, run.as_of.date()) or _days_held(run, stage_date, stage_date)
-    ):
-        raise InputError(f"{about.dated_by}: {stage_date} is not of the season that was scored")
-    first = stage_date or max(first or date.min, run.first_date)
-    last = stage_date or min(last or date.max, run.last_date)
-    dates = [first + timedelta(day) for day in range((last - first).days + 1)]
+    runs = _runs_by_days_held(store, data_dir, first or stage_date, last or stage_date)
+    if stage_date:
+        run = runs[0].run
+        if not (
+            this_season(stage_date, run.as_of.date()) or _days_held(run, stage_date, stage_date)
+        ):
+            raise InputError(f"{about.dated_by}: {stage_date} is not of the season that was scored")
+        source_of = {stage_date: runs[0]}
+    else:
+        source_of = _source_of_each_day(runs if first or last else runs[:1], first, last)
 
-    layers = stored.layers.get(about.key)
-    if layers and (variant := _variant_for(disease, layers, settings)) is not None:
-        start = (first - layers.first_date).days
-        codes = stored.layers_of(about.key, variant)[start : start + len(dates)]
-        risks = CellRisks(codes if cells is None else codes[:, cells])
-        return CellAnswer(dates, risks, run.as_of, layers.model_version, field, store)
     # The answer for a few cells must not wait on a cluster.
-    numbers, cluster = (np.arange(run.cells), config.cluster) if cells is None else (cells, None)
-    risks = _score(store, run, disease, field, numbers, dates, cluster)
-    return CellAnswer(dates, risks, run.as_of, about.version, field, store)
+    cluster = config.cluster if cells is None else None
+    parts, versions = [], set()
+    for stored, days in groupby(source_of, source_of.__getitem__):
+        dates, layers = list(days), stored.layers.get(about.key)
+        if layers and (variant := _variant_for(disease, layers, settings)) is not None:
+            start = (dates[0] - layers.first_date).days
+            codes = stored.layers_of(about.key, variant)[start : start + len(dates)]
+            parts.append(codes if cells is None else codes[:, cells])
+            versions.add(layers.model_version)
+        else:
+            numbers = np.arange(stored.run.cells) if cells is None else cells
+            parts.append(_score(store, stored.run, disease, field, numbers, dates, cluster).codes)
+            versions.add(about.version)
+    risks = CellRisks(np.concatenate(parts) if len(parts) > 1 else parts[0])
+    sources = list(dict.fromkeys(source_of.values()))
+    return CellAnswer(list(source_of), risks, sources, ", ".join(sorted(versions)), field, store)
 
 
 def _field(disease: Disease, settings: Mapping[str, object]) -> CropField:
@@ -95,21 +111,47 @@ def _variant_for(disease: Disease, layers: Layers, settings: Mapping[str, object
     return None
 
 
-def _run_with(
-    store: GridWeather, data_dir: Path, first: date | None, last: date | None, or_latest: bool
-) -> GridRisk:
-    """The one with most of these dates; of several, the night's or else the latest."""
+def _runs_by_days_held(
+    store: GridWeather, data_dir: Path, first: date | None, last: date | None
+) -> list[GridRisk]:
+    """First the one with most of these dates; of several, the night's or else the latest."""
     runs = [run for run in stored_runs(data_dir) if store.exists and run.run.cells_key == store.key]
     if not runs:
         raise InputError(f"{data_dir}: this grid has no results here; has `forecaster run` run?")
-    if not (first or last):
-        return runs[0]
+    if first or last:
+        runs.sort(key=lambda stored: -_days_held(stored.run, first, last))
+    return runs
 
-    best = max(runs, key=lambda stored: _days_held(stored.run, first, last))
-    if not (_days_held(best.run, first, last) or or_latest):
-        held = ", and ".join(f"{each.run.first_date} to {each.run.last_date}" for each in runs)
-        raise InputError(f"The grid has none of those days, but {held}. `backfill` adds others.")
-    return best
+
+def _source_of_each_day(
+    runs: list[GridRisk], first: date | None, last: date | None
+) -> dict[date, GridRisk]:
+    """In order. An end that is not given is as far as the runs reach without a gap."""
+    held = {day: stored for stored in runs[::-1] for day in _days(*stored.run.dates)}
+    spans = _spans_in_words(sorted(held))
+    if not _days_held(runs[0].run, first, last):
+        raise InputError(f"The grid has none of those days, but {spans}. `backfill` adds others.")
+    start, end = first or runs[0].run.first_date, last or runs[0].run.last_date
+    while not first and start - _DAY in held:
+        start -= _DAY
+    while not last and end + _DAY in held:
+        end += _DAY
+    wanted = _days(start, end)
+    if lacking := [day for day in wanted if day not in held]:
+        raise InputError(
+            f"The grid lacks {_spans_in_words(lacking)}. It has {spans}. `backfill` adds past days."
+        )
+    return {day: held[day] for day in wanted}
+
+
+def _days(first: date, last: date) -> list[date]:
+    return [first + timedelta(day) for day in range((last - first).days + 1)]
+
+
+def _spans_in_words(days: list[date]) -> str:
+    stretches = groupby(enumerate(days), lambda pair: pair[1].toordinal() - pair[0])
+    spans = ([day for _, day in pairs] for _, pairs in stretches)
+    return ", and ".join(f"{s[0]} to {s[-1]}" if len(s) > 1 else str(s[0]) for s in spans)
 
 
 def _days_held(run: GridRun, first: date | None, last: date | None) -> int:
@@ -126,7 +168,7 @@ def _score(
     dates: list[date],
     cluster: str | None,
 ) -> CellRisks:
-    codes = np.zeros((len(dates), len(cells)), code_type(disease.about.measure))
+    codes = np.zeros((len(dates), len(cells)), CODE_TYPE)
     if len(cells):
         groups = CellGroups.of(store.cells, cells, [disease])
         plan = LayerPlan.of(disease, groups, dates[0], dates[-1], field)

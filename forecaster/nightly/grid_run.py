@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from forecaster.diseases.risk import NOTABLE_SHARE
 from forecaster.models.levels import Level
 from forecaster.nightly.grid_tiles import Scoring, score_tiles
 from forecaster.risk.cells import GridPlan, LayerPlan
@@ -37,8 +38,9 @@ def score_grid(
     todays = todays.clip(0, (grid.last_date - grid.first_date).days)
 
     counts = np.zeros((len(layers), len(Level)), np.int64)
+    rainless = np.zeros(len(layers), np.int64)
     silent, last_column = 0, int(todays.max())
-    with writing_grid_risk(folder, run, [plan.disease.about for plan in scoring.plans]) as writer:
+    with writing_grid_risk(folder, run) as writer:
         for tile, scored in score_tiles(scoring, np.arange(len(group)), group, cluster):
             for plan, risks, count in zip(scoring.plans, scored.risks, counts, strict=True):
                 writer.write(plan.disease.about.key, tile.start, risks)
@@ -47,11 +49,17 @@ def score_grid(
                 has_value = (usual.codes > Level.NO_DATA).any(axis=1)
                 last_column = int(np.flatnonzero(has_value).max(initial=last_column))
             silent += int(scored.silent.sum())
+            rainless += scored.rain_unknown.sum(axis=1)
             progress(tile.start + len(tile.cells), len(group))
+        due = np.array([plan.due.any(axis=1)[group].sum() for plan in scoring.plans])
+        lacking = (rainless > NOTABLE_SHARE * due).tolist()
         # The forecast may end sooner than was allowed for.
         writer.run = replace(
             run,
-            layers=tuple(replace(kept, days=last_column + 1) for kept in layers),
+            layers=tuple(
+                replace(kept, days=last_column + 1, rain_unknown=lacks)
+                for kept, lacks in zip(layers, lacking, strict=True)
+            ),
             dates=(grid.first_date, grid.first_date + timedelta(last_column)),
         )
 

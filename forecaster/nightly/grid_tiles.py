@@ -50,6 +50,8 @@ class ScoredTile:
     """For each plan, as (variant, date, cell)."""
     silent: np.ndarray
     """By cell: its weather has stopped."""
+    rain_unknown: np.ndarray
+    """As (plan, cell)."""
 
 
 def score_tiles(
@@ -96,7 +98,8 @@ def _score_tile(scoring: Scoring, tile: Tile) -> ScoredTile:
     ]
     by_plan = zip(*(part.risks for part in parts), strict=True)
     risks = [CellRisks(np.concatenate([r.codes for r in each], axis=-1)) for each in by_plan]
-    return ScoredTile(risks, np.concatenate([part.silent for part in parts]))
+    silent = np.concatenate([part.silent for part in parts])
+    return ScoredTile(risks, silent, np.hstack([part.rain_unknown for part in parts]))
 
 
 def _score_part(scoring: Scoring, cells: Ints, group: Ints, first_day: date) -> ScoredTile:
@@ -104,13 +107,16 @@ def _score_part(scoring: Scoring, cells: Ints, group: Ints, first_day: date) -> 
     names = set().union(*(plan.variables for plan in scoring.plans))
     weather = load_cells_weather(store, cells, first_day, now, scoring.forecast_days, names)
     firsts = [plan.weather_from(group) or first_day for plan in scoring.plans]
-    spans, risks = _spans(weather, firsts), []
+    spans, risks, rain_unknown = _spans(weather, firsts), [], []
     for plan, first in zip(scoring.plans, firsts, strict=True):
         layers = plan.score(spans[first], group, now)
-        codes = CellRisks.of(plan.disease.about.measure, *layers).codes
+        measure = plan.disease.about.measure
+        codes = CellRisks.of(measure, layers.value, layers.level, layers.shortfall).codes
+        rain_unknown.append(layers.rain_unknown[0].any(axis=1))
         risks.append(CellRisks(codes.transpose(0, 2, 1)))
     silent = {hour: is_silent(hour, now) for hour in set(weather.last_known)}
-    return ScoredTile(risks, np.array([silent[hour] for hour in weather.last_known]))
+    stopped = np.array([silent[hour] for hour in weather.last_known])
+    return ScoredTile(risks, stopped, np.array(rain_unknown))
 
 
 def _spans(weather: StationWeather, first_days: Sequence[date]) -> dict[date, StationWeather]:

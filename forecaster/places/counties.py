@@ -2,7 +2,7 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.places.gazetteer import DATA
+from forecaster.weather.arrays import Bools, Floats
+from forecaster.weather.land import inside, points_along
 
 STEPS_A_DEGREE = 1000
 
@@ -31,6 +33,17 @@ class County:
         """Closed rings of (longitude, latitude), holes included."""
         return [np.reshape(ring, (-1, 2)).cumsum(axis=0) / STEPS_A_DEGREE for ring in self.rings]
 
+    def holds(self, latitudes: Floats, longitudes: Floats) -> Bools:
+        """A point in a hole is in two rings."""
+        within = [inside([ring], latitudes, longitudes) for ring in self.outlines()]
+        return np.asarray(np.logical_xor.reduce(within))
+
+    def border(self) -> tuple[Floats, Floats]:
+        """The latitudes and longitudes of places close together along it."""
+        box = np.array(self.box)
+        east, north = points_along(self.outlines(), box[1::2], box[::2]).T
+        return north, east
+
 
 @cache
 def us_counties() -> list[County]:
@@ -40,27 +53,18 @@ def us_counties() -> list[County]:
 
 
 def points_by_county(
-    latitudes: NDArray[np.floating], longitudes: NDArray[np.floating]
+    latitudes: Floats, longitudes: Floats, states: Collection[str] = ()
 ) -> Iterator[tuple[County, NDArray[np.intp]]]:
-    """Every county, with the positions of the points inside it."""
+    """Every county, or those of some states, with the positions of the points inside it."""
     order = np.argsort(latitudes, kind="stable")
     north, east = latitudes[order].astype(float), longitudes[order].astype(float)
     for county in us_counties():
+        if states and county.state not in states:
+            continue
         west_edge, south_edge, east_edge, north_edge = county.box
         start, stop = np.searchsorted(north, [south_edge, north_edge])
         band = east[start:stop]
         near = start + np.flatnonzero((west_edge <= band) & (band <= east_edge))
         if len(near):
-            near = near[inside(county.outlines(), north[near], east[near])]
+            near = near[county.holds(north[near], east[near])]
         yield county, order[near]
-
-
-def inside(
-    rings: list[NDArray[np.float64]], north: NDArray[np.float64], east: NDArray[np.float64]
-) -> NDArray[np.bool_]:
-    """Whether a line due east from each point crosses the rings an odd number of times."""
-    edges = np.vstack([np.hstack([ring[:-1], ring[1:]]) for ring in rings])
-    x0, y0, x1, y1 = edges[edges[:, 1] != edges[:, 3]].T
-    y = north[:, None]
-    crossed = ((y0 > y) != (y1 > y)) & (east[:, None] < x0 + (y - y0) * (x1 - x0) / (y1 - y0))
-    return np.asarray(crossed.sum(axis=1) % 2 == 1)

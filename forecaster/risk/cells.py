@@ -109,7 +109,10 @@ class LayerPlan:
         due = self.due[group]
         shape = len(self.variants.settings), *due.shape
         layers = LayerValues(
-            np.full(shape, np.nan), np.full(shape, Level.OFF_SEASON.value), np.zeros(shape, bool)
+            np.full(shape, np.nan),
+            np.full(shape, Level.OFF_SEASON.value),
+            np.zeros(shape, np.int8),
+            np.zeros(shape, bool),
         )
         if not due.any():
             return layers

@@ -8,7 +8,7 @@ names it, so a reader sees one whole run, and keeps it for as long as it holds i
 import os
 import shutil
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -19,14 +19,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import TypeAdapter
 
-from forecaster.diseases.about import About
 from forecaster.disk.atomic import replace_file
 from forecaster.errors import ServiceError
-from forecaster.store.grid_codes import CellRisks, code_type
+from forecaster.store.grid_codes import CODE_TYPE, CellRisks
 
 CURRENT_FOR = timedelta(hours=36)
 """If tonight's scoring fails, last night's results still stand, but no older ones."""
-_INDEX = "index.json"
+_INDEX, _NIGHT = "index.json", "night"
 
 
 @dataclass(frozen=True)
@@ -42,6 +41,8 @@ class Layers:
     """Each as the sites file's columns would give it, such as {"resistance": "MS"}."""
     usual: int = 0
     """The variant of a field of which nothing is said."""
+    rain_unknown: bool = False
+    """Its model reads rain, and a notable share of the cells lack much of theirs."""
 
     @property
     def dates(self) -> list[date]:
@@ -86,6 +87,7 @@ _INDEX_TYPE = TypeAdapter(_Index)
 class GridRisk:
     run: GridRun
     _codes: Mapping[str, NDArray[Any]]
+    is_backfill: bool
 
     @property
     def layers(self) -> dict[str, Layers]:
@@ -108,7 +110,7 @@ class GridRisk:
 
 def risk_folder(data_dir: Path, backfill: tuple[date, date] | None = None) -> Path:
     """The night's, or that of a backfill of these dates."""
-    return data_dir / "grid-risk" / ("{}_{}".format(*backfill) if backfill else "night")
+    return data_dir / "grid-risk" / ("{}_{}".format(*backfill) if backfill else _NIGHT)
 
 
 def last_written(data_dir: Path) -> int | None:
@@ -141,7 +143,7 @@ def open_grid_risk(folder: Path) -> GridRisk | None:
                 kept.key: np.load(_file(folder / index.folder, kept), "r")[:, : kept.days]
                 for kept in index.run.layers
             }
-            return GridRisk(index.run, codes)
+            return GridRisk(index.run, codes, folder.name != _NIGHT)
         except (FileNotFoundError, ValueError, EOFError) as error:
             # A newer run may have taken its place this very moment.
             if _read_index(folder) == index:
@@ -168,11 +170,8 @@ class GridRiskWriter:
 
 
 @contextmanager
-def writing_grid_risk(
-    folder: Path, run: GridRun, abouts: Sequence[About]
-) -> Iterator[GridRiskWriter]:
+def writing_grid_risk(folder: Path, run: GridRun) -> Iterator[GridRiskWriter]:
     """For the holder of the data folder's lock. If it fails, the run before stays."""
-    measures = {about.key: about.measure for about in abouts}
     _clear_unused(folder)
     own = folder / uuid.uuid4().hex
     own.mkdir(parents=True)
@@ -181,8 +180,8 @@ def writing_grid_risk(
             files: dict[str, BinaryIO] = {}
             for layers in run.layers:
                 shape = len(layers.variants), layers.days, run.cells
-                path, kind = _file(own, layers), code_type(measures[layers.key])
-                start = np.lib.format.open_memmap(path, "w+", kind, shape).offset
+                path = _file(own, layers)
+                start = np.lib.format.open_memmap(path, "w+", CODE_TYPE, shape).offset
                 files[layers.key] = stack.enter_context(path.open("r+b"))
                 files[layers.key].seek(start)
             yield (writer := GridRiskWriter(files, run))

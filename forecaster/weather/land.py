@@ -43,7 +43,9 @@ class Land:
 
     def edge(self, latitude: Floats, longitude: Floats) -> tuple[Floats, Floats]:
         """Places close together along its coasts and borders, in and around the places given."""
-        sure, rough = (_dense(rings, latitude, longitude) for rings in (self._states, self._abroad))
+        sure, rough = (
+            points_along(rings, latitude, longitude) for rings in (self._states, self._abroad)
+        )
         # Other countries' outlines run through the lakes that they share.
         east, north = np.vstack([sure, rough[~inside(self._lakes, rough[:, 1], rough[:, 0])]]).T
         return north, east
@@ -87,7 +89,7 @@ def _area(ring: Floats) -> float:
     return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
 
 
-def _dense(rings: Sequence[Floats], latitude: Floats, longitude: Floats) -> Floats:
+def points_along(rings: Sequence[Floats], latitude: Floats, longitude: Floats) -> Floats:
     """A point every 0.005 degrees of the edges that pass within a degree of these places' box."""
     if not rings:
         return np.empty((0, 2))

@@ -1,6 +1,6 @@
 import shutil
 import subprocess
-from datetime import date
+from datetime import UTC, date, datetime
 
 import numpy as np
 import pyproj
@@ -8,8 +8,11 @@ import pytest
 
 from forecaster.models.levels import Level
 from forecaster.nightly import grid_answer
+from forecaster.nightly.pipeline import run_night
 from forecaster.settings.setup import load_setup
+from forecaster.store.folder import DataFolder
 from forecaster.store.grid_risk import open_grid_risk, risk_folder
+from forecaster.store.runs import RunKind
 from forecaster.weather.geometry import NOAA_GRID, Curvilinear, LatLon
 from tests.grid_office import add_grid, add_sites_in_cells, configure, export
 
@@ -147,3 +150,45 @@ def test_a_season_of_degree_days_follows_each_cells_warmth_as_at_a_site(office):
     assert 0 < levels.count("off_season") < len(levels)
     wanted = np.array([site["tar_spot_probability"] for site in sites], float)
     np.testing.assert_array_equal(found.value.values.ravel(), wanted)
+
+
+@pytest.mark.slow
+def test_backfills_are_joined_and_own_up_to_hindsight_and_to_weather_that_ran_out(office):
+    store, record = add_grid(office)
+    store.write(record.through(datetime(2019, 6, 21, tzinfo=UTC)))
+    for first, last in (("06-05", "06-07"), ("06-08", "06-20")):
+        office.command("backfill", "--from", f"2019-{first}", "--to", f"2019-{last}")
+    found = export(office, "fhb", "--from", "2019-06-06", "--to", "2019-06-20")
+    assert found.time.dt.day.values.tolist() == list(range(6, 21))
+    assert found.value[:2].equals(export(office, "fhb", "--to", "2019-06-07").value[1:])
+    assert "nine days" in found.attrs["hindsight"] and "Rain" not in found.attrs["comment"]
+    scored_last = found.level[-1] > Level.NO_DATA
+    assert scored_last.any() and (found.weather_missing[-1] == scored_last).all()
+    assert not found.weather_missing[:5].any()
+    options = "--disease", "fhb", "--out", office.folder / "out.nc", "--from", "2019-06-01"
+    outcome = office.command("export", "grid", *options)
+    assert outcome.code == 2 and "lacks 2019-06-01 to 2019-06-04" in outcome.err
+
+
+@pytest.mark.slow
+def test_an_export_says_that_it_is_old_and_that_rain_is_unknown(office):
+    store, record = add_grid(office)
+    record.rain_mm[:] = np.nan
+    store.write(record)
+    setup = load_setup(office.config)
+    then = datetime(2019, 7, 5, 8, tzinfo=UTC)
+    run_night(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, then)
+    assert "Rain is unknown" in export(office, "nlb").attrs["comment"]
+    assert "Rain" not in export(office, "fhb").attrs["comment"]
+    command = "export", "grid", "--disease", "fhb", "--out", office.folder / "out.nc"
+    assert "out of date" in office.command(*command).err
+
+
+@pytest.mark.slow
+def test_without_a_live_run_the_export_finds_the_replay(office):
+    office.data = office.folder / "var" / "replay"
+    scored(office)
+    options = "--config", office.config, "--disease", "fhb", "--out", office.folder / "out.nc"
+    outcome = office.cli("export", "grid", *options)
+    assert outcome.code == 0 and "this is the replay in" in outcome.err
+    assert "out of date" not in outcome.err

@@ -6,6 +6,7 @@ import pytest
 
 from forecaster.crops import CropField
 from forecaster.diseases.kinds import shipped_diseases
+from forecaster.diseases.risk import Shortfall
 from forecaster.gather.grid_load import load_cells_weather
 from forecaster.models.levels import Level
 from forecaster.nightly import grid_tiles
@@ -65,7 +66,7 @@ def test_each_cell_has_the_values_of_a_site_with_its_hours(office, wheat_type, v
         ):
             np.testing.assert_array_equal(cell, np.array(page, float))
         assert Level(own["nlb"].level[0, -1]).label == feed[f"c{n}"]["nlb_level"]
-        assert own["nlb"].no_forecast[0, -1] == (feed[f"c{n}"]["nlb_level"] != "no_data")
+        assert own["nlb"].shortfall[0, -1] == (feed[f"c{n}"]["nlb_level"] != "no_data")
     assert risk.at(2)["nlb"].level[0, -1] == Level.NO_DATA
     assert np.isfinite(risk.at(1)["fhb"].value[:, :7]).all()
 
@@ -218,7 +219,8 @@ def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast
         today = risk.read(key, 0, risk.layers[key].column(now.date()))
         assert today.level.tolist() == [site.level for site in sites], key
         np.testing.assert_array_equal(today.value, np.array([s.value for s in sites], float))
-        assert today.no_forecast.tolist() == ["no forecast" in s.caveats for s in sites], key
+        caveats = [Shortfall(code).caveats for code in today.shortfall.tolist()]
+        assert caveats == [s.caveats[: len(s.caveats) - len(s.place_caveats)] for s in sites], key
         assert today.level.max() >= Level.LOW
 
 

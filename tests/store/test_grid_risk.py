@@ -16,27 +16,27 @@ LAYERS = Layers("fhb", "v", date(2027, 6, 1), 3, ({"resistance": "S"}, {"resista
 RUN = GridRun(datetime(2027, 6, 2, 9, tzinfo=UTC), 10, "cells", (LAYERS,))
 
 
-def risks(value, key="fhb", no_forecast=False):
+def risks(value, key="fhb", shortfall=0):
     value = np.asarray(value, float)
-    return CellRisks.of(ABOUTS[key].measure, value, CUTS.levels(value), no_forecast)
+    return CellRisks.of(ABOUTS[key].measure, value, CUTS.levels(value), shortfall)
 
 
 def save(folder, value):
-    with writing_grid_risk(folder, RUN, [ABOUTS["fhb"]]) as writer:
+    with writing_grid_risk(folder, RUN) as writer:
         writer.write("fhb", 0, risks(np.full((2, 3, 10), value)))
 
 
 @pytest.mark.parametrize(("key", "top"), [("fhb", 1), ("nlb", 300)])
 def test_every_value_of_four_decimals_comes_back_exactly(key, top):
     value = np.append(np.linspace(0, top, 10_001).round(4), np.nan)
-    caveat = np.arange(len(value)) % 3 == 0
+    caveat = np.arange(len(value)) % 4
     kept = risks(value, key, caveat)
     np.testing.assert_array_equal(kept.value, value)
     np.testing.assert_array_equal(kept.level, CUTS.levels(value))
-    np.testing.assert_array_equal(kept.no_forecast, caveat & ~np.isnan(value))
+    np.testing.assert_array_equal(kept.shortfall, caveat * ~np.isnan(value))
 
 
-@pytest.mark.parametrize("value", [-0.1, 1.2, np.inf])
+@pytest.mark.parametrize("value", [-0.1, 40_000, np.inf])
 def test_a_value_that_would_wrap_around_is_refused(value):
     with pytest.raises(ValueError, match="a grid keeps a probability"):
         risks([value])
@@ -44,7 +44,7 @@ def test_a_value_that_would_wrap_around_is_refused(value):
 
 def test_a_tile_is_read_by_cell_and_by_layer_and_the_rest_is_off_season(tmp_path):
     value = np.arange(24).reshape(2, 3, 4) / 100
-    with writing_grid_risk(tmp_path, RUN, [ABOUTS["fhb"]]) as writer:
+    with writing_grid_risk(tmp_path, RUN) as writer:
         writer.write("fhb", 5, risks(value))
     stored = open_grid_risk(tmp_path)
     assert stored.run == RUN
@@ -57,7 +57,7 @@ def test_a_reader_keeps_its_whole_run_while_the_next_is_written(tmp_path):
     assert open_grid_risk(tmp_path) is None
     save(tmp_path, 0.1)
     held = open_grid_risk(tmp_path)
-    with writing_grid_risk(tmp_path, RUN, [ABOUTS["fhb"]]) as writer:
+    with writing_grid_risk(tmp_path, RUN) as writer:
         writer.write("fhb", 0, risks(np.full((2, 3, 10), 0.5)))
         assert (open_grid_risk(tmp_path).read("fhb").value == 0.1).all()
     assert (held.read("fhb").value == 0.1).all()
@@ -67,7 +67,7 @@ def test_a_reader_keeps_its_whole_run_while_the_next_is_written(tmp_path):
 
 def test_a_run_that_fails_leaves_the_one_before_and_no_files(tmp_path):
     save(tmp_path, 0.1)
-    with pytest.raises(OSError), writing_grid_risk(tmp_path, RUN, [ABOUTS["fhb"]]):
+    with pytest.raises(OSError), writing_grid_risk(tmp_path, RUN):
         raise OSError("No space left on device")
     assert (open_grid_risk(tmp_path).read("fhb").value == 0.1).all()
     assert len(list(tmp_path.glob("*/*.npy"))) == 1

@@ -29,7 +29,7 @@ from forecaster.diseases.head_blight.wheat import (
 from forecaster.diseases.head_blight.words import assumption_note
 from forecaster.diseases.layers import LayerValues, Variants
 from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import DailyRisk, Finding, Risk, Shortfall, StoredRisk
+from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
 from forecaster.models.flowering import daily_temperatures
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.station import StationWeather
@@ -114,8 +114,7 @@ class HeadBlight:
         table = arrays.shown_table(wheat, days, interval=False)
         shape = -1, *table.horizon.shape
         value, level = table.probability.reshape(shape), table.level.reshape(shape)
-        no_forecast = table.shortfall == Shortfall.NO_FORECAST.value
-        return LayerValues(value[..., :days], level[..., :days], no_forecast[:, :days])
+        return LayerValues(value[..., :days], level[..., :days], table.shortfall[:, :days])
 
     def _arrays(
         self,

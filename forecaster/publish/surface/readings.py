@@ -32,9 +32,10 @@ class Readings:
         found = CellRisks(_distinct(layers))
         self.listed: list[Reading] = []
         numbers = np.zeros(len(found.codes), np.uint32)
-        kinds = 2 * found.level + found.no_forecast
+        kinds = len(Shortfall) * found.level + found.shortfall
         for kind in np.flatnonzero(np.bincount(kinds)).tolist():
-            level, caveats = Level(kind // 2), Shortfall(kind % 2).caveats
+            code, shortfall = divmod(kind, len(Shortfall))
+            level, caveats = Level(code), Shortfall(shortfall).caveats
             positions = np.flatnonzero(kinds == kind)
             values = found.value[positions]
             for start, stop, text in _runs(about, level, values):

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from typing import Any
 
 from forecaster.diseases.about import About
+from forecaster.diseases.layers import RAIN_UNKNOWN
 from forecaster.publish.surface.remarks import Remark
 from forecaster.store.grid_risk import Layers
 
@@ -48,6 +49,7 @@ class DiseaseSurface:
             "case": about.scales[0].case.lower(),
             "season": about.season,
             "warning": self._warning(),
+            "note": RAIN_UNKNOWN if self.layers.rain_unknown else "",
         }
 
     def _warning(self) -> str:

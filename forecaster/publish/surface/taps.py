@@ -2,7 +2,8 @@
 one for each disease with every date and variant of those cells.
 
 A square also holds the cells that reach into it, so the page needs only the square that was tapped.
-It takes the nearest centre, and so needs to know no projection.
+It takes the nearest centre, and so needs to know no projection. The centres of the absent cells
+along a shore or edge are there too: a place that is nearer to one of them has no cell.
 """
 
 import base64
@@ -14,13 +15,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from forecaster.publish.surface.extent import Extent
+from forecaster.weather.cells import Cells
+from forecaster.weather.geometry import wrapped
 
 _CELLS_ACROSS = 56
 _STEPS_A_DEGREE = 10**6
 
 
 class Squares:
-    def __init__(self, extent: Extent) -> None:
+    def __init__(self, grid: Cells, extent: Extent) -> None:
+        self._beside, self._absent = _absent_neighbours(grid, extent)
         self._extent, box = extent, extent.box
         self._side = _CELLS_ACROSS * math.sqrt(2) * float(np.median(extent.reach))
         self._south, self._west = box.south, box.west
@@ -51,12 +55,41 @@ class Squares:
             for degrees in (self._extent.latitude, self._extent.longitude)
         )
         reach = float(self._extent.reach[cells].max())
-        return {"scale": _STEPS_A_DEGREE, "north": north, "east": east, "reach": reach}
+        absent = self._absent[np.isin(self._beside, cells, kind="table")]
+        return {
+            "scale": _STEPS_A_DEGREE,
+            "north": north,
+            "east": east,
+            "reach": reach,
+            "absent": np.rint(absent * _STEPS_A_DEGREE).astype(np.int64).tolist(),
+        }
 
     def _spanned(self, offset: NDArray[Any], reach: NDArray[Any]) -> list[NDArray[np.int64]]:
         """The first and the last square that each cell touches, along one axis."""
         ends = np.maximum(offset - reach, 0), offset + reach
         return [(end / self._side).astype(np.int64) for end in ends]
+
+
+def _absent_neighbours(cells: Cells, extent: Extent) -> tuple[NDArray[np.intp], NDArray[Any]]:
+    """Each cell that lacks a neighbour, and the latitude and longitude where that would be."""
+    geometry = cells.geometry
+    present = np.zeros(np.add(geometry.shape, 2), bool)
+    present[cells.row + 1, cells.column + 1] = True
+    last = np.array(geometry.shape)[:, None] - 1
+    beside, places = [], []
+    for step in np.array([(0, 1), (0, -1), (1, 0), (-1, 0)])[..., None]:
+        own = np.flatnonzero(~present[cells.row + 1 + step[0], cells.column + 1 + step[1]])
+        at = np.array([cells.row[own], cells.column[own]])
+        # Past the source's own edge it mirrors the neighbour on the other side.
+        sign = np.where(((at + step < 0) | (at + step > last)).any(axis=0), -1, 1)
+        north, east = geometry.centres(*(at + sign * step).clip(0, last))
+        north = cells.latitude[own] + sign * (north - cells.latitude[own])
+        east = extent.longitude[own] + sign * wrapped(east - cells.longitude[own])
+        # There may be a cell after all: across a global grid's seam, or if it is one cell wide.
+        absent = cells.index_at(north, wrapped(east)) < 0
+        beside.append(own[absent])
+        places.append(np.column_stack([north, east])[absent])
+    return np.concatenate(beside), np.vstack(places)
 
 
 def packed(numbers: NDArray[Any]) -> str:

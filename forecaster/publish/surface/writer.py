@@ -38,16 +38,17 @@ def write_surface(
     """`write` takes a path within the site, and may be called from several threads."""
     extent = Extent.of(cells)
     towns = towns_on_grid(cells, extent.box)
-    areas = Areas(cells, towns)
     as_of, grid = stored.run.as_of, edition.setup.config.grid
+    states = grid.states if grid else ()
+    areas = Areas(cells, towns, states)
     names = {name: None for layers in stored.run.layers for name in layers.variants[0]}
     shared = _Shared(
         write,
         edition.stamp,
         stored,
         as_of.astimezone(cells.main_zone).date(),
-        Raster(cells, extent, grid.states if grid else ()),
-        Squares(extent),
+        Raster(cells, extent, states),
+        Squares(cells, extent),
         Districts(cells),
         areas,
         AreaCsv(areas, list(names), as_of, edition.simulated),

@@ -187,3 +187,27 @@ def test_with_many_diseases_the_map_opens_on_one_to_act_on_and_each_keeps_its_ca
     page.get_by_label("Disease", exact=True).select_option("gray_leaf_spot")
     for part in (".place-answer", ".surface-key", "tbody tr >> nth=0"):
         expect(page.locator(part)).to_contain_text("nearly always high", ignore_case=True)
+
+
+def test_the_table_knows_the_searchs_spellings_and_a_tap_stops_at_the_edge(visit, office):
+    cells = lattice(-97.5, 46.5, -92, 47.5, 0.5)
+    page = visit(publish(office, cells, {"fhb": speckled(cells)})[0]).open("#list=areas")
+    for typed, name in {
+        "Cass County, North Dakota": "Cass County",
+        "saint louis": "St. Louis County",
+        "north dakota": "Traill County",
+    }.items():
+        page.get_by_role("searchbox").fill(typed)
+        expect(page.locator("tbody a", has_text=name)).to_have_count(1)
+        expect(page.locator("tbody a", has_text="Clay")).to_have_count(0)
+    for north, said in ((47.74, "flowers on"), (47.76, "outside the region")):
+        page.evaluate("hash => location.hash = hash", f"place={north}_-96")
+        expect(page.locator(".place-card")).to_contain_text(said)
+
+
+def test_a_tap_says_that_a_spray_window_has_closed(visit, office):
+    cells = red_river()
+    values = {"fhb": np.full((8, 3, len(cells)), 0.9)}
+    site, _ = publish(office, cells, values, scored=NOW + timedelta(9))
+    card = visit(site).open("#place=46.9_-97&date=2019-06-19").locator(".place-card")
+    expect(card).to_contain_text("The spray window has closed")

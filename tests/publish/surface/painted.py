@@ -47,7 +47,7 @@ def speckled(cells, variants=VARIANTS, top=0.6):
     return np.random.default_rng(1).uniform(0, top, (len(variants), DAYS, len(cells))).round(4)
 
 
-def publish(office, cells, values, off_season=False, no_forecast=False, scored=NOW, keys=""):
+def publish(office, cells, values, off_season=False, shortfall=0, scored=NOW, keys=""):
     """`values` are by disease, and NaN for no data. Gives the site's folder and the stored grid."""
     configure(office, keys, diseases=dict.fromkeys(["fhb", "nlb", *values]))
     setup = load_setup(office.config)
@@ -58,11 +58,11 @@ def publish(office, cells, values, off_season=False, no_forecast=False, scored=N
     )
     folder, site = office.folder / "grid-risk", office.data / "site"
     run = GridRun(scored, len(cells), "cells", layers)
-    with writing_grid_risk(folder, run, list(abouts.values())) as writer:
+    with writing_grid_risk(folder, run) as writer:
         for key, own in values.items():
             level = abouts[key].scales[0].cut_points.levels(own)
             level = np.where(off_season, Level.OFF_SEASON, level)
-            writer.write(key, 0, CellRisks.of(abouts[key].measure, own, level, no_forecast))
+            writer.write(key, 0, CellRisks.of(abouts[key].measure, own, level, shortfall))
     stored = open_grid_risk(folder)
     pages = SiteWriter(site, setup, Run(1, RunKind.REPLAY, NOW, NOW))
     pages.add_surface(cells, stored)

@@ -8,7 +8,9 @@ import pytest
 
 from forecaster.diseases.kinds import shipped_diseases
 from forecaster.models.levels import Level
+from forecaster.publish.surface.areas import Areas
 from forecaster.publish.withdrawal import withdraw
+from forecaster.store.grid_codes import CellRisks
 from forecaster.weather.wetness import WetnessRule
 from tests.grid_office import add_grid
 from tests.publish.surface.painted import (
@@ -23,6 +25,7 @@ from tests.publish.surface.painted import (
 )
 
 ABOUTS = {disease.about.key: disease.about for disease in shipped_diseases(WetnessRule())}
+CAVEATS = [], ["no forecast"], ["weather missing"], ["no forecast", "weather missing"]
 
 
 def table(site, name="counties.csv"):
@@ -35,8 +38,8 @@ def test_a_tap_holds_each_cells_level_and_its_value_as_a_site_writes_it(office, 
     cells, about = red_river(), ABOUTS[key]
     values = speckled(cells, range(variants), top)
     values[..., ::7] = np.nan
-    caveat = np.arange(len(cells)) % 3 == 0
-    site, stored = publish(office, cells, {key: values}, no_forecast=caveat)
+    caveat = np.arange(len(cells)) % 4
+    site, stored = publish(office, cells, {key: values}, shortfall=caveat)
     readings = content(site, f"surface/{key}.readings.js")["readings"]
     seen = set()
     for square in content(site, "overview.js")["surface"]["squares"]["numbers"]:
@@ -46,13 +49,11 @@ def test_a_tap_holds_each_cells_level_and_its_value_as_a_site_writes_it(office, 
         risks = stored.read(key, cells=own)
         packed = content(site, f"surface/{key}.square.{square}.js")["readings"]
         numbers = unpacked(packed, risks.codes.size)
-        arrays = numbers, risks.level.ravel(), risks.value.ravel(), risks.no_forecast.ravel()
-        for number, level, value, no_forecast in zip(
-            *(a[::5].tolist() for a in arrays), strict=True
-        ):
+        arrays = numbers, risks.level.ravel(), risks.value.ravel(), risks.shortfall.ravel()
+        for number, level, value, shortfall in zip(*(a[::5].tolist() for a in arrays), strict=True):
             texts = {about.measure.shown(value, scale.cut_points) for scale in about.scales}
             said_level, text, _, caveats = readings[number]
-            assert (said_level, caveats) == (level, ["no forecast"] * no_forecast)
+            assert (said_level, caveats) == (level, CAVEATS[shortfall])
             assert text in (texts if level > Level.NO_DATA else {""})
     assert seen == set(range(len(cells)))
 
@@ -75,7 +76,8 @@ def test_a_county_has_its_worst_cell_and_is_never_low_while_any_of_it_is_unknown
     assert (cass["fips"], cass["date"], cass["level"]) == ("38017", "2019-06-20", "high")
     assert (cass["value"], cass["high_pct"], cass["low_pct"]) == ("0.8123", "1", "99")
     # The Census gives Cass County 4,580 square km. Here a cell is 2.35 km across.
-    assert int(cass["cells"]) * 2.35**2 == pytest.approx(4580, rel=0.03)
+    # Its border of 290 km adds half a cell all round.
+    assert int(cass["cells"]) * 2.35**2 == pytest.approx(4580 + 290 * 2.35 / 2, rel=0.03)
     assert (clay["level"], clay["value"], clay["no_data_pct"]) == ("no_data", "", "1")
     assert rows["Cass County", "spring", "S"]["low_pct"] == "100"
     assert table(site, "fhb.2019-06-20.csv") == table(site)
@@ -183,3 +185,16 @@ def test_a_night_with_a_grid_and_no_sites_publishes_its_surface_or_says_that_it_
     assert office.command("run", "--as-of", "2019-06-21").code == 1
     assert "shading is missing" in (site / "index.html").read_text("utf-8")
     assert not list(site.glob("surface/*"))
+
+
+def test_a_county_has_every_cell_that_overlaps_it_by_its_share_of_the_area():
+    # Cass County runs from 97.70 to about 96.82 west, so a fifth of it is east of 97.
+    cells = lattice(-98.5, 45.9, -95.5, 47.9, 1.0)
+    levels = np.where(cells.longitude > -97, Level.HIGH, Level.LOW).astype(np.uint8)
+    areas = Areas(cells, [], ["ND"])
+    assert {area.region for area in areas.listed} == {"ND"}
+    cass = [area.fips for area in areas.listed].index("38017")
+    risks = CellRisks.of(ABOUTS["fhb"].measure, levels / 10, levels)
+    summary = areas.summary(risks.codes, levels)
+    assert (summary.worst.level[cass], areas.sizes[cass]) == (Level.HIGH, 2)
+    assert summary.percents[[Level.HIGH, Level.LOW], cass] == pytest.approx([20, 80], abs=3)

@@ -1,5 +1,6 @@
 // The surface as a table by county, for readers who cannot use a map.
 import { html, setChildren } from "./dom.js";
+import { gazetteer } from "./gazetteer.js";
 import { HIGH, LOW, MODERATE, NO_DATA, OFF_SEASON } from "./levels.js";
 import { wholeNumber } from "./numbers.js";
 import { placeLink } from "./place-link.js";
@@ -16,13 +17,15 @@ export function areasInWords({ area_kinds }) {
 }
 
 /** A state's code finds that state alone, as a region's name does among the sites. */
-function matchingAreas(rows, query) {
+async function matchingAreas(overview, rows, query) {
   const terms = searchable(query).match(/[\p{L}\p{N}]+/gu) ?? [];
+  if (!terms.length) return rows;
   const inRegion = rows.filter(({ region }) => searchable(region) === terms.join(" "));
   if (inRegion.length) return inRegion;
-  return rows.filter(({ name, region }) =>
-    terms.every((term) => searchable(`${name} ${region}`).includes(term)),
-  );
+  const named = (await gazetteer(overview)).matching(query, rows);
+  const holdsTerms = ({ name, region }) =>
+    terms.every((term) => searchable(`${name} ${region}`).includes(term));
+  return rows.filter((row) => named.has(row) || holdsTerms(row));
 }
 
 function areaShares(surface, { percents }) {
@@ -85,8 +88,9 @@ export function areaTable(overview) {
     element: html("div", { class: "site-table area-table" }, table, more),
     async show(shading, { view, isCurrent }) {
       const rows = shading?.file ? await areaRows(overview, shading) : [];
+      const found = await matchingAreas(overview, rows, view.q ?? "");
       if (!isCurrent()) return;
-      ordered = matchingAreas(rows, view.q ?? "").sort((a, b) => b.rank - a.rank);
+      ordered = found.sort((a, b) => b.rank - a.rank);
       setChildren(caption, shading?.file ? summary(shading) : whyUnshaded(shading));
       body.replaceChildren();
       addRows();

@@ -1,5 +1,5 @@
 // The answer for a place that is on no list: its cell's risk and course, or else the nearest sites.
-import { shortDay, weekDay } from "./days.js";
+import { localDay, shortDay, weekDay } from "./days.js";
 import { diseaseLink } from "./disease-page.js";
 import { html, setChildren } from "./dom.js";
 import { LOW, NO_DATA, OFF_SEASON, glyph } from "./levels.js";
@@ -52,8 +52,16 @@ function courseBars(surface, { disease, day: chosen }, days) {
   ];
 }
 
-function adviceLine({ disease, day }, { level }) {
+/** A live page goes by the reader's clock, since a window may close after it was written. */
+function todayOnGrid({ surface, live }) {
+  return live ? localDay(Date.now(), surface.timezone) : surface.today;
+}
+
+function adviceLine({ disease, day }, { level }, today) {
   const spray = level !== LOW && disease.dated_by && windowFrom(disease, day);
+  if (spray && spray.deadline < today) {
+    return html("p", {}, `The spray window has closed: its last day was ${shortDay(spray.deadline)}.`);
+  }
   const text = spray
     ? `The spray window would be ${shortDay(spray.opens)} to ${shortDay(spray.deadline)}.`
     : disease.advice?.[level.code];
@@ -110,13 +118,14 @@ export function placeCard(overview) {
     const reading = days.find(({ day }) => day === shading.day) ?? unscored;
     const remarks = [
       ...notes,
+      reading.level !== OFF_SEASON && shading.note,
       reading.level === OFF_SEASON && shading.season && `Its season: ${shading.season}`,
       days.some(({ text }) => text) && "From gridded weather, which can differ from a field’s own.",
     ];
     const parts = [
       html("p", { class: "place-answer" }, readingParts(reading)),
       html("p", {}, WITHOUT_A_VALUE.get(reading.level) ?? shadingInWords(shading)),
-      reading.text && adviceLine(shading, reading),
+      reading.text && adviceLine(shading, reading, todayOnGrid(overview)),
       days.some(({ text }) => text) && courseBars(overview.surface, shading, days),
       html("p", { class: "remark" }, remarks.filter(Boolean).join(" ")),
       diseaseLink(shading.disease),

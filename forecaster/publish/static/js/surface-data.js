@@ -65,17 +65,19 @@ export async function cellAt(overview, { latitude, longitude }) {
   const square = row * across + column;
   if (column >= across || !numbers.includes(square)) return null;
 
-  const { scale, north, east, reach } = await surfaceFile(overview, `cells.${square}`);
+  const { scale, north, east, reach, absent } = await surfaceFile(overview, `cells.${square}`);
   const [y, x] = [latitude + PAST_THE_EDGE, west + eastOfCorner + PAST_THE_EDGE];
   const shrink = Math.cos((latitude * Math.PI) / 180);
+  const away = (up, right) => Math.hypot(up / scale - y, (right / scale - x) * shrink);
   let [nearest, least] = [null, reach * 1.001];
   for (let n = 0, up = 0, right = 0; n < north.length; n += 1) {
     up += north[n];
     right += east[n];
-    const distance = Math.hypot(up / scale - y, (right / scale - x) * shrink);
+    const distance = away(up, right);
     if (distance < least) [nearest, least] = [n, distance];
   }
-  return nearest === null ? null : { square, position: nearest, count: north.length };
+  if (nearest === null || absent.some(([up, right]) => away(up, right) < least)) return null;
+  return { square, position: nearest, count: north.length };
 }
 
 /** A cell's reading on each date, for the variant that is shaded, and what is said of the place. */

@@ -43,6 +43,7 @@ function shadingCaption(shading, said) {
   return [
     !said && [html("strong", {}, "Shading. "), shadingInWords(shading), " "],
     shading.warning && html("strong", {}, `${capitalised(shading.warning)}. `),
+    shading.note && html("strong", {}, `${shading.note} `),
     "Tap any place for its risk.",
   ];
 }
