@@ -51,7 +51,7 @@ def score_grid(
             silent += int(scored.silent.sum())
             rainless += scored.rain_unknown.sum(axis=1)
             progress(tile.start + len(tile.cells), len(group))
-        due = np.array([plan.due.any(axis=1)[group].sum() for plan in scoring.plans])
+        due = np.array([np.asarray(plan.due.any(axis=1))[group].sum() for plan in scoring.plans])
         lacking = (rainless > NOTABLE_SHARE * due).tolist()
         # The forecast may end sooner than was allowed for.
         writer.run = replace(

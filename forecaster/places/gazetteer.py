@@ -49,7 +49,9 @@ def places_in_squares(squares: frozenset[tuple[int, int]]) -> Sequence[Place]:
     """Each square is of one degree, and is known by its southern latitude and western longitude."""
     lines, found = _lines(), list[Place]()
     for south in sorted({south for south, _ in squares}):
-        start, stop = (bisect_left(lines, edge, key=_latitude) for edge in (south, south + 1))
+        start, stop = (
+            bisect_left(lines, edge, key=_latitude) for edge in (south + 0.0, south + 1.0)
+        )
         wests = {west for other, west in squares if other == south}
         band = lines[start:stop]
         found += [_place(line) for line in band if floor(float(line.split(b"\t", 2)[1])) in wests]

@@ -123,7 +123,7 @@ def _overlaps(county: County, cells: Cells, known: Ints, centred: Ints) -> tuple
     touched = np.concatenate([samples, known, cells.index_at(*county.border())])
     members, position = np.unique(touched, return_inverse=True)
     weights = np.bincount(position[: len(samples)], minlength=len(members)) + _SLIVER
-    return members[members >= 0], weights[members >= 0]
+    return members[members >= 0], weights[members >= 0].astype(np.float64)
 
 
 def _lattice(county: County, side: int) -> tuple[Floats, Floats]:
