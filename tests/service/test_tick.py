@@ -171,4 +171,4 @@ def test_a_season_with_outages_agrees_with_one_backfill(live, feeds):
     for row in observed:
         assert backfilled[row["site"], row["day"], row["disease"]] | {"hindsight": 0} == row
     forecast = [row for row in nightly if row["forecast_share"]]
-    assert {row["disease"] for row in forecast} == {"fhb", "nlb"}
+    assert {row["disease"] for row in forecast} == {"fhb", "nlb", "tar_spot", "gray_leaf_spot"}

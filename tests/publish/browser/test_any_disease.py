@@ -51,7 +51,11 @@ def test_a_new_kind_of_disease_is_on_every_page(visit, bean_office, screen):
     expect(card.locator("td")).to_have_text(["4 or more", "2 to 4", "under 2"])
     expect(card).to_contain_text("From the start of budding until 8 days after it.")
     expect(card).to_contain_text("Not tested against disease in the field.")
-    advice = page.locator(".card", has_text="leaf blight").get_by_role("row", name="Moderate")
+    advice = (
+        page.locator(".card", has_text="leaf blight")
+        .get_by_role("listitem")
+        .filter(has_text="Moderate.")
+    )
     expect(advice).to_contain_text("Scout the field for symptoms now.")
     check_page()
 
