@@ -10,6 +10,7 @@ from hypothesis import settings
 from sqlalchemy import NullPool, create_engine
 
 from forecaster.cli.main import main
+from forecaster.publish.schemas import schemas
 from forecaster.settings.config import DATABASE_URL_VARIABLE
 from forecaster.settings.database import parse_database_url
 from tests.office import Office
@@ -76,6 +77,22 @@ def _no_real_settings(monkeypatch):
     """A developer's own database, keys and login must never reach a test."""
     for name in [name for name in os.environ if name.startswith("FORECASTER_")]:
         monkeypatch.delenv(name)
+
+
+_SCHEMAS = {}
+
+
+@pytest.fixture(autouse=True)
+def _schemas_made_once(monkeypatch):
+    """They are a quarter of a small run, and most tests have the same diseases."""
+
+    def remembered(diseases):
+        key = tuple((disease.about.key, disease.about.version) for disease in diseases)
+        if key not in _SCHEMAS:
+            _SCHEMAS[key] = schemas(diseases)
+        return _SCHEMAS[key]
+
+    monkeypatch.setattr("forecaster.publish.site.schemas", remembered)
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The kinds of model that a disease's file can name, and reading such files."""
 
+from functools import cache
 from pathlib import Path
 
 from forecaster.diseases.daily import DailyDisease
@@ -11,7 +12,7 @@ from forecaster.diseases.weibull import WeibullInfection
 from forecaster.disk.toml_file import read_toml
 from forecaster.errors import InputError
 from forecaster.models.daily_sums import DAILY_SCORES
-from forecaster.models.disease_file import SHIPPED, parse_disease_file
+from forecaster.models.disease_file import SHIPPED, DiseaseFile, parse_disease_file
 from forecaster.models.fhb import load_model
 from forecaster.models.logistic import LOGISTIC
 from forecaster.models.pathogen import WEIBULL
@@ -32,14 +33,21 @@ SHIPPED_FILES = {
 
 
 def load_disease(path: Path, wetness: WetnessRule) -> DailyDisease:
+    kind, file = (_read_shipped if path.parent == SHIPPED else _read)(path)
+    disease = kind(file, wetness)
+    disease.path = path
+    return disease
+
+
+def _read(path: Path) -> tuple[type[DailyDisease], DiseaseFile]:
     text, content = read_toml(path)
     name = content.pop("kind", WEIBULL)
     if not isinstance(name, str) or name not in KINDS:
         raise InputError(f"{path}: kind: {name!r} is not one of {', '.join(KINDS)}")
-    kind = KINDS[name]
-    disease = kind(parse_disease_file(kind.file_type, path, text, content), wetness)
-    disease.path = path
-    return disease
+    return KINDS[name], parse_disease_file(KINDS[name].file_type, path, text, content)
+
+
+_read_shipped = cache(_read)
 
 
 def shipped_diseases(wetness: WetnessRule, fhb: Parameters | None = None) -> list[Disease]:

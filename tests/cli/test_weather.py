@@ -77,6 +77,7 @@ HOURS = st.tuples(
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=60)
 @given(rows=st.lists(HOURS, max_size=60))
+@pytest.mark.slow
 def test_weather_reads_back_its_own_output_unchanged(cli, tmp_path, rows):
     first = cli("weather", save(tmp_path / "raw.csv", [(15, 80, None, 0, 0), *rows]))
     assert first.code == 0

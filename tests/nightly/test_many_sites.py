@@ -78,6 +78,7 @@ def without_memory(office, *arguments):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the address space")
 class TestOutOfMemory:
+    @pytest.mark.slow
     def test_the_run_fails_and_the_operator_is_told_once(self, crowded):
         crowded.configure('operator = "admin@example.org"')
         for _ in range(2):
@@ -86,5 +87,6 @@ class TestOutOfMemory:
         (last,) = crowded.query("SELECT finished_at, faults FROM runs WHERE id = 2")
         assert (last["finished_at"], "not enough memory" in str(last["faults"])) == (None, True)
 
+    @pytest.mark.slow
     def test_a_backfill_says_so(self, crowded):
         without_memory(crowded, "backfill", "--from", "2019-06-17", "--to", "2019-06-18")

@@ -61,6 +61,7 @@ def test_every_file_of_a_replay_fits_its_published_schema(mixed):
         validator(site, "risk").validate(feed)
 
 
+@pytest.mark.slow
 def test_the_demo_fits_the_schemas_and_every_file_says_that_it_is_simulated(tmp_path):
     site = run_demo(tmp_path)[1].site
     check_schemas(site, most=3)

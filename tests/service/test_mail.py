@@ -115,6 +115,7 @@ def test_the_operator_hears_once_of_what_fails_in_a_later_minute(live, inbox, cl
     assert len(to_others(inbox)) == 25
 
 
+@pytest.mark.slow
 def test_a_fault_that_spares_each_night_s_first_batch_is_one_fault(live, inbox, clock):
     for night in range(5):
         # Newcomers, so that every night has three batches.

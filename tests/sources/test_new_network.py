@@ -56,6 +56,7 @@ def extended(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_a_new_networks_weather_reaches_the_store_feed_map_and_mail(office, feeds, extended):
     today = feeds.now.date()
     office.configure('subscribers = "people.csv"', f"{OFFLINE}{feeds.config()}height_m = 3\n")

@@ -24,11 +24,13 @@ def moved(year):
 
 
 @pytest.mark.parametrize("year", ["2020", "2018", ""])
+@pytest.mark.slow
 def test_a_repeat_without_the_seasons_dates_changes_nothing(office, year):
     office.write_weather(weather_table(dampness=2))
     assert backfill(office, *DATED) == backfill(office, *moved(year))
 
 
+@pytest.mark.slow
 def test_better_dates_and_better_weather_do_replace(office):
     office.write_weather(weather_table(dampness=-3))
     backfill(office, *moved("2018"), {"site": "undated"})

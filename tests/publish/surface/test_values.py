@@ -171,6 +171,7 @@ def test_without_a_grid_the_towns_are_those_around_public_sites_alone(office):
     assert known() == {"Casselton"}
 
 
+@pytest.mark.slow
 def test_a_night_with_a_grid_and_no_sites_publishes_its_surface_or_says_that_it_could_not(
     office, monkeypatch
 ):
