@@ -21,9 +21,32 @@ _NUDGE = 1e-4
 
 def towns_near(public_sites: Iterable[tuple[float, float]]) -> Sequence[Place]:
     """Those within a degree or two of some latitudes and longitudes."""
-    own = {(floor(north), floor(east)) for north, east in public_sites}
-    around = {(north + up, east + right) for north, east in own for up, right in _NEIGHBOURS}
-    return places_in_squares(frozenset(around))
+    return places_in_squares(_squares_around(public_sites))
+
+
+def still_near(
+    towns: dict[str, Any], public_sites: Iterable[tuple[float, float]]
+) -> dict[str, Any]:
+    """A `towns_file`, cut down to fewer sites. It spares a server the gazetteer's memory."""
+    squares = _squares_around(public_sites)
+    points = zip(towns["latitude"], towns["longitude"], strict=True)
+    kept = [n for n, (north, east) in enumerate(points) if (floor(north), floor(east)) in squares]
+    columns = {
+        name: [towns[name][n] for n in kept] for name in ("name", "region", "latitude", "longitude")
+    }
+    regions = {old: new for new, old in enumerate(dict.fromkeys(columns["region"]))}
+    return {
+        **towns,
+        **columns,
+        "region": [regions[old] for old in columns["region"]],
+        "regions": [towns["regions"][old] for old in regions],
+        "counties_from": sum(n < towns["counties_from"] for n in kept),
+    }
+
+
+def _squares_around(points: Iterable[tuple[float, float]]) -> frozenset[tuple[int, int]]:
+    own = {(floor(north), floor(east)) for north, east in points}
+    return frozenset((north + up, east + right) for north, east in own for up, right in _NEIGHBOURS)
 
 
 def towns_on_grid(cells: Cells, box: Box) -> list[Place]:

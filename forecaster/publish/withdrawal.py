@@ -11,7 +11,7 @@ from forecaster.models.levels import Level
 from forecaster.publish.encoding import as_script, to_json
 from forecaster.publish.feed import GEOJSON, write_feed
 from forecaster.publish.links import detail_path, script_path, weather_path
-from forecaster.publish.towns import TOWNS, towns_file, towns_near
+from forecaster.publish.towns import TOWNS, still_near
 from forecaster.publish.what_if import layer_path
 
 _OVERVIEW = "overview.js"
@@ -45,9 +45,9 @@ def withdraw(site: Path, ids: Collection[str]) -> None:
     if staying or overview.get("surface"):
         regions.add("")
     # Without a grid, the towns are those around the public sites.
-    if not overview.get("surface"):
-        towns = towns_near(f["geometry"]["coordinates"][::-1] for f in staying)
-        _write_script(site, TOWNS, towns_file(towns))
+    if not overview.get("surface") and (site / TOWNS).is_file():
+        points = (f["geometry"]["coordinates"][::-1] for f in staying)
+        _write_script(site, TOWNS, still_near(_read_script(site, TOWNS), points))
     feed["notes"] = [note for note in feed["notes"] if note["region"].casefold() in regions]
     write_feed(site, feed, staying)
     _rewrite_overview(site, ids, overview | {"notes": feed["notes"]})

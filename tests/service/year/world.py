@@ -107,6 +107,6 @@ def levels_in(feed):
     return {
         (feature["id"], disease): feature["properties"][f"{disease}_level"]
         for feature in feed["features"]
-        for disease in ("fhb", "nlb")
+        for disease in (described["key"] for described in feed["diseases"])
         if feature["properties"].get(f"{disease}_level")
     }
