@@ -5,8 +5,12 @@ from datetime import date, datetime, tzinfo
 from enum import StrEnum
 from functools import lru_cache
 
-WHEAT, MAIZE = "wheat", "maize"
+WHEAT, DURUM, BARLEY, MAIZE = "wheat", "durum", "barley", "maize"
+SMALL_GRAINS = WHEAT, DURUM, BARLEY
+HARVESTED = 100
+"""The position of the last stage of any crop."""
 _OTHER_NAMES = {
+    DURUM: ("durum wheat",),
     MAIZE: ("corn",),
     "soybean": ("soybeans", "soy", "soya", "soy bean", "soy beans", "soya bean", "soya beans"),
     "potato": ("potatoes",),
@@ -69,6 +73,43 @@ class ScoutingVisit:
 
 
 @dataclass(frozen=True, slots=True)
+class Stage:
+    """A growth stage: a span of positions, which for small grains are Zadoks's codes."""
+
+    crop: str
+    name: str
+    """As a scout would write it, such as "Feekes 10.1" or "boot"."""
+    first: int
+    last: int
+
+    @property
+    def text(self) -> str:
+        """With its crop, so that it is read the same at any site that grows it."""
+        return f"{self.crop} {self.name}"
+
+
+@dataclass(frozen=True, slots=True)
+class StageReport:
+    day: date
+    stage: Stage
+
+
+@dataclass(frozen=True, slots=True)
+class Rating:
+    """How much disease was found. None was not measured."""
+
+    day: date
+    diseases: frozenset[str] = frozenset()
+    """Their keys; with none, head blight in a small grain."""
+    severity: float | None = None
+    """In % of the whole field's heads or leaves: for head blight, its index."""
+    incidence: float | None = None
+    """In % of heads or plants."""
+    don: float | None = None
+    """Deoxynivalenol in the grain, in ppm."""
+
+
+@dataclass(frozen=True, slots=True)
 class Spraying:
     day: date
     against: frozenset[str] = frozenset()
@@ -93,7 +134,10 @@ class CropField:
     irrigated: bool | None = None
     row_spacing_cm: float | None = None
     scouting: tuple[ScoutingVisit, ...] = ()
+    stages: tuple[StageReport, ...] = ()
     sprays: tuple[Spraying, ...] = ()
+    variety: str = ""
+    previous_crop: str = ""
 
     @property
     def is_placed(self) -> bool:
@@ -103,14 +147,24 @@ class CropField:
     def today(self, now: datetime) -> date:
         return now.astimezone(self.zone).date()
 
+    @property
+    def crops(self) -> tuple[str, ...]:
+        return (WHEAT, MAIZE) if self.crop is None else (crop_named(self.crop),)
+
+    @property
+    def small_grain(self) -> str | None:
+        return crop if (crop := self.crops[0]) in SMALL_GRAINS else None
+
     def grows(self, crop: str) -> bool:
+        """Durum is a wheat."""
         if self.crop is None:
             return crop in (WHEAT, MAIZE)
-        return crop_named(crop) == crop_named(self.crop)
+        crop, own = crop_named(crop), crop_named(self.crop)
+        return crop == own or (crop, own) == (WHEAT, DURUM)
 
     def planting_of(self, crop: str) -> date | None:
         """Where the place stands for both crops, its planting date is the maize's."""
-        return self.planting if crop_named(crop) == crop_named(self.crop or MAIZE) else None
+        return self.planting if self.grows(crop) and (self.crop or crop == MAIZE) else None
 
     def sprayed_against(self, disease: str) -> list[date]:
         return sorted(s.day for s in self.sprays if not s.against or disease in s.against)

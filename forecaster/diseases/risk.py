@@ -39,9 +39,22 @@ class SprayWindow:
     deadline: date
     estimated_from: str = ""
     """What its opening was estimated from; empty where the date was given."""
+    stage: str = ""
+    """The stage that opens it, where this crop's is not that of `About.spray`."""
 
     def holds(self, day: date) -> bool:
         return self.opens <= day <= self.deadline
+
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    """A report from the field after which nothing is left to decide."""
+
+    day: date
+    by_spray: bool
+    """Else the crop was seen past the stage for one."""
+    text: str
+    """A sentence that takes the place of advice."""
 
 
 class Driver(Protocol):
@@ -106,6 +119,7 @@ class Risk:
     """The field's own, as its position in `WhatIf.variants`."""
     drivers: tuple[Driver, ...] = ()
     facts: Facts | None = None
+    settled: Settled | None = None
 
     @property
     def disease(self) -> str:
@@ -117,6 +131,8 @@ class Risk:
         return "" if self.value is None else self.about.measure.shown(self.value, self.cut_points)
 
     def can_be_acted_on(self, today: date) -> bool:
+        if self.settled:
+            return False
         too_late = self.retrospective or (self.window is not None and self.window.deadline < today)
         return self.level is not Level.OFF_SEASON and not too_late and self.about.advice.mailed
 

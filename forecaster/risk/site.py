@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from forecaster.crops import CropField
+from forecaster.crops import CropField, Rating
 from forecaster.weather.station import FILE, StationId
 
 
@@ -13,11 +13,17 @@ class Site(CropField):
     id: str
     name: str
     region: str = ""
+    """Several are separated by semicolons."""
     station: StationId | None = None
     """None for the nearest working station."""
     station_name: str = ""
     public: bool = True
     row: int = 0
+    ratings: tuple[Rating, ...] = ()
+
+    @property
+    def regions(self) -> list[str]:
+        return [name for name in map(str.strip, self.region.split(";")) if name]
 
     @property
     def file_station(self) -> StationId | None:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from statistics import mode
 
-from forecaster.crops import MAIZE, WHEAT
+from forecaster.crops import MAIZE, SMALL_GRAINS
 from forecaster.diseases.protocol import Disease
 from forecaster.errors import InputError
 from forecaster.risk.site import Site
@@ -60,7 +60,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
     notes: Sequence[Note] = ()
 
     with _collecting(problems):
-        crops = {WHEAT, MAIZE, *(about.crop for about in abouts)}
+        crops = {*SMALL_GRAINS, MAIZE, *(about.crop for about in abouts)}
         sites = read_sites(config.sites, crops, problems, faults, warnings) if config.sites else []
         stations = {site.station for site in sites}
         problems += [
@@ -78,7 +78,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
             subscribers = read_subscribers(config.subscribers, sites, abouts, problems, faults)
     if config.scouting and sites:
         with _collecting(problems):
-            sites = with_scouting(config.scouting, sites, abouts, problems, faults)
+            sites = with_scouting(config.scouting, sites, abouts, problems, faults, warnings)
     if config.notes:
         with _collecting(problems):
             notes = read_notes(config.notes, sites, problems, faults)

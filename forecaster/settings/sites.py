@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import tzfpy
 
-from forecaster.crops import WHEAT, Resistance, Spraying, WheatType, crop_named
+from forecaster.crops import SMALL_GRAINS, WHEAT, Resistance, Spraying, WheatType, crop_named
 from forecaster.risk.site import Site
 from forecaster.sources.registry import parse_station
 from forecaster.tables import Choice, Column, Date, Table, Text, read_table
@@ -88,7 +88,7 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
         station = _station(cells["station"], causes)
         zone = _named_zone(cells["timezone"], causes)
         flowering, planting = cells["flowering"], cells["planting"]
-        if flowering and crop not in (None, WHEAT):
+        if flowering and crop not in (None, *SMALL_GRAINS):
             causes.append(f"flowering is the wheat's flowering date, but the crop is {crop}")
         if planting and (emergence := cells["emergence"]) and 0 < (planting - emergence).days < 200:
             causes.append(f"emergence, {emergence}, is before planting, {planting}")

@@ -221,6 +221,33 @@ YES_OR_NO = Choice(
 
 
 @dataclass(frozen=True)
+class DateOrYes(Date):
+    """A date, or else yes or no."""
+
+    def parse(self, text: str, habits: Habits) -> date | bool:  # type: ignore[override]
+        if _typed_date_readings(text):
+            return super().parse(text, habits)
+        try:
+            return bool(YES_OR_NO.parse(text, habits))
+        except ValueError:
+            raise ValueError("must be yes, no or a date") from None
+
+
+@dataclass(frozen=True)
+class Assay(Number):
+    """A laboratory's figure. What is under its limit of detection, as "<0.5" or "ND", is 0."""
+
+    def parse(self, text: str, habits: Habits) -> float:
+        if key_of(text) in ("nd", "notdetected", "nonedetected", "lod", "loq"):
+            return 0.0
+        if not text.startswith("<"):
+            return super().parse(text, habits)
+        if super().parse(text[1:].strip(), habits) > 1:
+            raise ValueError("is too wide a limit to count as none found")
+        return 0.0
+
+
+@dataclass(frozen=True)
 class RowSpacing:
     """Centimetres, from `30`, `30 in`, `30"`, `76 cm` or `0.76 m`.
 
