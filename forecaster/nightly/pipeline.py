@@ -8,6 +8,7 @@ from functools import partial
 from sqlalchemy import Engine
 
 from forecaster.faults import Fault, Part
+from forecaster.gather.forecast_archive import archive_sample
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
@@ -58,6 +59,7 @@ def run_night(
         faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
         grid = GridWork(setup, folder, run, skipped=not with_grid)
         grid.pull(engine, plan)
+        archive_sample(engine, config, plan.sites)
 
         results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)

@@ -55,14 +55,19 @@ class PastForecasts:
             np.nan_to_num(steps.round().clip(0, _UNKNOWN - 1), nan=_UNKNOWN), np.uint8
         )
 
+    def outcome(self, observed: HourlyRecord) -> tuple[Floats, Floats]:
+        """The temperature and RH that followed, in the hours that were really observed.
+
+        `observed` has a row for each place.
+        """
+        return _kept(observed, self.place, self.issued, observed.origin == Origin.OBSERVED.value)
+
     def learn(self, observed: HourlyRecord, pool: Pool = np.asarray) -> Correction:
-        """`observed` has a row for each place. Only hours that were really observed count."""
-        outcome = _kept(observed, self.place, self.issued, observed.origin == Origin.OBSERVED.value)
         leads = kept_leads(self.issued)
         hours = ForecastHours(
             self.place[:, None], leads, self._hours_of_day, self.temp_c, self.rh_pct
         )
-        return Correction.learn(hours, *outcome, observed.stations, pool)
+        return Correction.learn(hours, *self.outcome(observed), observed.stations, pool)
 
     def shifted(self, warmer: Floats, drier: Floats) -> Self:
         """By amounts for each place and hour of the day."""
