@@ -25,9 +25,11 @@ from forecaster.risk.assess import assess
 from forecaster.risk.results import SiteRisk
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
+from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.pruning import reclaim_mail_pages
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import CellCounts, Run, RunKind, finish_run, start_run
+from forecaster.store.scored_reports import note_scored_reports
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def run_night(
             run = start_run(connection, kind, now)
             if live:
                 tell_of_settings(connection, setup, now)
+            setup = with_stored_reports(connection, setup)
         folder.keep_for(kind)
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
@@ -86,6 +89,7 @@ def run_night(
             tell_operator_of_run(connection, setup, run, results, faults, held, grid.counts)
             faults += [Fault(Part.SETTINGS, problem) for problem in setup.faults]
             finish_run(connection, run, results, faults, grid.counts)
+            note_scored_reports(connection, setup.sites)
             reclaim_mail_pages(connection, now)
         if config.operator:
             told = deliver(engine, config, folder, now, live)

@@ -20,6 +20,7 @@ from forecaster.service.edits import Edits
 from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import BusyError, DataFolder
+from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.runs import (
     LoggedRun,
     RunKind,
@@ -49,11 +50,12 @@ def tick(config_path: Path, data_dir: Path | None, now: datetime) -> None:
             check_clock(engine, setup, folder, now)
             with engine.begin() as connection:
                 tell_of_settings(connection, setup, now)
+                reported = with_stored_reports(connection, setup)
                 finished, good = latest_finished_run(connection), latest_good_run(connection)
                 unfinished = latest_run(connection) != finished
             due = unfinished or _is_due(setup, finished, good, now)
             if not due:
-                plan = Plan.of(setup, assign_stations(engine, setup, now, replay=False), now)
+                plan = Plan.of(reported, assign_stations(engine, reported, now, replay=False), now)
                 faults = pull_weather(engine, setup, plan.first_days, now, replay=False)
                 mail = deliver(engine, config, folder, now, live=True)
                 faults += mail.faults

@@ -34,6 +34,10 @@ class Message:
     html: str = ""
     csv: str = ""
     """An attached table."""
+    unsubscribe: str = ""
+    """The link for List-Unsubscribe. Without one, that header names the operator."""
+    picture: bytes = b""
+    """A PNG, which the HTML shows as `cid:picture`."""
 
 
 outbox = Table(
@@ -47,8 +51,8 @@ outbox = Table(
 
 _FIELDS = [field.name for field in fields(Message)]
 _WAITING = outbox.c.state == State.WAITING
-# The three parts are emptied once the message no longer waits.
-_EMPTIED = {"text": "", "html": "", "csv": ""}
+# Its parts are emptied once the message no longer waits.
+_EMPTIED = {"text": "", "html": "", "csv": "", "unsubscribe": "", "picture": b""}
 
 
 def enqueue(connection: Connection, message: Message) -> None:

@@ -37,8 +37,9 @@ class UtcTime(TypeDecorator[datetime]):
 
 
 def columns_of(row: type, *key: str) -> list[Column[Any]]:
-    """One for each field of a dataclass, in order. What is not a text, number or time is JSON."""
+    """One for each field of a dataclass, in order. What has no plain SQL type is JSON."""
     plain = {str: types.Text, float: types.Double, int: types.Integer, datetime: UtcTime}
+    plain[bytes] = types.LargeBinary
     columns: list[Column[Any]] = []
     for field in fields(row):
         kinds: Any = get_args(field.type) if isinstance(field.type, UnionType) else [field.type]

@@ -4,10 +4,11 @@ import re
 from email import policy
 from email.header import Header
 from email.headerregistry import BaseHeader, HeaderRegistry
-from email.message import EmailMessage
+from email.message import EmailMessage, MIMEPart
 from email.utils import formataddr
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
 from forecaster.disk.atomic import replace_file
 from forecaster.publish.mail.text import one_line
@@ -38,13 +39,18 @@ def as_bytes(message: Message, config: Config) -> bytes:
     mail["Date"] = message.queued_at
     mail["Message-ID"] = f"<{message.id}@{sender.rpartition('@')[2]}>"
     mail["Auto-Submitted"] = "auto-generated"
-    if config.operator and config.operator != message.recipient:
-        mail["Reply-To"] = config.operator
+    operator = config.operator if config.operator != message.recipient else None
+    if operator:
+        mail["Reply-To"] = operator
+    _add_way_to_leave(mail, message.unsubscribe, operator)
     mail.set_content(message.text, cte="quoted-printable")
     if message.html:
         mail.add_alternative(message.html, subtype="html", cte="base64")
         # "=_" can occur in neither encoding, so the parts need not be searched for a boundary.
         mail.set_boundary("=_alternative")
+        if message.picture:
+            _, html = mail.iter_parts()
+            _add_picture(html, message.picture)
     if message.csv:
         table = message.csv.encode("utf-8-sig")
         mail.add_attachment(table, "text", "csv", filename="alerts.csv")
@@ -57,6 +63,22 @@ def write_eml(message: Message, config: Config, folder: Path) -> None:
     recipient = re.sub(r"[^\w@.+-]", "_", message.recipient)[:80]
     path = folder / f"{message.queued_at:%Y-%m-%d}-{recipient}-{message.id[-8:]}.eml"
     replace_file(path, as_bytes(message, config))
+
+
+def _add_way_to_leave(mail: EmailMessage, link: str, operator: str | None) -> None:
+    if not link and operator:
+        link = f"mailto:{quote(operator, '@')}?subject=Unsubscribe"
+    # Raw, as a long link would be folded into encoded words, which no mail program follows.
+    if link:
+        mail.set_raw("List-Unsubscribe", f"<{one_line(link)}>")
+    if link.startswith(("https:", "http:")):
+        mail.set_raw("List-Unsubscribe-Post", "List-Unsubscribe=One-Click")  # RFC 8058
+
+
+def _add_picture(html: MIMEPart, png: bytes) -> None:
+    html.add_related(png, "image", "png", cid="<picture>", disposition="inline", filename="map.png")
+    html.set_boundary("=_related")
+    html.set_param("type", "text/html")
 
 
 def _header_text(text: str) -> str:
