@@ -19,7 +19,7 @@ from sqlalchemy.exc import DBAPIError
 
 from forecaster.errors import InputError, ServiceError
 
-REVISION = "0007"
+REVISION = "0008"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
