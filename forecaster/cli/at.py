@@ -53,7 +53,8 @@ def at(
     grid = StoredGrid.last_run(setup.config, folder)
     found = find_place(" ".join(place), grid.covers if grid else None)
     stated = parse_column_options(settings, "--set")
-    site = site_at(found.label, found.latitude, found.longitude, stated, setup.diseases)
+    where = found.label, found.latitude, found.longitude
+    site = site_at(*where, stated, setup.diseases, setup.config.varieties)
     setup = replace(setup, diseases=[each for each in setup.diseases if each.about.fits(site)])
     answer, faults = risk_at_place(setup, folder, site, then)
 

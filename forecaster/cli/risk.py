@@ -55,7 +55,7 @@ def risk(
     station: Station = None,
 ) -> None:
     """A disease's value and level for every day of a weather file, in season or not, as CSV."""
-    from forecaster.interface.catalogue import find_disease
+    from forecaster.interface.catalogue import find_disease, table_of_varieties
     from forecaster.interface.preparing import after_the_checks
     from forecaster.interface.scoring import Period, provenance, rain_unknown_shares, shown_columns
     from forecaster.models.levels import Level
@@ -66,7 +66,8 @@ def risk(
     if not timezone:
         raise InputError("days are local: give --timezone, such as America/Chicago")
     model, zone = find_disease(disease, config), parse_timezone(timezone)
-    field = stated_field(parse_column_options(settings, "--set"), model.about.crop, zone)
+    stated = parse_column_options(settings, "--set")
+    field = stated_field(stated, model.about.crop, zone, varieties=table_of_varieties(config))
     weather = load_checked(files, timezone, column, unit, date_order, station)
     period = Period.of(weather.first_hour, weather.last_hour, zone)
     days = period.score(model, after_the_checks(weather.record), field)

@@ -26,6 +26,14 @@ def known_diseases(config: Path | None) -> tuple[list[Disease], WetnessRule]:
     return diseases, settings.wetness
 
 
+def table_of_varieties(config: Path | None) -> Path | None:
+    if config is None:
+        return None
+    from forecaster.settings.config import load_config
+
+    return load_config(config).varieties
+
+
 def find_disease(name: str, config: Path | None) -> Disease:
     """By its key, or from its TOML file."""
     if config is None and (file := SHIPPED_FILES.get(name)):

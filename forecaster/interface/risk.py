@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from forecaster.errors import InputError
-from forecaster.interface.catalogue import describe_diseases, find_disease
+from forecaster.interface.catalogue import describe_diseases, find_disease, table_of_varieties
 from forecaster.interface.frames import FilePath, frame_as_record, zone_of
 from forecaster.interface.preparing import for_the_models, predictors_for
 from forecaster.interface.scoring import Period, provenance, rain_unknown_shares, shown_columns
@@ -55,7 +55,8 @@ def daily_risk(  # type: ignore[misc]
     timezone : str or ZoneInfo
         The zone whose days are scored, such as ``"America/Chicago"``.
     config : path, optional
-        An office's ``forecaster.toml``, for its own diseases, model, cut-points and wetness rule.
+        An office's ``forecaster.toml``, for its own diseases, model, cut-points, wetness rule
+        and variety ratings.
     sensors : bool, default True
         False for a weather model's output, which has no humidity sensor to check or allow for.
     details : bool, default False
@@ -125,8 +126,9 @@ def daily_risk(  # type: ignore[misc]
     >>> risks.value.sel(date="2027-07-10").round(2).values
     array([3.56, 0.  ])
     """
-    model = find_disease(str(disease), None if config is None else Path(config))
-    crop = stated_field(field, model.about.crop, zone_of(timezone))
+    office = None if config is None else Path(config)
+    model, varieties = find_disease(str(disease), office), table_of_varieties(office)
+    crop = stated_field(field, model.about.crop, zone_of(timezone), varieties=varieties)
     # Whoever holds a Dataset has imported xarray; nobody else needs it.
     if "xarray" in sys.modules and isinstance(weather, sys.modules["xarray"].Dataset):
         from forecaster.interface.datasets import dataset_risk

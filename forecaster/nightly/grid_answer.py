@@ -1,7 +1,7 @@
 """A disease in any of the grid's cells, for any kind of field, from stored data alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from itertools import groupby
 from pathlib import Path
@@ -59,7 +59,7 @@ def risk_in_cells(
     if not config.grid:
         raise InputError("The config has no [grid].")
     store, about = GridWeather.of(data_dir, config.grid), disease.about
-    field = _field(disease, settings)
+    field = stated_field(settings, about.crop, placed=False, varieties=config.varieties)
     stage_date = getattr(field, about.dated_by) if about.dated_by else None
     if stage_date and (first or last):
         raise InputError(f"{about.dated_by} is the date to give, so leave out --from and --to")
@@ -79,7 +79,7 @@ def risk_in_cells(
     parts, versions = [], set()
     for stored, days in groupby(source_of, source_of.__getitem__):
         dates, layers = list(days), stored.layers.get(about.key)
-        if layers and (variant := _variant_for(disease, layers, settings)) is not None:
+        if layers and (variant := _variant_for(disease, layers, field)) is not None:
             start = (dates[0] - layers.first_date).days
             codes = stored.layers_of(about.key, variant)[start : start + len(dates)]
             parts.append(codes if cells is None else codes[:, cells])
@@ -97,9 +97,9 @@ def _field(disease: Disease, settings: Mapping[str, object]) -> CropField:
     return stated_field(settings, disease.about.crop, placed=False)
 
 
-def _variant_for(disease: Disease, layers: Layers, settings: Mapping[str, object]) -> int | None:
+def _variant_for(disease: Disease, layers: Layers, field: CropField) -> int | None:
     """The stored one that is just such a field, once the usual one has filled what is not said."""
-    field = _field(disease, settings)
+    field = replace(field, variety="")
     usual = _field(disease, layers.variants[layers.usual])
     names = layers.variants[layers.usual].keys()
     for number, variant in enumerate(layers.variants):

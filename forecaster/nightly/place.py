@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -86,11 +87,13 @@ def site_at(
     longitude: float,
     settings: Mapping[str, object],
     diseases: Sequence[Disease],
+    varieties: Path | None = None,
 ) -> Site:
     """`settings` are columns of the sites file. A field that would get no disease is refused."""
     crops = list(dict.fromkeys(disease.about.crop for disease in diseases))
     place = {"site": "place", "name": name, "latitude": latitude, "longitude": longitude}
-    site = stated_site(settings, crops, place | ({"crop": crops[0]} if len(crops) == 1 else {}))
+    usual = place | ({"crop": crops[0]} if len(crops) == 1 else {})
+    site = stated_site(settings, crops, usual, varieties)
     if (site.latitude, site.longitude) != (latitude, longitude):
         raise InputError("latitude and longitude cannot be set: they are the place's")
     if not any(disease.about.fits(site) for disease in diseases):

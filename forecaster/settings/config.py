@@ -30,6 +30,7 @@ class Config(Section):
     subscribers: ConfigPath | None = None
     scouting: ConfigPath | None = None
     notes: ConfigPath | None = None
+    varieties: ConfigPath | None = None
     pathogens: tuple[ConfigPath, ...] = ()
     diseases: tuple[str, ...] | None = Field(None, min_length=1)
     """Their keys. By default a site gets all that fit its crop and its country."""
@@ -63,7 +64,7 @@ class Config(Section):
     @property
     def tables(self) -> dict[str, Path]:
         """The tables that it names, by key."""
-        keys = ("sites", "subscribers", "scouting", "notes")
+        keys = ("sites", "subscribers", "scouting", "notes", "varieties")
         return {key: path for key in keys if (path := getattr(self, key))}
 
     def credit_of(self, source: str) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from forecaster.risk.site import Site
+from forecaster.settings.regions import region_names
 from forecaster.tables import Column, Date, Text, read_table
 
 USUAL_LIFE = dt.timedelta(7)
@@ -33,7 +34,9 @@ class Note:
     text: str
 
     def applies_to(self, site: Site, today: dt.date) -> bool:
-        here = not self.region or self.region.casefold() == site.region.casefold()
+        here = not self.region or self.region.casefold() in map(
+            str.casefold, (site.region, *site.regions)
+        )
         return here and self.date <= today <= self.expires
 
 
@@ -43,7 +46,9 @@ def read_notes(
     """The newest first. `sites` is None where they could not be read; regions then go unchecked."""
     table = read_table(path, _COLUMNS)
     problems += table.problems
+    # A site's whole cell, such as "ND; Cass", stands for the sites that have just that cell.
     known = {site.region.casefold(): site.region for site in sites or ()} | {"": ""}
+    known |= region_names(sites or ())
     notes = []
     cells = table.by_row("region", "author", "date", "expires", "text")
     for row, region, author, written, expires, text in cells:

@@ -18,6 +18,7 @@ from forecaster.settings.notes import Note, read_notes
 from forecaster.settings.scouting import with_scouting
 from forecaster.settings.sites import read_sites, stations_without_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
+from forecaster.settings.varieties import Varieties, read_varieties
 from forecaster.weather.station import FILE, GRID, StationId
 
 
@@ -59,9 +60,16 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
     subscribers: Sequence[Subscriber] = ()
     notes: Sequence[Note] = ()
 
+    varieties = Varieties()
+    with _collecting(problems):
+        varieties = read_varieties(config.varieties)
     with _collecting(problems):
         crops = {*SMALL_GRAINS, MAIZE, *(about.crop for about in abouts)}
-        sites = read_sites(config.sites, crops, problems, faults, warnings) if config.sites else []
+        sites = (
+            read_sites(config.sites, crops, varieties, problems, faults, warnings)
+            if config.sites
+            else []
+        )
         stations = {site.station for site in sites}
         problems += [
             f"{config.sites}, row {site.row}: station: {GRID} needs a valid [grid] in {path.name}"

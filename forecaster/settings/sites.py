@@ -5,40 +5,51 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
+from operator import itemgetter
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
 import tzfpy
 
-from forecaster.crops import SMALL_GRAINS, WHEAT, Resistance, Spraying, WheatType, crop_named
+from forecaster.crops import SMALL_GRAINS, Spraying
 from forecaster.risk.site import Site
+from forecaster.settings.crop_cells import CROP_COLUMNS, Doubt, Grown, grown_in
+from forecaster.settings.crop_words import GRAINS, RESISTANCE, GrainType
+from forecaster.settings.crop_words import RESISTANCES as RESISTANCES
+from forecaster.settings.crop_words import WHEAT_TYPES as WHEAT_TYPES
+from forecaster.settings.regions import counties_confused, region_cell
+from forecaster.settings.varieties import Varieties
 from forecaster.sources.registry import parse_station
 from forecaster.tables import Choice, Column, Date, Table, Text, read_table
 from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, Habits, RowSpacing
 from forecaster.tables.names import quoted
 from forecaster.weather.station import StationId
+from forecaster.words import some_of
 
 MAX_ID_LENGTH = 100
 _TICKS = frozenset({"x", "X", "\u2713"})
 
-WHEAT_TYPES = {spelling: kind for kind in WheatType for spelling in (kind, f"{kind} wheat")}
-RESISTANCES = {spelling: cls for cls in Resistance for spelling in (cls, cls.description)}
 _IRRIGATED = {
     **YES_OR_NO.spellings,
     **dict.fromkeys(("irrigated", "pivot", "center pivot", "sprinkler", "furrow", "drip"), True),
     **dict.fromkeys(("dryland", "dry", "rainfed", "none", "not irrigated", "non-irrigated"), False),
 }
 _SPACINGS = ("row_spacing", "row_spacing_in", "row_spacing_cm")
+_crop_cells = itemgetter(*CROP_COLUMNS)
 
 COLUMNS = (
     Column("site", Text(), required=True, aliases=("id", "site_id", "field", "field_id")),
     Column("name", Text(), aliases=("site_name", "field_name")),
-    Column("region", Text()),
+    Column("region", Text(), aliases=("regions",)),
+    Column("state", Text(), aliases=("province",)),
+    Column("county", Text()),
     Column("latitude", LATITUDE, required=True, aliases=("lat",)),
     Column("longitude", LONGITUDE, required=True, aliases=("lon", "long", "lng")),
     Column("crop", Text()),
-    Column("wheat_type", Choice(WHEAT_TYPES)),
-    Column("resistance", Choice(RESISTANCES)),
+    Column("variety", Text(), aliases=("cultivar", "hybrid")),
+    Column("wheat_type", GrainType(GRAINS), aliases=("wheat_class", "market_class")),
+    Column("resistance", RESISTANCE, aliases=("fhb_resistance", "fhb_rating", "scab_rating")),
+    Column("previous_crop", Text(), aliases=("prev_crop", "prior_crop", "last_crop")),
     Column("corn_residue", YES_OR_NO, aliases=("maize_residue",)),
     Column("flowering", Date(), aliases=("flowering_date", "anthesis")),
     Column("planting", Date(), aliases=("planting_date", "sowing", "sowing_date")),
@@ -72,19 +83,31 @@ def stations_without_files(sites: Sequence[Site], folder: Path) -> set[StationId
     return {station for station in stations if not station_files(station, folder)}
 
 
-def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
-    """The sites of a table with `COLUMNS`. Faulty rows add to the table's problems."""
+def sites_in(
+    table: Table,
+    crops: Collection[str],
+    varieties: Varieties | None = None,
+    doubts: dict[Doubt, list[int]] | None = None,
+) -> list[Site]:
+    """The sites of a table with `COLUMNS`. Faulty rows add to the table's problems.
+
+    So does a variety or a previous crop that is not known, unless `doubts` takes it, with its rows.
+    """
+    varieties = varieties or Varieties()
+    alike: dict[tuple[object, ...], Grown] = {}
     sites = []
     public, _ = public_rows(table)
     columns = [column.name for column in COLUMNS]
     for row, *values in table.by_row(*columns):
         cells = dict(zip(columns, values, strict=True))
-        causes: list[str] = []
-        if named := WHEAT_TYPES.get((cells["crop"] or "").casefold()):
-            if cells["wheat_type"] not in (None, named):
-                causes.append(f"the crop is {named} wheat, but wheat_type is {cells['wheat_type']}")
-            cells |= {"crop": WHEAT, "wheat_type": named}
-        crop = _crop(cells["crop"], crops, causes)
+        if (grown := alike.get(key := _crop_cells(cells))) is None:
+            grown = alike[key] = grown_in(cells, crops, varieties)
+        crop, causes = grown.crop, list(grown.problems)
+        for doubt in grown.doubts:
+            if doubts is None:
+                causes.append(f"{doubt.cause}; give its {doubt.column}")
+            else:
+                doubts.setdefault(doubt, []).append(row)
         station = _station(cells["station"], causes)
         zone = _named_zone(cells["timezone"], causes)
         flowering, planting = cells["flowering"], cells["planting"]
@@ -109,11 +132,13 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
                 latitude=latitude,
                 longitude=longitude,
                 zone=zone or ZoneInfo(tzfpy.get_tz(longitude, latitude) or "UTC"),
-                region=cells["region"] or "",
+                region=region_cell(cells["region"], cells["state"], cells["county"]),
                 crop=crop,
-                wheat_type=cells["wheat_type"],
-                resistance=cells["resistance"],
-                corn_residue=cells["corn_residue"],
+                variety=grown.variety,
+                wheat_type=grown.wheat_type,
+                resistance=grown.resistance,
+                previous_crop=grown.previous_crop,
+                corn_residue=grown.corn_residue,
                 flowering=flowering,
                 planting=planting,
                 emergence=cells["emergence"],
@@ -130,11 +155,20 @@ def sites_in(table: Table, crops: Collection[str]) -> list[Site]:
 
 
 def read_sites(
-    path: Path, crops: Collection[str], problems: list[str], faults: list[str], warnings: list[str]
+    path: Path,
+    crops: Collection[str],
+    varieties: Varieties,
+    problems: list[str],
+    faults: list[str],
+    warnings: list[str],
 ) -> list[Site]:
-    table = read_table(path, COLUMNS)
-    sites = sites_in(table, crops)
+    table, unsure = read_table(path, COLUMNS), dict[Doubt, list[int]]()
+    sites = sites_in(table, crops, varieties, unsure)
     problems += table.problems
+    for each, rows in unsure.items():
+        text = f"{path}, row {some_of(list(map(str, rows)))}: {each.text}"
+        (faults if each.is_fault else warnings).append(text)
+    warnings += [f"{path}: {text}" for text in counties_confused(sites)]
     for row, doubt in public_rows(table)[1].items():
         # Any table's row may end early, so that is no fault unless the file ends there too.
         allowed = row in table.short_rows and row != table.open_row
@@ -194,17 +228,6 @@ def _mirrored(sites: Sequence[Site]) -> list[Site]:
         (north + n, east + e) for north, east in squares for n, e in product(range(-2, 3), repeat=2)
     }
     return [site for site in odd if (round(site.latitude), round(site.longitude)) in near]
-
-
-def _crop(text: str | None, crops: Collection[str], causes: list[str]) -> str | None:
-    if text is None or text.casefold() == "both":
-        return None
-    if (crop := crop_named(text)) in map(crop_named, crops):
-        return crop
-    causes.append(
-        f"crop: {text!r} is not one of {', '.join(sorted(set(map(crop_named, crops))))}, or empty"
-    )
-    return None
 
 
 def _station(text: str | None, causes: list[str]) -> StationId | None:

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, permutations
 from pathlib import Path
 
 from forecaster.diseases.about import About
@@ -23,6 +24,10 @@ _COLUMNS = (
     Column("diseases", Text(), aliases=("disease",)),
     Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
+_ONE_OR_TWO = (
+    "regions: {} may be one place or two, so it gives only public sites; name one region, or put ; "
+    "between them"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,9 +43,9 @@ class Subscriber:
     """Their keys. Empty means all."""
 
 
-def places_of(site: Site) -> tuple[str, str]:
+def places_of(site: Site) -> tuple[str, ...]:
     """The names under which a subscriber can ask for a site."""
-    return site.id.casefold(), site.region.casefold()
+    return site.id.casefold(), *map(str.casefold, site.regions)
 
 
 def read_subscribers(
@@ -58,6 +63,8 @@ def read_subscribers(
     table = read_table(path, _COLUMNS)
     problems += table.problems
     known = {place for site in sites or () for place in places_of(site)}
+    cells = {site.region: site for site in sites or () if ";" in site.region}.values()
+    together = {pair for site in cells for pair in permutations(places_of(site)[1:], 2)}
     subscribers = []
     rows = table.by_row("email", "name", "regions", "level", "diseases")
     for row, email, name, regions, level, listed in rows:
@@ -68,7 +75,8 @@ def read_subscribers(
                 table.problem(row, f"diseases: {quoted(each)} is not a crop or one of {offered}")
                 for each in strange
             ]
-        places = _split(regions or "", known, sites or ())
+        places, unclear = _split(regions or "", known, together, sites or ())
+        faults += [table.problem(row, _ONE_OR_TWO.format(quoted(each))) for each in unclear]
         if sites is not None:
             unknown = (place for place in places if place.casefold() not in known)
             faults += [table.problem(row, _unknown(place, known)) for place in unknown]
@@ -85,21 +93,30 @@ def read_subscribers(
     return subscribers
 
 
-def _split(regions: str, known: set[str], sites: Sequence[Site]) -> list[str]:
-    """Places are separated by `;`. A comma also separates, unless it is part of a known name."""
+def _split(
+    regions: str, known: set[str], together: set[tuple[str, str]], sites: Sequence[Site]
+) -> tuple[list[str], list[str]]:
+    """Places are separated by `;`. A comma also separates, unless it is part of a known name.
+
+    Also the lists that are unclear, as "Cass, ND" is where a site is in those two `together`.
+    """
     places: list[str] = []
+    unclear = []
     for part in map(str.strip, re.split(r"[;\n]", regions)):
         names = [part] if part.casefold() in known else map(str.strip, part.split(","))
         listed = [name for name in names if name]
-        if len(listed) > 1 and not known.issuperset(map(str.casefold, listed)):
+        folded = [name.casefold() for name in listed]
+        if not together.isdisjoint(pairwise(folded)):
+            unclear.append(part)
+        if part in unclear or (len(listed) > 1 and not known.issuperset(folded)):
             listed = [place for name in listed for place in _public_part(name, sites)]
         places += listed
-    return places
+    return places, unclear
 
 
 def _public_part(name: str, sites: Sequence[Site]) -> list[str]:
     """What is left of a deleted "Cass, ND" must not open the private sites of the region ND."""
-    region = [site for site in sites if site.region.casefold() == name.casefold()]
+    region = [site for site in sites if name.casefold() in places_of(site)[1:]]
     if all(site.public for site in region):
         return [name]
     return [site.id for site in region if site.public]

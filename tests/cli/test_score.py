@@ -148,7 +148,7 @@ def test_an_empty_printed_predictor_is_no_data(printed, piped):
         ("RH.A.PRE7.24H,12", [], "has another value above"),
         ("R.S.PRE7.24H,-9999", [], "must be a number from 0 to 5000"),
         ("", ["--set", "resistence=MS"], "the names are wheat_type, resistance, corn_residue"),
-        ("", ["--set", "resistance=R"], "'R' must be one of VS, S, MS, MR"),
+        ("", ["--set", "resistance=X"], "'X' must be one of VS, S, MS, MR"),
         ("", ["--set", "corn=no", "--set", "corn_residue=yes"], "corn_residue is given twice"),
     ],
 )
