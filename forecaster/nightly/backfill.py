@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 
 from sqlalchemy import Engine
@@ -13,6 +13,7 @@ from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
 from forecaster.nightly.cluster import map_batches
 from forecaster.nightly.grid import GridWork
+from forecaster.nightly.past_fields import past_seasons, with_diseases_of
 from forecaster.nightly.plan import Batch, Plan
 from forecaster.risk.assess import assess
 from forecaster.settings.setup import Setup
@@ -32,6 +33,8 @@ class Backfilled:
     faults: Sequence[Fault]
     cells: int
     """Those of the grid that were scored."""
+    from_the_store: int = 0
+    """Fields that were scored as they were that season, and not as the sheet now has them."""
 
 
 @dataclass(frozen=True)
@@ -46,27 +49,32 @@ def backfill(
     first: date,
     last: date,
     progress: Callable[[int, int], None],
+    replace_facts: bool = False,
 ) -> Backfilled:
-    """Store the risk of each night from `first` to `last`. Nothing is published or mailed."""
+    """Store the risk of each night from `first` to `last`. Nothing is published or mailed.
+
+    Fields are as they were in that season; with `replace_facts`, as the sheets now have them.
+    """
     days = (first + timedelta(day) for day in range((last - first).days + 1))
     nights = [setup.config.service.run_time(day, setup.zone) for day in days]
-    spans = [nights[n : n + NIGHTS_AT_A_TIME] for n in range(0, len(nights), NIGHTS_AT_A_TIME)]
     with folder.writing() as engine:
         with engine.begin() as connection:
             run = start_run(connection, RunKind.BACKFILL, nights[-1])
+            seasons = past_seasons(connection, setup, nights, datetime.now(UTC), replace_facts)
+        setup = with_diseases_of(setup, [site for season in seasons for site in season.sites])
 
-        stations = assign_stations(engine, setup, run.as_of, replay=True, since=first)
-        plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
-        first_days = {s: min(plan.first_days[s] for plan in plans) for s in plans[0].sites}
-        faults = pull_weather(engine, setup, first_days, run.as_of, True, plans[0].need_wind)
+        jobs: list[_Job] = []
+        faults: list[Fault] = []
+        pulled = []
+        for season in seasons:
+            own = replace(setup, sites=season.sites)
+            plan, own_jobs = _planned(engine, own, season.nights)
+            faults += pull_weather(engine, own, plan.first_days, run.as_of, True, plan.need_wind)
+            jobs += own_jobs
+            pulled.append(plan)
         grid = GridWork(setup, folder, run, (first, last))
-        grid.pull(engine, replace(plans[0], first_days=first_days))
+        grid.pull(engine, Plan.covering(pulled))
 
-        jobs = [
-            _Job(batch, span)
-            for plan, span in zip(plans, spans, strict=True)
-            for batch in plan.batches()
-        ]
         rows = kept = 0
         counts = map_batches(partial(_score, run), engine, setup, jobs)
         for done, (scored, saved) in enumerate(counts, 1):
@@ -74,11 +82,25 @@ def backfill(
             progress(done, len(jobs))
 
         grid.score(progress)
-        faults += grid.faults
+        faults = list(dict.fromkeys(faults + grid.faults))
 
         with engine.begin() as connection:
             finish_run(connection, run, (), faults)
-    return Backfilled(rows, kept, faults, grid.counts.cells if grid.counts else 0)
+    unlike = len({id_ for season in seasons for id_ in season.unlike_the_sheet})
+    return Backfilled(rows, kept, faults, grid.counts.cells if grid.counts else 0, unlike)
+
+
+def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> tuple[Plan, list[_Job]]:
+    since = nights[0].astimezone(setup.zone).date()
+    stations = assign_stations(engine, setup, nights[-1], replay=True, since=since)
+    spans = [nights[n : n + NIGHTS_AT_A_TIME] for n in range(0, len(nights), NIGHTS_AT_A_TIME)]
+    plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
+    jobs = [
+        _Job(batch, span)
+        for plan, span in zip(plans, spans, strict=True)
+        for batch in plan.batches()
+    ]
+    return Plan.covering(plans), jobs
 
 
 def _score(run: Run, engine: Engine, setup: Setup, job: _Job) -> tuple[int, int]:

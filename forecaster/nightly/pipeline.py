@@ -30,6 +30,7 @@ from forecaster.store.pruning import reclaim_mail_pages
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import CellCounts, Run, RunKind, finish_run, start_run
 from forecaster.store.scored_reports import note_scored_reports
+from forecaster.store.seasons import save_seasons
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ def run_night(
             run = start_run(connection, kind, now)
             if live:
                 tell_of_settings(connection, setup, now)
+            save_seasons(connection, setup.sites, now)
             setup = with_stored_reports(connection, setup)
         folder.keep_for(kind)
 

@@ -60,6 +60,17 @@ class Plan:
         ]
         return cls(dict(sites), first_days, need_wind)
 
+    @classmethod
+    def covering(cls, plans: Sequence["Plan"]) -> "Plan":
+        """For fetching the weather that all of them need."""
+        sites: dict[Station, Sequence[Site]] = {}
+        first_days: dict[Station, date] = {}
+        for plan in plans:
+            sites |= plan.sites
+            for station, day in plan.first_days.items():
+                first_days[station] = min(day, first_days.get(station, day))
+        return cls(sites, first_days, list(dict.fromkeys(s for p in plans for s in p.need_wind)))
+
     def batches(self) -> list[Batch]:
         """Stations that need the same history go together, so that little is loaded in vain."""
         order = sorted(self.sites, key=self.first_days.__getitem__)
