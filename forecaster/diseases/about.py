@@ -164,10 +164,15 @@ class About:
     """A `TypedDict` of what its `Facts` add to a site's properties."""
     scales: tuple[Scale, ...] = ()
     display: Display = field(default_factory=Display)
+    other_crops: tuple[str, ...] = ()
+    """Those that borrow its model."""
+
+    def is_of(self, place: CropField) -> bool:
+        return place.grows(self.crop) or place.crop in self.other_crops
 
     def fits(self, place: CropField) -> bool:
         """Whether a field gets this disease, by its crop and its country."""
-        if not place.grows(self.crop):
+        if not self.is_of(place):
             return False
         region = self.region
         return region.is_everywhere or region.takes(country_at(place.latitude, place.longitude))

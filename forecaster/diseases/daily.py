@@ -173,6 +173,11 @@ class DailyDisease(ABC):
         return [Passage(heading="How far to trust it", text=self.about.record)]
 
     @property
+    def restarts_after_spray(self) -> bool:
+        """Its value allows for sprays, so one does not end its advice."""
+        return False
+
+    @property
     def days_explained(self) -> int:
         """How many days before today `explain` and `day_shown` may look at."""
         return self.about.days_read

@@ -4,11 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from forecaster.crops import CropField
+from forecaster.diseases.daily_sprays import after_sprays
 from forecaster.diseases.protocol import Located
 from forecaster.diseases.risk import Course, DailyRisk, Finding, Risk, Shortfall
 from forecaster.models.levels import Level
@@ -27,7 +29,8 @@ def findings(
     now: datetime,
     detail: bool,
 ) -> list[Finding]:
-    resting = disease.season.why_off_season(weather, fields, now)
+    why_off_season = disease.season.why_off_season(weather, fields, now)
+    resting = [why_off_season(field, row, field.today(now)) for field, row in fields]
     keys = [(row, disease.what_matters(field)) for field, row in fields]
     due = {k: field for k, (field, _), why in zip(keys, fields, resting, strict=True) if not why}
     scored = {}
@@ -36,7 +39,7 @@ def findings(
         scored = dict(zip(due, _today(disease, rows, [*due.values()], now, detail), strict=True))
 
     found = []
-    for (field, _), key, why in zip(fields, keys, resting, strict=True):
+    for (field, row), key, why in zip(fields, keys, resting, strict=True):
         today = field.today(now)
         risk, course = Finding(Risk(disease.about, Level.OFF_SEASON, why)) if why else scored[key]
         notes, window = disease.season.notes(field, today), None
@@ -46,6 +49,8 @@ def findings(
             risk = replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
         if notes or window:
             risk = replace(risk, notes=notes + risk.notes, window=window)
+        if field.sprays and not (why or disease.restarts_after_spray):
+            risk = after_sprays(risk, field, today, partial(why_off_season, field, row))
         found.append(Finding(risk, course))
     return found
 

@@ -1,10 +1,9 @@
 """Whether a field's crop is at a stage when a daily disease is scored."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
-from itertools import starmap
 
 import numpy as np
 
@@ -16,13 +15,17 @@ from forecaster.diseases.dates import (
     this_season,
 )
 from forecaster.diseases.protocol import Located
+from forecaster.diseases.reported import current_stages, unused_stage_notes
 from forecaster.diseases.risk import Risk, StoredRisk
+from forecaster.diseases.stage_season import StageVerdict, stage_verdict
 from forecaster.models import month_day
+from forecaster.models.disease_file import Stages
 from forecaster.models.flowering.degree_days import unknown_days_sd
 from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures, project
 from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
 from forecaster.models.season import AFTER_PLANTING, DegreeDays, Season, StageSeason
+from forecaster.models.stage_scales import EMERGED
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.countries import latitude_of
 from forecaster.weather.local_time import utc_offset_hours
@@ -44,6 +47,7 @@ class CropSeason:
     disease_name: str
     crop: str
     rule: Season
+    stages: Stages | None = None
 
     @property
     def from_emergence(self) -> bool:
@@ -56,8 +60,8 @@ class CropSeason:
 
     def why_off_season(
         self, weather: StationWeather, fields: Sequence[Located], now: datetime
-    ) -> list[str]:
-        """Empty for a field that is in season."""
+    ) -> Callable[[CropField, int, date], str]:
+        """For one of these fields with its row, on a day. It is empty in season."""
         zones = {row: field.zone for field, row in fields}
 
         @cache
@@ -67,14 +71,20 @@ class CropSeason:
 
         by_warmth = cache(self._outside_stages)
 
-        def why(field: CropField, row: int) -> str:
-            if not self.holds(field, today := field.today(now)):
+        def why(field: CropField, row: int, today: date) -> str:
+            if verdict := self._by_stage(field, today):
+                return verdict.why_not
+            if not self.holds(field, today):
                 return self.reason(field, today)
             if planting := self.warmth_from(field, today):
                 return by_warmth(planting, today, round(field.latitude), temperatures(), row)
             return ""
 
-        return list(starmap(why, fields))
+        return why
+
+    def _by_stage(self, field: CropField, today: date) -> StageVerdict | None:
+        reports = current_stages(field, self.crop, today)
+        return stage_verdict(self.stages, self.crop, reports[-1], today) if reports else None
 
     def _outside_stages(
         self, planting: date, today: date, latitude: float, weather: DailyTemperatures, row: int
@@ -103,9 +113,18 @@ class CropSeason:
         return _stages(span, planting, first, days, round(field.latitude), weather, row)[1]
 
     def first_day(self, field: CropField, today: date) -> date | None:
-        """Of this year's season, or of the last; None for one that never ends."""
+        """Of this year's season, or of the last; None if it has none, or it is unknown."""
         latitude = field.latitude if field.is_placed else latitude_of(field.zone) or _NORTH
-        return self.rule.first_day(today, latitude, self._planting(field, today))
+        planting = self._planting(field, today)
+        grown = [
+            r.day for r in current_stages(field, self.crop, today) if r.stage.first > EMERGED[1]
+        ]
+        if grown and self.from_emergence:
+            # A sum from the usual day would leave out weeks of a crop that was up by then.
+            usual = self.rule.first_day(grown[0] + _YEAR / 4, latitude, planting)
+            if usual and usual > grown[0]:
+                return None
+        return self.rule.first_day(today, latitude, planting)
 
     def basis(self, field: CropField, today: date) -> str:
         """What the first day rests on: emergence, planting, or nothing but the calendar."""
@@ -115,6 +134,8 @@ class CropSeason:
         return "planting" if given and self.rule.days_after_planting else ""
 
     def holds(self, field: CropField, today: date) -> bool:
+        if verdict := self._by_stage(field, today):
+            return not verdict.why_not
         in_season = self.rule.holds(today, field.latitude, self._planting(field, today))
         in_season = in_season or self._is_a_late_crop(field, today)
         return in_season and not self._ripe_wheat_flowered(field, today)
@@ -140,7 +161,7 @@ class CropSeason:
         if self.from_emergence:
             kept_for = self.planting_kept_for(field)
             notes += last_season_note("emergence", field.emergence, today, kept_for)
-        return notes
+        return notes + unused_stage_notes(field, self.crop, today)
 
     def dated(self, field: CropField, today: date) -> CropField:
         """The field with only those dates that are this crop's, this season."""
@@ -175,9 +196,18 @@ class CropSeason:
         return 0 <= (today - planting).days <= days and today - opened < _YEAR / 2
 
     def _emergence(self, field: CropField, today: date) -> date | None:
-        if not (self.from_emergence and field.emergence):
+        """As given; else the day it was reported, unless planting puts it sooner."""
+        if not (self.from_emergence and (field.emergence or field.stages)):
             return None
-        return this_season(field.emergence, today, self.planting_kept_for(field))
+        kept_for = self.planting_kept_for(field)
+        if given := this_season(field.emergence, today, kept_for):
+            return given
+        reports = current_stages(field, self.crop, today)
+        seen = next((r.day for r in reports if EMERGED[0] <= r.stage.first <= EMERGED[1]), None)
+        planting = this_season(field.planting_of(self.crop), today, kept_for)
+        if seen and planting and (days := self.rule.days_after_planting):
+            return seen if (seen - planting).days < days[0] else None
+        return seen
 
     def _planting(self, field: CropField, today: date) -> date | None:
         """The date that the season counts from, if it counts from one."""

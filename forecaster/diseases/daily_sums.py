@@ -66,7 +66,7 @@ class DailySums(PublishedRule):
 
     def __init__(self, file: SumFile, wetness: WetnessRule) -> None:
         self.file, self._use_sensor = file, wetness.use_sensor
-        self.season = CropSeason(file.name, file.crop, file.season)
+        self.season = CropSeason(file.name, file.crop, file.season, file.stages)
         self._longest = max(LAST_SEASON_AFTER, file.season.length)
         days, name = file.sum.days, file.measure[0].upper() + file.measure[1:]
         top = file.rule.top * days if days else round(1.5 * file.levels.high)
@@ -86,12 +86,16 @@ class DailySums(PublishedRule):
             ),
         )
 
+    @property
+    def restarts_after_spray(self) -> bool:
+        return self.file.sum.restart_after_spray
+
     def what_matters(self, field: CropField) -> object:
         if self.file.sum.days and not self.file.sum.restart_after_spray:
             return None
         latitude = field.latitude
         hemisphere = latitude > TROPIC_LATITUDE, latitude < -TROPIC_LATITUDE
-        return hemisphere, field.planting, field.emergence, field.sprays
+        return hemisphere, field.planting, field.emergence, field.sprays, field.stages
 
     def reads(self, field: CropField) -> Collection[str]:
         return self.file.rule.reads

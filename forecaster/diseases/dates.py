@@ -20,8 +20,8 @@ def this_season(
 
 
 def spring_wheat_planting(field: CropField) -> date | None:
-    """The wheat's planting date, unless it is winter wheat's or falls in autumn."""
-    planting = field.planting_of(WHEAT)
+    """A small grain's planting date, unless it is of a winter type or falls in autumn."""
+    planting = field.planting_of(field.small_grain or WHEAT)
     if planting is None or field.wheat_type is WheatType.WINTER:
         return None
     northern_month = planting.month if field.latitude >= 0 else (planting.month + 5) % 12 + 1

@@ -51,7 +51,7 @@ class Logistic(PublishedRule):
     file_type = LogisticFile
 
     def __init__(self, file: LogisticFile, wetness: WetnessRule) -> None:
-        self.file, self.season = file, CropSeason(file.name, file.crop, file.season)
+        self.file, self.season = file, CropSeason(file.name, file.crop, file.season, file.stages)
         self._scales = {c.name: Scale(c.levels.cut_points, case=c.name) for c in file.cases}
         usual = self._scales[file.case_for(None, None).name]
         chance = file.chance.replace("{", "{{").replace("}", "}}")

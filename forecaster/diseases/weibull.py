@@ -59,7 +59,7 @@ class WeibullInfection(DailyDisease):
 
     def __init__(self, file: Pathogen, wetness: WetnessRule) -> None:
         self.pathogen, self.wetness = file, wetness
-        self.season = CropSeason(file.name, file.crop, file.season)
+        self.season = CropSeason(file.name, file.crop, file.season, file.stages)
         days = file.index_days
         about = describe(file, Measure("index", "Infection index {}", days), days, file.cut_points)
         self.about = replace(

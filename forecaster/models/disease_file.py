@@ -7,16 +7,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import AfterValidator, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
+from forecaster.crops import Stage, crop_named
 from forecaster.disk.toml_file import FileTable, problems_in_file
 from forecaster.errors import InputError
 from forecaster.models.levels import CutPoints, OneCutPoint
 from forecaster.models.region import Region
+from forecaster.models.stages import parse_stage
 
 FORMAT = 1
 SHIPPED = Path(__file__).with_name("data")
-DESCRIPTIVE = {"region", "guide", "advice", "record"}
+DESCRIPTIVE = {"region", "guide", "advice", "record", "stages"}
 """The tables that say where a model is used and what to make of it, and change no value."""
 
 
@@ -35,6 +44,19 @@ class Guide(FileTable):
     """When the crop is susceptible."""
     look_for: Sentences = ""
     on_finding: Sentences = ""
+
+
+class Stages(FileTable):
+    """The crop's susceptible stages. A scout's report of one opens the season."""
+
+    first: Words
+    last: Words
+    days: int = Field(45, ge=1, le=200)
+    """About how long the crop takes to pass through them."""
+
+    def of(self, crop: str) -> tuple[Stage, Stage]:
+        crops = (crop_named(crop),)
+        return parse_stage(self.first, crops), parse_stage(self.last, crops)
 
 
 class AdviceTable(FileTable):
@@ -84,6 +106,7 @@ class DiseaseFile(FileTable):
     name: Words = Field(min_length=1)
     crop: Words = Field(min_length=1, max_length=40)
     region: Region = Region()
+    stages: Stages | None = None
     guide: Guide = Guide()
     advice: AdviceTable = AdviceTable()
     record: Record = Record()
@@ -104,6 +127,15 @@ class DiseaseFile(FileTable):
     @classmethod
     def _as_in_the_sites_file(cls, crop: str) -> str:
         return "maize" if crop.lower() == "corn" else crop.lower()
+
+    @field_validator("stages")
+    @classmethod
+    def _of_its_crop(cls, stages: Stages | None, info: ValidationInfo) -> Stages | None:
+        if stages and "crop" in info.data:
+            first, last = stages.of(info.data["crop"])
+            if first.first > last.last:
+                raise ValueError(f"{first.name} comes after {last.name}")
+        return stages
 
     @cached_property
     def version(self) -> str:

@@ -90,14 +90,14 @@ def site_at(
     varieties: Path | None = None,
 ) -> Site:
     """`settings` are columns of the sites file. A field that would get no disease is refused."""
-    crops = list(dict.fromkeys(disease.about.crop for disease in diseases))
+    crops = list(dict.fromkeys(c for d in diseases for c in (d.about.crop, *d.about.other_crops)))
     place = {"site": "place", "name": name, "latitude": latitude, "longitude": longitude}
     usual = place | ({"crop": crops[0]} if len(crops) == 1 else {})
     site = stated_site(settings, crops, usual, varieties)
     if (site.latitude, site.longitude) != (latitude, longitude):
         raise InputError("latitude and longitude cannot be set: they are the place's")
     if not any(disease.about.fits(site) for disease in diseases):
-        own = [disease.about.key for disease in diseases if site.grows(disease.about.crop)]
+        own = [disease.about.key for disease in diseases if disease.about.is_of(site)]
         if own:
             raise InputError(
                 f"No model for {site.crop} is given in that country, as none was made for it. "

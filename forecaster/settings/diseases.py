@@ -89,4 +89,5 @@ def _is_called(about: About, name: str) -> bool:
     if key_of(spelt) in (key_of(about.key), key_of(about.name)):
         return True
     in_its_name = bool(spelt) and f" {spelt} " in f" {' '.join(words_of(about.name))} "
-    return in_its_name or spelt == "all" or crop_named(name) == crop_named(about.crop)
+    crops = crop_named(about.crop), *about.other_crops
+    return in_its_name or spelt == "all" or crop_named(name) in crops

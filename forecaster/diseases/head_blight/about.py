@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from typing_extensions import TypedDict
 
-from forecaster.crops import WHEAT, Resistance
+from forecaster.crops import BARLEY, DURUM, WHEAT, Resistance
 from forecaster.diseases.about import About, Measure, Scale, Spray
 from forecaster.diseases.display import INTERVAL, Column, Display, LevelsTable, Passage, WhatIf
 from forecaster.diseases.feed_types import Share
@@ -118,6 +118,7 @@ def describe(parameters: Parameters) -> About:
         properties=Properties,
         scales=tuple(_scale(horizon) for horizon in horizons),
         display=_DISPLAY,
+        other_crops=(DURUM, BARLEY),
     )
 
 

@@ -7,18 +7,19 @@ from typing import TypeVar, cast
 
 from forecaster.diseases.about import About
 from forecaster.diseases.head_blight import words
-from forecaster.diseases.head_blight.facts import FloweringBasis, WheatFacts
+from forecaster.diseases.head_blight.facts import WheatFacts
+from forecaster.diseases.head_blight.flowering import find_flowering
 from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.diseases.head_blight.record import place_warning
 from forecaster.diseases.head_blight.scoring import Crop
+from forecaster.diseases.head_blight.spraying import spray_advice
 from forecaster.diseases.head_blight.wheat import (
     SCORED_AFTER_FLOWERING,
-    find_flowering,
     is_near_flowering,
     wheat_field,
 )
 from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import Risk, SprayWindow
+from forecaster.diseases.risk import Risk
 from forecaster.models import month_day
 from forecaster.models.flowering import DailyTemperatures
 from forecaster.models.levels import Level
@@ -60,15 +61,16 @@ class Case:
 
         self.outlook_season = month_day.is_within(today, *self._season)
         self.in_season = flowering.awaited or self.outlook_season
-        self.window = None
-        if day := flowering.day:
-            self.in_season = is_near_flowering(day, today)
-            basis = "" if flowering.basis is FloweringBasis.GIVEN else flowering.basis.value
-            self.window = shared(SprayWindow(day, day + timedelta(parameters.spray_days), basis))
+        if flowering.day:
+            self.in_season = is_near_flowering(flowering.day, today)
+        self._resting = flowering.seen.why_off_season(today, dated=flowering.day is not None)
+        self.in_season &= not self._resting
+        window, self.settled, notes = spray_advice(field, self.wheat, flowering, parameters, today)
+        self.window, self.notes = shared(window), flowering.notes + notes
 
         estimate = flowering.estimate
         spread = (estimate.earliest, estimate.latest) if estimate else None
-        self.facts = WheatFacts(self.wheat, flowering.basis, spread)
+        self.facts = WheatFacts(self.wheat, flowering.basis, spread, flowering.seen.last)
         own = estimate.first_date if estimate else self.target
         own = max(own, today - EARLIEST_SCORED) if self.in_season else today
         self.first_date = min(own, today - TABLE_STARTS_BEFORE_TODAY)
@@ -80,13 +82,15 @@ class Case:
             level,
             reason,
             place_caveats=self.place.caveats,
-            notes=self.flowering.notes,
+            notes=self.notes,
             window=self.window,
             variant=self.wheat.resistance.rank,
             facts=self.facts,
+            settled=self.settled,
         )
 
     def off_season(self) -> Risk:
-        return self.unscored(
-            Level.OFF_SEASON, words.off_season(self.flowering, self.today, self._season)
+        reason = self._resting or words.off_season(
+            self.flowering, self.wheat, self.today, self._season
         )
+        return self.unscored(Level.OFF_SEASON, reason)

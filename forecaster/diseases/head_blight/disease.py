@@ -13,6 +13,7 @@ from forecaster.diseases.display import Passage
 from forecaster.diseases.head_blight.about import Figures, describe, levels_card
 from forecaster.diseases.head_blight.case import EARLIEST_SCORED, TABLE_STARTS_BEFORE_TODAY, Case
 from forecaster.diseases.head_blight.facts import STORED_FACTS, WheatFacts
+from forecaster.diseases.head_blight.flowering import temperatures_from
 from forecaster.diseases.head_blight.parameters import SEASON_LATITUDES, Parameters
 from forecaster.diseases.head_blight.record import place_warning
 from forecaster.diseases.head_blight.results import Results
@@ -21,7 +22,6 @@ from forecaster.diseases.head_blight.table import PUBLISHED_TYPE
 from forecaster.diseases.head_blight.wheat import (
     VARIANTS,
     as_every_variant,
-    degree_days_from,
     is_near_flowering,
     wheat_arrays,
     wheat_field,
@@ -54,7 +54,7 @@ class HeadBlight:
         return [Passage(heading="How far to trust it", text=self.about.record)]
 
     def first_day(self, field: CropField, today: date) -> date:
-        warmth_from = degree_days_from(field, self.parameters, today)
+        warmth_from = temperatures_from(field, self.parameters, today)
         if warmth_from or field.scouting:
             earliest = today - EARLIEST_SCORED
         elif field.flowering and is_near_flowering(field.flowering, today):
@@ -128,9 +128,7 @@ class HeadBlight:
         return FloweringWeather(self.parameters, weather, zones, first_date, now, days)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
-        # A field that is described by arguments may have no place.
-        placed = field.latitude and field.longitude
-        place_notes = place_warning(self.parameters.model, field).notes if placed else ()
+        place_notes = place_warning(self.parameters.model, field).notes
         return (*assumption_note(wheat_field(field)), *place_notes)
 
     def place_caveats(self, field: CropField) -> tuple[str, ...]:

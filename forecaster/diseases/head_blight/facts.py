@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typing_extensions import TypedDict
 
-from forecaster.crops import Resistance, WheatType
+from forecaster.crops import BARLEY, WHEAT, Resistance, StageReport, WheatType
 from forecaster.diseases.feed_types import Share, says
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.models.levels import Level, LevelName
@@ -24,6 +24,7 @@ STORED_FACTS = (
     "baseline_probability",
     "drivers",
 )
+HEAD_EMERGENCE = "head emergence"
 # Flowering dates this far apart belong to two crops, and neither corrects the other.
 _ANOTHER_CROP = timedelta(180)
 
@@ -45,12 +46,23 @@ class WheatField:
     corn_residue: bool
     assumed: tuple[str, ...]
     """The names of those three that were not given."""
+    crop: str = WHEAT
+    variety: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.wheat_type} {self.crop}"
+
+    @property
+    def stage(self) -> str:
+        """The one that its risk and its spray are timed from."""
+        return HEAD_EMERGENCE if self.crop == BARLEY else "flowering"
 
 
 ESTIMATED_FROM = {
     FloweringBasis.DEGREE_DAYS: "degree-days",
-    FloweringBasis.SCOUTING: "scouting counts",
-    FloweringBasis.SCOUTING_AND_DEGREE_DAYS: "scouting counts and degree-days",
+    FloweringBasis.SCOUTING: "scouting",
+    FloweringBasis.SCOUTING_AND_DEGREE_DAYS: "scouting and degree-days",
 }
 Rate = Annotated[Share | None, says("The share of epidemics in unseen years' trials so rated")]
 
@@ -83,6 +95,7 @@ class WheatFacts:
     basis: FloweringBasis
     flowering_range: tuple[date, date] | None = None
     """The spread of an estimated date."""
+    last_report: StageReport | None = None
     baseline_probability: float | None = None
     baseline_level: Level | None = None
     epidemic_rates: tuple[float | None, ...] = (None, None, None)
@@ -126,12 +139,16 @@ class WheatFacts:
         def marked(name: str, text: str) -> str:
             return text.capitalize() + " (assumed)" * (name in self.field.assumed)
 
-        return {
-            "Flowering": flowering,
-            "Wheat": marked("wheat_type", self.field.wheat_type),
+        seen = self.last_report
+        particulars = {
+            self.field.stage.capitalize(): flowering,
+            "Last seen at": f"{seen.stage.name}, on {_short_day(seen.day)}" if seen else "",
+            self.field.crop.capitalize(): marked("wheat_type", self.field.wheat_type),
+            "Variety": self.field.variety,
             "Cultivar": marked("resistance", self.field.resistance.description),
             "Corn residue": marked("corn_residue", "yes" if self.field.corn_residue else "no"),
         }
+        return {heading: text for heading, text in particulars.items() if text}
 
     def stored(self, risk: Risk) -> dict[str, Any]:
         values = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from forecaster.crops import CropField
+from forecaster.crops import BARLEY, DURUM, CropField
 from forecaster.models.fhb import FhbModel, load_model
 from forecaster.weather.countries import US_AND_CANADA, country_at
 
@@ -29,9 +29,27 @@ _TESTED_POORLY = PlaceWarning(
         "better than chance (AUC 0.61), and rated 85% of them high.",
     ),
 )
+_BORROWED = {
+    crop: PlaceWarning(
+        (f"approximate for {crop}",),
+        (f"This is the wheat model, {how}. It is an approximation, with no record in {crop}.",),
+    )
+    for crop, how in {
+        BARLEY: "timed from head emergence",
+        DURUM: "from trials of common wheat",
+    }.items()
+}
 
 
 def place_warning(model: FhbModel, field: CropField) -> PlaceWarning:
+    """For the field's crop, and for its country if it has a place."""
+    place = _of_country(model, field) if field.is_placed else _NONE
+    if (crop := _BORROWED.get(field.crop or "")) is None:
+        return place
+    return PlaceWarning(crop.caveats + place.caveats, crop.notes + place.notes)
+
+
+def _of_country(model: FhbModel, field: CropField) -> PlaceWarning:
     """Nothing is said of a model that learned from trials outside the US: its maker knows where."""
     if not model.provenance.us_only:
         return _NONE

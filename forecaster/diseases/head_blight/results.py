@@ -20,6 +20,7 @@ from forecaster.diseases.head_blight.case import TABLE_STARTS_BEFORE_TODAY, Case
 from forecaster.diseases.head_blight.scoring import NO_HORIZON, Crop, FloweringWeather
 from forecaster.diseases.head_blight.table import FloweringTable, Score
 from forecaster.diseases.head_blight.wheat import as_arrays
+from forecaster.diseases.reported import spray_caveat
 from forecaster.diseases.risk import Course, Risk, Shortfall
 from forecaster.models.baseline import BASELINE_CUT_POINTS
 from forecaster.models.drivers import Driver
@@ -111,7 +112,7 @@ class Results:
             epidemic_rates=(None, None, None) if case.place.caveats else self._rates[horizon.days],
         )
         notes = (
-            *case.flowering.notes,
+            *case.notes,
             *[words.CUT_SHORT] * cut_short,
             *words.assumption_note(case.wheat),
             *case.place.notes,
@@ -124,13 +125,15 @@ class Results:
         return Risk(
             case.about,
             level,
-            shared(words.scored(case.flowering, score.day, horizon)),
+            shared(words.scored(case.flowering, case.wheat, score.day, horizon)),
             value=score.value,
             interval=(score.low, score.high),
             cut_points=horizon.cut_points,
             filled_share=float(self._arrays.filled_share[at]),
             forecast_share=float(self._arrays.forecast_share[at]),
-            caveats=shared(score.shortfall.caveats + case.place.caveats),
+            caveats=shared(
+                score.shortfall.caveats + case.place.caveats + spray_caveat(case.settled)
+            ),
             place_caveats=case.place.caveats,
             notes=shared(notes),
             ahead=shared(tuple(map(Level, levels[tomorrow : max(tomorrow, latest + 1)].tolist()))),
@@ -142,6 +145,7 @@ class Results:
             variant=case.wheat.resistance.rank,
             drivers=drivers,
             facts=facts,
+            settled=case.settled,
         )
 
 

@@ -9,6 +9,10 @@ import numpy as np
 from forecaster.models.levels import INTERVAL_LEVEL
 from forecaster.weather.arrays import Floats
 
+# Reports rule out an expected date, or degree-days, that they make this much less likely.
+RULED_OUT_ODDS = 0.01
+# The chance that an estimate is far out, as with a mistyped planting date.
+_FAR_OUT = 0.05
 # The chance in each tail that is dropped, so that nobody scores dates of no consequence.
 _TAIL = 0.001
 _QUANTILES = np.array([_TAIL, (1 - INTERVAL_LEVEL) / 2, 0.5, (1 + INTERVAL_LEVEL) / 2, 1 - _TAIL])
@@ -37,3 +41,15 @@ class FloweringEstimate:
         kept = weights[first : last + 1]
         days = [first_date + dt.timedelta(day) for day in (first, median, earliest, latest)]
         return cls(days[0], kept / kept.sum(), *days[1:])
+
+    def chances(self, first_date: dt.date, days: int) -> Floats:
+        """Of each of these days."""
+        at = np.arange(days) + (first_date - self.first_date).days
+        return np.interp(at, np.arange(len(self.weights)), self.weights, 0, 0)
+
+    def with_long_tails(self, first_date: dt.date, days: int) -> Floats:
+        """`chances`, mixed with a Student's t (3 degrees of freedom), which rules out no date."""
+        scale = max((self.latest - self.earliest).days / 3, 2)
+        distance = (np.arange(days) - (self.date - first_date).days) / scale
+        tails: Floats = 0.3676 / scale / (1 + distance**2 / 3) ** 2
+        return _FAR_OUT * tails + (1 - _FAR_OUT) * self.chances(first_date, days)

@@ -15,7 +15,7 @@ from datetime import date, timedelta
 import numpy as np
 
 from forecaster.crops import ScoutingVisit
-from forecaster.models.flowering.estimate import FloweringEstimate
+from forecaster.models.flowering.estimate import RULED_OUT_ODDS, FloweringEstimate
 from forecaster.models.survival import gompertz_cdf
 from forecaster.weather.arrays import Floats
 
@@ -36,12 +36,8 @@ _REACH = 30
 # Each day is tried at these times, in days from the hour of a visit.
 _TIMES_OF_DAY = np.array([-0.25, 0.25])
 
-# The chance that degree-days are far out, as with a mistyped planting date.
-_PRIOR_IS_WRONG = 0.05
 # Counts date flowering by themselves only if they make a far date this much less likely.
 _FAR_DATE_ODDS = 0.2
-# Counts rule out an expected date, or degree-days, that they make this much less likely.
-_RULED_OUT_ODDS = 0.01
 # Heads are counted when flowering is at hand. With nothing else to go by, a date is e times less
 # likely for each this many days that it lies from the visits (assumed).
 _NEAR_VISITS_DAYS = 4
@@ -74,9 +70,8 @@ def flowering_from_scouting(
     span = (prior.first_date, prior.first_date + timedelta(len(prior.weights))) if prior else ()
     first, likelihood = _likelihood(visits, *span)
     if prior:
-        start = (prior.first_date - first).days
-        if likelihood[start : start + len(prior.weights)] @ prior.weights >= _RULED_OUT_ODDS:
-            weights = likelihood * _with_long_tails(prior, first, len(likelihood))
+        if likelihood @ prior.chances(first, len(likelihood)) >= RULED_OUT_ODDS:
+            weights = likelihood * prior.with_long_tails(first, len(likelihood))
             return FloweringEstimate.from_weights(first, weights)
     elif likelihood[-1] > _FAR_DATE_ODDS:
         return None
@@ -95,7 +90,7 @@ def counts_rule_out(visits: Sequence[ScoutingVisit], day: date) -> bool:
     if not any((2 * v.flowering - v.heads) * (day - v.day).days > 0 for v in visits):
         return False
     first, likelihood = _likelihood(visits, day)
-    return bool(likelihood[(day - first).days] < _RULED_OUT_ODDS)
+    return bool(likelihood[(day - first).days] < RULED_OUT_ODDS)
 
 
 def _before_anthers_fell(visits: Sequence[ScoutingVisit]) -> list[ScoutingVisit]:
@@ -130,13 +125,3 @@ def _likelihood(visits: Sequence[ScoutingVisit], *reaching: date) -> tuple[date,
         log_likelihood[start + len(near) :] += near[-1]
     likelihood: Floats = np.exp(log_likelihood - log_likelihood.max()) @ _SPEED_PRIOR
     return first, likelihood / likelihood.max()
-
-
-def _with_long_tails(prior: FloweringEstimate, first: date, days: int) -> Floats:
-    """The prior, mixed with a Student's t (3 degrees of freedom) so that no date is ruled out."""
-    scale = max((prior.latest - prior.earliest).days / 3, 2)
-    distance = (np.arange(days) - (prior.date - first).days) / scale
-    weights: Floats = _PRIOR_IS_WRONG * 0.3676 / scale / (1 + distance**2 / 3) ** 2
-    start = (prior.first_date - first).days
-    weights[start : start + len(prior.weights)] += (1 - _PRIOR_IS_WRONG) * prior.weights
-    return weights
