@@ -15,13 +15,15 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 
-from forecaster.crops import WheatType
+from forecaster.crops import StageReport, WheatType
 from forecaster.models.flowering import (
     DailyTemperatures,
     daily_temperatures,
     degree_days,
     flowering_from_degree_days,
 )
+from forecaster.models.flowering.stages import stage_evidence
+from forecaster.models.stages import parse_stage
 from forecaster.sources.files import FileOptions, read_weather
 from forecaster.weather.checks import check
 from forecaster.weather.interpolation import interpolate_short_gaps
@@ -29,6 +31,8 @@ from forecaster.weather.record import HourlyRecord
 
 LEADS = 3, 7, 10, 20, 40
 PLANTINGS = (4, 1), (4, 15), (5, 1), (5, 15)
+# Degree-days from the middle of each stage to flowering.
+STAGES = {"flag leaf": 450, "boot": 260, "heading": 115, "Feekes 10.5.1": 0}
 AIRPORTS = {"Fort Wayne": ("725330*", 40.97), "Lansing": ("725390*", 42.78)}
 # The nearest station that has each trial's year.
 NEAREST = {"Urbana": "Champaign", "WLafayette": "Champaign", "ELansing": "Lansing"}
@@ -82,6 +86,47 @@ def projection_errors(latitude: float, weather: DailyTemperatures) -> Iterator[d
                     }
 
 
+def stage_errors(
+    latitude: float, weather: DailyTemperatures, random: np.random.Generator
+) -> Iterator[dict]:
+    """Simulated spring wheat on real weather, estimated with no forecast after each report.
+
+    The crops differ as the model assumes, so this shows only what the weather adds.
+    """
+    extremes = np.array([weather.min_c[0], weather.max_c[0]])
+    years = range(weather.first_day.year, weather.first_day.year + extremes.shape[1] // 365 + 1)
+    for planting in (date(year, *day) for year in years for day in PLANTINGS * 3):
+        start = (planting - weather.first_day).days
+        with patch.dict(degree_days.FLOWERS_AT, {WheatType.SPRING: random.normal(1739, 110)}):
+            crop = WheatType.SPRING, planting, latitude
+            truth = flowering_from_degree_days(weather, 0, *crop, planting + timedelta(130))
+        if start < 0 or truth is None or (truth.date - weather.first_day).days >= len(extremes[0]):
+            continue
+        end = (truth.date - weather.first_day).days
+        left = np.nancumsum(degree_days.daily_warmth(extremes[:, start : end + 1])[::-1])
+        pace, reports = random.normal(1, 0.15), []
+        for name, warmth in STAGES.items():
+            days_before = int(left.searchsorted(warmth * pace + random.normal(0, 30)))
+            today = truth.date - timedelta(days_before)
+            if reports and today <= reports[-1].day:
+                continue
+            reports.append(StageReport(today, parse_stage(name, ("wheat",))))
+            early = known_before(weather, today)
+            if prior := flowering_from_degree_days(early, 0, *crop, today):
+                evidence = stage_evidence(reports, WheatType.SPRING, early, 0, latitude, today)
+                for basis, seen in {
+                    "degree-days": prior,
+                    "and stages": evidence.estimate(prior),
+                }.items():
+                    yield {
+                        "at": name,
+                        "basis": basis,
+                        "mean error": abs((seen.date - truth.date).days),
+                        "width": (seen.latest - seen.earliest).days,
+                        "covered": seen.earliest <= truth.date <= seen.latest,
+                    }
+
+
 def trial_errors(data: Path, weather: dict[str, tuple[float, DailyTemperatures]]) -> pd.DataFrame:
     trials = pd.read_csv(data / "fhb/trials.csv", usecols=["fdate", "location", "type"])
     later = pd.read_csv(data / "fhb/lansing_2015_predictors.csv", usecols=["fdate"])
@@ -115,6 +160,12 @@ def main() -> None:
     by_station = errors.groupby(["wheat", "lead", "station"]).mean()
     print(by_station.groupby(["wheat", "lead"]).mean().round(2))
     print(f"{errors.station.nunique()} stations, {len(errors) // len(LEADS)} crops")
+
+    random = np.random.default_rng(1)
+    staged = pd.DataFrame(row for each in weather.values() for row in stage_errors(*each, random))
+    by_stage = staged.groupby(["at", "basis"], sort=False)
+    print("\nSimulated spring wheat with reported stages, in days")
+    print(by_stage.mean().round(2).assign(crops=by_stage.size()))
 
     trials = trial_errors(data, weather)
     print("\nWinter wheat, estimate less trial date, in days")

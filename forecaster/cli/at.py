@@ -1,6 +1,7 @@
 """`at`: the risk at a field that is on no list."""
 
 import logging
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,7 +38,7 @@ def at(
 
     from forecaster.cli.output import data_output
     from forecaster.cli.summary import warn_and_fail
-    from forecaster.nightly.place import StoredGrid, site_at
+    from forecaster.nightly.place import StoredGrid, seen_at, site_at
     from forecaster.nightly.place_search import risk_at_place
     from forecaster.places.lookup import find_place
     from forecaster.publish.encoding import to_json
@@ -54,7 +55,10 @@ def at(
     found = find_place(" ".join(place), grid.covers if grid else None)
     stated = parse_column_options(settings, "--set")
     where = found.label, found.latitude, found.longitude
+    stage = stated.pop("stage", None)
     site = site_at(*where, stated, setup.diseases, setup.config.varieties)
+    if stage:
+        site = seen_at(site, stage, then or (grid.now if grid else datetime.now(UTC)))
     setup = replace(setup, diseases=[each for each in setup.diseases if each.about.fits(site)])
     answer, faults = risk_at_place(setup, folder, site, then)
 

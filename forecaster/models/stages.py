@@ -7,7 +7,7 @@ from forecaster.crops import BARLEY, MAIZE, SMALL_GRAINS, Stage, crop_named
 from forecaster.models.stage_scales import CODES, FEEKES, FIRST_LEAF, MOST_LEAVES, stage_words
 
 _LONGEST = 80
-_NUMBER = re.compile(r"(feekes|feeks|fgs|fks|fk|f|zadoks|zadok|zgs|z|bbch|gs|)[ .]*(\d[\d.]*)")
+_NUMBER = re.compile(r"(feekes?|feeks|fgs|fks|fk|f|zadoks|zadok|zgs|z|bbch|gs|)[ .]*(\d[\d.]*)")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./](\d\d){1,2}|\d\d?[- ][a-z]{3}([- ]\d+)?")
 _FILLER = re.compile(r"\b(growth|stage|scale)\b|['\N{RIGHT SINGLE QUOTATION MARK}](?:s\b)?|[:=]")
 _RANGE = re.compile(r" to |[-/\N{EN DASH}]")

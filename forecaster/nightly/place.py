@@ -8,9 +8,11 @@ from typing import Self
 
 import numpy as np
 
+from forecaster.crops import StageReport
 from forecaster.diseases.protocol import Disease
 from forecaster.errors import InputError
 from forecaster.gather.grid_load import load_cells_weather
+from forecaster.models.stages import parse_stage
 from forecaster.places.place import Place
 from forecaster.risk.assess import assess, first_day_needed
 from forecaster.risk.results import SiteDetail
@@ -56,6 +58,11 @@ class StoredGrid:
     def is_stale(self) -> bool:
         return self.kind is RunKind.LIVE and abs(datetime.now(UTC) - self.as_of) > CURRENT_FOR
 
+    @property
+    def now(self) -> datetime:
+        """The moment that it answers for."""
+        return datetime.now(UTC) if self.is_stale else self.as_of
+
     def cell_at(self, latitude: float, longitude: float) -> int | None:
         """None outside the grid, and on water."""
         cell = int(self.store.cells.index_at(np.array([latitude]), np.array([longitude]))[0])
@@ -66,7 +73,7 @@ class StoredGrid:
 
     def risk_at(self, site: Site, cell: int, diseases: Sequence[Disease]) -> PlaceRisk:
         """Nothing is fetched, and nothing is written."""
-        cells, now = self.store.cells, datetime.now(UTC) if self.is_stale else self.as_of
+        cells, now = self.store.cells, self.now
         # The cell's own clock, so that the answer is the map's.
         site = replace(site, zone=cells.zones[cells.zone_number[cell]])
         read = (disease.about.variables for disease in diseases if disease.about.fits(site))
@@ -105,3 +112,11 @@ def site_at(
             )
         raise InputError(f"Give the crop, which is one of {', '.join(crops)}.")
     return site
+
+
+def seen_at(site: Site, stage: str, now: datetime) -> Site:
+    """The field, reported today at this growth stage."""
+    try:
+        return replace(site, stages=(StageReport(site.today(now), parse_stage(stage, site.crops)),))
+    except ValueError as error:
+        raise InputError(f"stage: {error}") from None

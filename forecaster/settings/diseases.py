@@ -16,6 +16,11 @@ from forecaster.tables.names import key_of, quoted, words_of
 
 # The feed has their properties whatever the crops, unless `diseases` leaves them out.
 _ALWAYS_SCORED = ("fhb", "nlb")
+_OTHER_NAMES = dict.fromkeys(("scab", "head scab", "ear blight", "fusarium ear blight"), "fhb") | {
+    "nclb": "nlb",
+    "northern corn leaf blight": "nlb",
+    "gls": "gray leaf spot",
+}
 
 
 def load_diseases(path: Path, config: Config, problems: list[str]) -> list[Disease]:
@@ -86,6 +91,7 @@ def diseases_named(text: str, known: Iterable[About]) -> tuple[frozenset[str], l
 def _is_called(about: About, name: str) -> bool:
     """Some whole words of its name will do, as "head blight" or "late blight"."""
     spelt = " ".join(words_of(name)).replace("grey", "gray").replace("mould", "mold")
+    spelt = _OTHER_NAMES.get(spelt, spelt)
     if key_of(spelt) in (key_of(about.key), key_of(about.name)):
         return True
     in_its_name = bool(spelt) and f" {spelt} " in f" {' '.join(words_of(about.name))} "

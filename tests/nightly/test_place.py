@@ -182,3 +182,10 @@ def test_a_grids_files_are_read_for_a_night_that_no_run_has_stored(office, refer
     for night in ("2018-07-10", "2018-07-30"):
         office.command("run", "--as-of", night)
         assert index() == before_any_run > 1
+
+
+def test_a_grower_who_knows_only_the_stage_gets_a_date(gridded):
+    gridded.replay(AS_OF)
+    found = answer(gridded, crop="wheat", stage="F10.5.1")["properties"]
+    assert (found["fhb_flowering"], found["fhb_flowering_basis"]) == (found["date"], "scouting")
+    assert "Feekes 10 or Zadoks 10?" in at(gridded, "41.9,-88.2", crop="wheat", stage="10").err
