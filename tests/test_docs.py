@@ -188,6 +188,8 @@ def test_every_command_works(page, cli):
             if any(words[:2] == ["export", "grid"] for words in typed):
                 add_simulated_grid()
             reader.type("run")
+            for year in {words[1] for words in typed if words[0] == "verify"} - {"--help"}:
+                reader.type("backfill", "--from", f"{year}-06-10", "--to", f"{year}-06-10")
         for words in typed:
             reader.type(*words)
 

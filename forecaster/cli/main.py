@@ -25,6 +25,7 @@ from forecaster.cli import (
     score,
     serve,
     train,
+    verify,
     weather,
 )
 from forecaster.cli.output import escaped_output, escaping
@@ -55,7 +56,7 @@ app = typer.Typer(
 )
 _PANELS = {
     "Set up and run": (configure, run, serve, at, mail),
-    "Past seasons and backups": (records,),
+    "Past seasons and backups": (verify, records),
     "Look at a weather file": (risk, weather, infection),
     "Fit and test models": (train, score, fit_infection, fit_events),
 }

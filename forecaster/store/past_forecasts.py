@@ -104,7 +104,7 @@ def load_archive(
 ) -> dict[str, tuple[list[str], PastForecasts]]:
     """By service: stations, and the forecasts for them that were issued on these UTC days."""
     table = forecast_archive.c
-    days = (hour_number(start_of(day)) // 24 for day in (first, last))
+    days = hour_number(start_of(first)) // 24, hour_number(start_of(last)) // 24
     query = select(table.service, table.station, table.issued, table.hours)
     places: dict[str, dict[str, int]] = defaultdict(dict)
     rows = defaultdict(list)

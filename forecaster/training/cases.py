@@ -18,6 +18,7 @@ from forecaster.tables import Choice, Column, Number, Table, Text, read_header, 
 from forecaster.tables.kinds import Habits
 from forecaster.tables.names import key_of, quoted
 from forecaster.tables.stated import stated_cells
+from forecaster.training.season_table import is_season_table, read_season_fields, wheat_in
 from forecaster.training.trials import TRAIT_COLUMNS, Texts, ids_in, plausible, read_trial_table
 from forecaster.weather.arrays import Floats
 
@@ -48,6 +49,10 @@ def read_cases(
 ) -> Cases:
     """`settings` gives traits under the sites file's names, for a file that has none."""
     stated = stated_cells(settings, _TRAITS)
+    if is_season_table(path):
+        if stated:
+            raise InputError(f"--set {min(stated)}: {path} already has a column for that")
+        return _season_cases(path, clock)
     if "predictor" in map(key_of, read_header(path, [*_PRINTED_COLUMNS, *TRAIT_COLUMNS.values()])):
         table = read_table(path, _PRINTED_COLUMNS, others="ignore")
         predictors = _printed_predictors(table)
@@ -65,6 +70,17 @@ def read_cases(
     rows = zip(*(table[column.name] for column in columns), strict=True)
     traits = (dict(zip(TRAIT_COLUMNS, row, strict=True)) | stated for row in rows)
     return Cases(ids_in(table), [wheat_field(replace(_NOWHERE, **t)) for t in traits], predictors)
+
+
+def _season_cases(path: Path, clock: Clock) -> Cases:
+    """The small grains of a table that `verify` wrote."""
+    table, predictors = read_season_fields(path, clock)
+    traits = enumerate(table.by_row(*TRAIT_COLUMNS))
+    if not (rows := [row for row, cells in traits if None not in cells]):
+        raise InputError(f"{path}: it has no wheat, durum or barley to score")
+    fields = [wheat_in(table, row) for row in rows]
+    own = {predictor: values[rows] for predictor, values in predictors.items()}
+    return Cases(np.array(table["site"])[rows], fields, own)
 
 
 def _printed_predictors(table: Table) -> dict[Predictor, Floats]:

@@ -34,7 +34,7 @@ class Standing(StrEnum):
 
 @dataclass(frozen=True)
 class Estimate:
-    """With a 95% interval from resampling years."""
+    """With a 95% interval from resampling years, or other groups of rows."""
 
     value: float
     low: float

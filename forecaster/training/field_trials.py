@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from sqlalchemy import Engine
 
-from forecaster.crops import WHEAT
+from forecaster.crops import SMALL_GRAINS, WHEAT
 from forecaster.diseases.head_blight import HeadBlight, Parameters
 from forecaster.diseases.head_blight.wheat import as_arrays, wheat_field
 from forecaster.errors import InputError, ServiceError
@@ -29,11 +29,20 @@ from forecaster.nightly.plan import BATCH_STATIONS
 from forecaster.risk.site import Site
 from forecaster.settings.config import Config
 from forecaster.settings.feeds import WeatherSettings
+from forecaster.settings.scouting import DON, PERCENT
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import COLUMNS, sites_in, stations_without_files
 from forecaster.store.folder import DataFolder
-from forecaster.tables import Column, Number, Text, read_header, read_table
-from forecaster.training.trials import MOST_TRIALS, Trials, source_of
+from forecaster.tables import Column, Text, read_header, read_table
+from forecaster.training.labels import Outcome, fit_rows, protecting_sprays
+from forecaster.training.trials import (
+    MOST_TRIALS,
+    OWN_PREDICTORS,
+    Trials,
+    lacks_weather,
+    site_year,
+    source_of,
+)
 from forecaster.weather.arrays import Floats
 from forecaster.weather.countries import country_at
 from forecaster.weather.local_time import utc_offset_hours
@@ -42,14 +51,12 @@ from forecaster.weather.station import GRID, StationId
 
 log = logging.getLogger(__name__)
 
-# No recipe looks further back, and every earlier day would have to be fetched.
-_NAMES = [name for name, predictor in PREDICTORS.items() if predictor.first_day >= -30]
-_FIRST, _LAST = map(timedelta, days_needed(_NAMES))
-# A trial is left out unless it has the weather of these, the heart of every model.
-_ESSENTIAL = [_NAMES.index(name) for name in ("RH.A.PRE14.24H", "RH.A.POST7.24H")]
+_FIRST, _LAST = map(timedelta, days_needed(OWN_PREDICTORS))
 _COLUMNS = (
     *(replace(c, required=True) if c.name == "flowering" else c for c in COLUMNS),
-    Column("severity", Number(0, 100, units=("%",)), required=True, aliases=("fhb_index",)),
+    Column("severity", PERCENT, required=True, aliases=("fhb_index",), allow_empty=True),
+    Column("incidence", PERCENT, aliases=("fhb_incidence",)),
+    Column("don", DON, aliases=("don_ppm", "vomitoxin")),
     Column("year", Text()),
     Column("cultivar", Text(), aliases=("variety",)),
 )
@@ -77,32 +84,31 @@ def holds_field_trials(path: Path) -> bool:
     return True
 
 
-def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
+def read_field_trials(path: Path, weather: TrialWeather) -> Trials | None:
+    """None if no row is of unsprayed wheat with a severity."""
     sites, severity = _read(path)
+    if not sites:
+        return None
     assumed = sorted({name for site in sites for name in wheat_field(site).assumed})
     if assumed:
         log.warning("%s: empty cells of %s are read as in a sites file.", path, ", ".join(assumed))
     values = _predictors(path, sites, weather)
-    lacking = np.isnan(values[_ESSENTIAL]).any(axis=0)
+    predictors = {PREDICTORS[name]: row for name, row in zip(OWN_PREDICTORS, values, strict=True)}
+    lacking = lacks_weather(predictors, len(sites))
     values[:, lacking] = np.nan
 
     flowering = np.array([site.flowering for site in sites], "datetime64[D]")
     years = flowering.astype("datetime64[Y]").astype(np.int64) + 1970
     return Trials(
-        np.array([f"{site.id} (row {site.row})" for site in sites]),
+        np.array(list(map(_name, sites))),
         years,
-        # Plots that lie side by side share their weather, whatever they are called.
         np.array(
-            [f"{s.latitude:.1f},{s.longitude:.1f} {y}" for s, y in zip(sites, years, strict=True)]
+            [site_year(s.latitude, s.longitude, y) for s, y in zip(sites, years, strict=True)]
         ),
         flowering,
         as_arrays([wheat_field(site) for site in sites]),
         severity,
-        {
-            PREDICTORS[name]: row
-            for name, row in zip(_NAMES, values, strict=True)
-            if lacking.all() or not np.isnan(row).all()
-        },
+        {p: row for p, row in predictors.items() if lacking.all() or not np.isnan(row).all()},
         weather.clock,
         (source_of(path),),
         us_only=all(country_at(site.latitude, site.longitude) == "US" for site in sites),
@@ -111,7 +117,7 @@ def read_field_trials(path: Path, weather: TrialWeather) -> Trials:
 
 def _read(path: Path) -> tuple[list[Site], Floats]:
     table = read_table(path, _COLUMNS)
-    sites = [replace(site, crop=WHEAT) for site in sites_in(table, {WHEAT})]
+    sites = [replace(site, crop=site.crop or WHEAT) for site in sites_in(table, SMALL_GRAINS)]
     missing = stations_without_files(sites, path.parent)
     today = datetime.now(UTC).date()
     for site in sites:
@@ -119,10 +125,30 @@ def _read(path: Path) -> tuple[list[Site], Floats]:
             table.problems.append(table.problem(site.row, f"no file matches {site.station.key}"))
         if site.flowering and site.flowering >= today:
             table.problems.append(table.problem(site.row, "flowering: that date has not come yet"))
+    found = {row: figures for row, *figures in table.by_row("severity", "incidence", "don")}
+    # A cell that could not be read has been named already.
+    if not table.problems:
+        unrated = (row for row, figures in found.items() if figures == [None] * 3)
+        table.problems.extend(table.problem(row, "severity is empty") for row in unrated)
     if not 0 < len(table.rows) <= MOST_TRIALS:
         table.problems.append(f"{path}: it should hold 1 to {MOST_TRIALS:,} trials")
     table.raise_problems()
-    return sites, table.numbers("severity")
+    reasons = [
+        Outcome(
+            site.crops[0],
+            site.flowering,
+            sprayed=bool(protecting_sprays(site, site.flowering)),
+            severity=found[site.row][0],
+            otherwise_rated=True,
+        ).unfit()
+        for site in sites
+    ]
+    rows = fit_rows(path, [_name(site) for site in sites], reasons)
+    return [sites[row] for row in rows], table.numbers("severity")[rows]
+
+
+def _name(site: Site) -> str:
+    return f"{site.id} (row {site.row})"
 
 
 def _predictors(path: Path, sites: Sequence[Site], weather: TrialWeather) -> Floats:
@@ -141,7 +167,7 @@ def _predictors(path: Path, sites: Sequence[Site], weather: TrialWeather) -> Flo
         if site.flowering:
             seasons[site.flowering.year].append((replace(site, id=str(number)), site.flowering))
 
-    values = np.full((len(_NAMES), len(sites)), np.nan)
+    values = np.full((len(OWN_PREDICTORS), len(sites)), np.nan)
     shared = Setup(path.parent, config, [HeadBlight(Parameters(load_model()))], ())
     with TemporaryDirectory() as scratch:
         kept = config.data_dir / "training" if weather.config else Path(scratch)
@@ -181,6 +207,8 @@ def _fill_season(
             for site, day in served[station]:
                 if (site.zone, day) not in done:
                     offset = utc_offset_hours([site.zone], day)
-                    found = compute_predictors(record.select([row]), _NAMES, day, 1, clock, offset)
+                    found = compute_predictors(
+                        record.select([row]), OWN_PREDICTORS, day, 1, clock, offset
+                    )
                     done[site.zone, day] = found.ravel()
                 values[:, int(site.id)] = done[site.zone, day]

@@ -12,6 +12,7 @@ from forecaster.models.predictors import Clock
 from forecaster.training import skill
 from forecaster.training.field_trials import TrialWeather, holds_field_trials, read_field_trials
 from forecaster.training.held_out import fingerprints
+from forecaster.training.season_table import is_season_table, read_season_trials
 from forecaster.training.trials import MOST_TRIALS, Trials, read_trials
 from forecaster.words import some_of
 
@@ -57,8 +58,10 @@ TO_FIT = Minimum(trials=100, site_years=30, years=5, each_outcome=20)
 TO_RECALIBRATE = Minimum(trials=20, site_years=6, years=3, each_outcome=5)
 
 
-def trials_in(path: Path, weather: TrialWeather) -> Trials:
-    """The one place where a path becomes trials."""
+def trials_in(path: Path, weather: TrialWeather) -> Trials | None:
+    """The one place where a path becomes trials. None if all its rows were left out."""
+    if is_season_table(path):
+        return read_season_trials(path, weather.clock)
     if holds_field_trials(path):
         return read_field_trials(path, weather)
     if weather.clock is not Clock.UTC:
@@ -67,7 +70,13 @@ def trials_in(path: Path, weather: TrialWeather) -> Trials:
 
 
 def gather_trials(paths: Sequence[Path], weather: TrialWeather) -> Trials:
-    tables = [_with_weather(trials_in(path, weather), path) for path in paths]
+    read = [(path, trials) for path in paths if (trials := trials_in(path, weather))]
+    if not read:
+        raise InputError(
+            "There is no trial to learn from: it takes unsprayed wheat with a severity."
+        )
+    paths = [path for path, _ in read]
+    tables = [_with_weather(trials, path) for path, trials in read]
     if (count := sum(map(len, tables))) > MOST_TRIALS:
         raise InputError(f"there are {count:,} trials, and `train` takes up to {MOST_TRIALS:,}")
     _refuse_repeats(paths, tables)

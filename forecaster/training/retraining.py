@@ -41,7 +41,9 @@ class Retrained:
 def require_enough(trials: Trials, by_the_paper: bool) -> None:
     if lacking := TO_RECALIBRATE.shortfalls(trials):
         raise InputError(
-            "These trials are too few even to recalibrate the shipped model:", *lacking
+            "These trials are too few even to recalibrate the shipped model:",
+            *lacking,
+            "Add more seasons, or name the public table of trials beside them.",
         )
     if by_the_paper and (lacking := TO_FIT.shortfalls(trials)):
         raise InputError(

@@ -70,6 +70,11 @@ _PLAUSIBLE = {
 _NAMES_OF: dict[Predictor, list[str]] = {}
 for _name, _predictor in PREDICTORS.items():
     _NAMES_OF.setdefault(_predictor, []).append(_name)
+# No recipe looks further back, and every earlier day would have to be fetched.
+OWN_PREDICTORS = [names[-1] for predictor, names in _NAMES_OF.items() if predictor.first_day >= -30]
+"""The names of those that are worked out for an office's own trials and fields."""
+# A trial is left out unless it has the weather of these, the heart of every model.
+_ESSENTIAL = "RH.A.PRE14.24H", "RH.A.POST7.24H"
 _ROW_ARRAYS = ("ids", "years", "site_years", "flowering", "severity")
 
 
@@ -166,6 +171,17 @@ class Trials:
             sources=tuple(source for table in tables for source in table.sources),
             us_only=all(table.us_only for table in tables),
         )
+
+
+def lacks_weather(predictors: Mapping[Predictor, Floats], trials: int) -> Bools:
+    unknown = np.full(trials, np.nan)
+    values = [predictors.get(PREDICTORS[name], unknown) for name in _ESSENTIAL]
+    return np.asarray(np.isnan(values).any(axis=0))
+
+
+def site_year(latitude: float, longitude: float, year: int) -> str:
+    """Plots that lie side by side share their weather, whatever they are called."""
+    return f"{latitude:.1f},{longitude:.1f} {year}"
 
 
 def source_of(path: Path) -> str:

@@ -1,14 +1,10 @@
 """The report's figures, each as a data URI of an SVG."""
 
-import base64
 import textwrap
 from collections.abc import Mapping, Sequence
 from functools import partial
-from io import BytesIO
 
-import matplotlib
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from sklearn.metrics import roc_curve
 
@@ -16,7 +12,7 @@ from forecaster.crops import Resistance
 from forecaster.training import skill
 from forecaster.training.comparison import BASELINE, NEW, SHIPPED, Comparison
 from forecaster.training.effects import Dependence
-from forecaster.training.plots import COLOURS, new_figure
+from forecaster.training.plots import COLOURS, GUIDE, data_uri, new_figure, percent_axes
 from forecaster.training.report.horizons import Year
 from forecaster.training.report.wording import describe, unit_of
 from forecaster.training.trials import Trials
@@ -33,22 +29,21 @@ _CLASSES = {
     "corn_residue": ["no", "yes"],
 }
 _TRIALS_IN_A_BIN, _MOST_BINS = 15, 7
-_GUIDE = "#bbbbbb"
 
 
 def roc(comparison: Comparison, trials: Trials) -> str:
-    axes = _percent_axes("False alarms (1 - specificity)", "Epidemics caught (sensitivity)")
+    axes = percent_axes("False alarms (1 - specificity)", "Epidemics caught (sensitivity)")
     for name, probability in comparison.probability.items():
         known = ~np.isnan(probability)
         false_alarms, caught, _ = roc_curve(trials.epidemic[known], probability[known])
         label = f"{name}, AUC {comparison.skill[name].auc.value:.3f}"
         axes.plot(false_alarms, caught, _DASHES[name], color=_COLOUR[name], label=label)
     axes.legend(frameon=False, loc="lower right", fontsize=9)
-    return _data_uri(axes)
+    return data_uri(axes)
 
 
 def calibration(comparison: Comparison, trials: Trials) -> str:
-    axes = _percent_axes("Stated probability", "Trials that had an epidemic")
+    axes = percent_axes("Stated probability", "Trials that had an epidemic")
     for name, probability in comparison.probability.items():
         known = ~np.isnan(probability)
         stated, epidemic = probability[known], trials.epidemic[known]
@@ -63,7 +58,7 @@ def calibration(comparison: Comparison, trials: Trials) -> str:
             )
             axes.vlines(mean, ends[0], ends[1], color=_COLOUR[name], alpha=0.45)
     axes.legend(frameon=False, fontsize=9)
-    return _data_uri(axes)
+    return data_uri(axes)
 
 
 def _group_means(values: Floats | Bools, group: Ints, rows: Ints | slice = slice(None)) -> Floats:
@@ -80,7 +75,7 @@ def skill_by_year(comparison: Comparison, years: Sequence[Year]) -> str:
     pooled = comparison.skill[NEW].auc
     label = "new model, all years (95% interval)"
     axes.axhspan(pooled.low, pooled.high, color=_COLOUR[NEW], alpha=0.12, linewidth=0, label=label)
-    axes.axhline(0.5, color=_GUIDE, linewidth=0.8)
+    axes.axhline(0.5, color=GUIDE, linewidth=0.8)
     apart = min(0.012 * len(years), 0.22)
     for place, name in enumerate(comparison.probability):
         across = np.arange(len(years)) + apart * (place - (len(comparison.probability) - 1) / 2)
@@ -89,7 +84,7 @@ def skill_by_year(comparison: Comparison, years: Sequence[Year]) -> str:
     axes.set_xticks(range(len(labels)), labels, rotation=45, ha="right", rotation_mode="anchor")
     axes.set(ylabel="AUC within the year", ylim=(-0.04, 1.04), xlim=(-0.6, len(labels) - 0.4))
     axes.legend(frameon=False, ncols=4, loc="lower center", bbox_to_anchor=(0.5, 1))
-    return _data_uri(axes)
+    return data_uri(axes)
 
 
 def dependence(curves: list[Dependence], as_probability: bool) -> dict[str, str]:
@@ -115,35 +110,18 @@ def dependence(curves: list[Dependence], as_probability: bool) -> dict[str, str]
         if as_probability:
             axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
             axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-        drawn[curve.name] = _data_uri(axes)
+        drawn[curve.name] = data_uri(axes)
     return drawn
 
 
 def lines(named: Mapping[str, Line], across: str, up: str, mark: float) -> str:
     """With an upright guide at `mark`."""
     _, (axes,) = new_figure(1)
-    axes.axvline(mark, color=_GUIDE, linewidth=0.8)
+    axes.axvline(mark, color=GUIDE, linewidth=0.8)
     for (name, line), colour in zip(named.items(), COLOURS, strict=False):
         axes.plot(*line, color=colour, label=name)
     axes.set(xlabel=across, ylabel=up)
     axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5]))
     tight = {"fontsize": 8, "handlelength": 1, "columnspacing": 1, "handletextpad": 0.4}
     axes.legend(frameon=False, ncols=5, loc="lower center", bbox_to_anchor=(0.45, 1), **tight)
-    return _data_uri(axes)
-
-
-def _percent_axes(across: str, up: str) -> Axes:
-    """With the diagonal drawn."""
-    _, (axes,) = new_figure(1)
-    axes.plot([0, 1], [0, 1], color=_GUIDE, linewidth=0.8)
-    axes.set(xlabel=across, ylabel=up)
-    for axis in axes.xaxis, axes.yaxis:
-        axis.set_major_formatter(PercentFormatter(1))
-    return axes
-
-
-def _data_uri(axes: Axes) -> str:
-    content = BytesIO()
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "report"}):
-        axes.figure.figure.savefig(content, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(content.getvalue()).decode()
+    return data_uri(axes)

@@ -3,7 +3,6 @@
 import logging
 from pathlib import Path
 
-import jinja2
 import pandas as pd
 
 from forecaster.models.levels import Level
@@ -11,6 +10,7 @@ from forecaster.publish.spreadsheet import safe_cell
 from forecaster.training.comparison import NEW
 from forecaster.training.recalibration import RECALIBRATED
 from forecaster.training.report import charts, horizons, paper, wording
+from forecaster.training.report.templating import templates_of
 from forecaster.training.retraining import SINGLES_FOLDER, Retrained
 from forecaster.training.shah2014.statistics import z_test
 from forecaster.training.verdict import horizon_name
@@ -28,13 +28,7 @@ def documents_of(result: Retrained, folder: Path) -> dict[str, str]:
 
 
 def _page(result: Retrained, folder: Path) -> str:
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("forecaster.training.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_of("forecaster.training.report")
     shown = (wording.figure, wording.p_value, wording.describe, horizon_name)
     templates.filters.update({function.__name__: function for function in shown})
     templates.globals.update(charts=charts, horizons=horizons, paper=paper, z_test=z_test, NEW=NEW)

@@ -1,0 +1,1 @@
+"""After harvest: what was said of each field, beside what happened."""
