@@ -1,10 +1,11 @@
 """How much mail a season brings each person, and what deciding and writing it costs.
 
-    python -m benchmarks.emails_per_season season forecaster.toml 2019
+    python -m benchmarks.emails_per_season season forecaster.toml 2019 [DISEASE ...]
     python -m benchmarks.emails_per_season speed 10000 100000
 
 `season` replays every night from April to September at 08:00 UTC, for the config's subscribers
-and for one who follows each site alone. `speed` times alerts on seeded, made-up risks.
+and for one who follows each site alone, with the diseases named or else all. `speed` times alerts
+on seeded, made-up risks.
 """
 
 import random
@@ -40,13 +41,12 @@ SITES_PER_REGION = 100
 PEOPLE_PER_REGION = 3
 
 
-def season(config, year):
-    setup = load_setup(Path(config))
-    growers = [
-        Subscriber(f"site{site.row}@example.org", places=frozenset({site.id.casefold()}))
-        for site in setup.sites
-    ]
-    people = [*setup.subscribers, *growers]
+def with_diseases(setup, keys):
+    return replace(setup, diseases=[d for d in setup.diseases if d.about.key in keys or not keys])
+
+
+def replay_season(setup, year, people):
+    """By address: the nights that brought mail, and how many had a site at her level."""
     config = setup.config.model_copy(update={"database_url": None, "cluster": None})
     first = datetime(int(year), 4, 1, 8, tzinfo=UTC)
     nights_at_level, days = Counter(), defaultdict(list)
@@ -67,6 +67,16 @@ def season(config, year):
             for path in folder.mail.glob("*.eml"):
                 days[message_from_bytes(path.read_bytes())["To"]].append(night)
                 path.unlink()
+    return days, nights_at_level
+
+
+def season(config, year, *diseases):
+    setup = with_diseases(load_setup(Path(config)), diseases)
+    growers = [
+        Subscriber(f"site{site.row}@example.org", places=frozenset({site.id.casefold()}))
+        for site in setup.sites
+    ]
+    days, nights_at_level = replay_season(setup, year, [*setup.subscribers, *growers])
 
     def busiest_week(email):
         return max(sum(0 <= day - start < 7 for day in days[email]) for start in range(NIGHTS))

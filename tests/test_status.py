@@ -33,7 +33,7 @@ def test_one_field_with_no_data_at_flowering_is_told_and_is_not_healthy(sleepy):
     for day in ("08", "09", "10"):
         assert sleepy.replay(f"2019-06-{day}")["solar"]["fhb_level"] == "no_data"
     (alert,) = subjects(sleepy, "ann@example.org")
-    assert "risk unknown (no data) at solar: last day to spray 14 June" in alert
+    assert "risk unknown (no data) at solar: spray until 14 June" in alert
     (alarm,) = subjects(sleepy, "operator@example.org")
     assert "Sites in season have no data" in alarm
 

@@ -22,6 +22,7 @@ from forecaster.diseases.risk import Risk
 from forecaster.faults import Fault, in_words
 from forecaster.models.levels import Level
 from forecaster.nightly.pipeline import Outcome
+from forecaster.publish.alerts.wording import high_from
 from forecaster.risk.assess import distance_note
 from forecaster.risk.results import SiteRisk
 from forecaster.risk.site import Site
@@ -130,7 +131,7 @@ def _table(crop: str, diseases: Sequence[About], results: Sequence[SiteRisk]) ->
         risks = {risk.disease: risk for risk in result.risks}
         cells = [_site(result.site)]
         for about in diseases:
-            cells.append(_level(risks.get(about.key)))
+            cells.append(_level(risks.get(about.key), result.today))
             if about.spray:
                 cells.append(Text(_window(risks.get(about.key), result.today)))
         table.add_row(*cells)
@@ -145,7 +146,7 @@ def _site(site: Site) -> Text:
     return Text(visible(" ".join((site.id if spelt else f"{site.id} {site.name}").split())))
 
 
-def _level(risk: Risk | None) -> Text:
+def _level(risk: Risk | None, today: date) -> Text:
     if risk is None:
         return Text()
     text = Text(risk.level.label, style=_STYLES.get(risk.level, "dim"))
@@ -155,6 +156,8 @@ def _level(risk: Risk | None) -> Text:
         text.append(f" ({'-'.join(map(risk.about.measure.text, risk.interval))})")
     if risk.caveats:
         text.append(f", {', '.join(risk.caveats)}")
+    if rise := high_from(risk, today):
+        text.append(f", high on {rise:%d %b}", style=_STYLES[Level.HIGH])
     return text
 
 

@@ -102,6 +102,8 @@ class WeibullInfection(DailyDisease):
             f"the last {days} days."
         )
         if risk.level > Level.LOW:
+            if not nights:
+                reason = f"A little infection on each of several of the last {days} days adds up."
             reason += " The weather has favoured the disease: it is time to scout."
         notes = _wetness_notes(past["sensor_share"][-1], past["rain_unknown_share"][-1])
         return replace(risk, reason=reason, notes=notes)

@@ -1,13 +1,14 @@
 """Why a risk is what it is.
 
-Predictors of one kind and period rise and fall together, so they are judged together: a driver's
-effect is how far the probability would move if all of them were typical. One of them is quoted.
+All the predictors of temperature make one driver, and so do those of moisture, so that no two
+drivers can seem to contradict each other. Its effect is how far the probability would move if all
+of them were typical: at the median of the trials. One is quoted, from the days that did most.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from forecaster.models import predictor_words as words
 from forecaster.models.ensemble import Ensemble, Fields
 from forecaster.models.measures import Predictor
 from forecaster.models.predictor_table import PREDICTORS
+from forecaster.models.predictor_words import Theme
 from forecaster.models.ranges import TrainingRange
 from forecaster.weather.arrays import Floats, Ints
 
@@ -24,6 +26,8 @@ _LEAST_EFFECT = 0.01
 # Nearer to typical than this, a quoted value would look the same as the typical one.
 _LEAST_Z_SCORE = 0.4
 _PREFERENCE_FOR_FAMILIAR = 3.0
+_PREFERENCE_FOR_QUOTABLE = 3.0
+_TRIALS = "the model's trials"
 _CULTIVARS = [f"{cultivar.description} cultivar" for cultivar in Resistance]
 _USUAL_CLASS = list(Resistance).index(Resistance.S)
 
@@ -38,7 +42,7 @@ class Driver:
     """How much higher the probability is than it would be if typical; negative if lower."""
 
     def sentence(self, us_units: bool) -> str:
-        """As in "humid week before flowering: 81%, against a typical 70%"."""
+        """What the weather was and when, with its figure beside that of the trials."""
         if self.name == "resistance":
             return _CULTIVARS[int(self.value)]
         if self.name == "corn_residue":
@@ -49,17 +53,20 @@ class Driver:
 # A station's sites share its values, and the store, the feed and the site's file each quote them.
 @lru_cache(maxsize=8192)
 def _weather_sentence(name: str, value: float, typical: float, us_units: bool) -> str:
-    headline, usual = _frame(name, value > typical, typical, us_units)
-    reading = words.reading(PREDICTORS[name].measure, value, us_units)
-    if headline.startswith("dry") and reading.endswith("%") and " " not in reading:
-        reading = f"humidity {reading}"
-    return f"{headline}: {reading}, against a typical {usual}"
-
-
-@lru_cache(maxsize=2048)
-def _frame(name: str, above: bool, typical: float, us_units: bool) -> tuple[str, str]:
     predictor = PREDICTORS[name]
-    return words.headline(predictor, above), words.amount(predictor.measure, typical, us_units)
+    measure, headline = predictor.measure, _headline(name, value > typical)
+    if not words.is_quotable(measure):
+        return f"{headline}, compared with {_TRIALS}"
+    # A total of hours would puzzle: a week's window takes in both its ends, and so has 192.
+    days = predictor.last_day - predictor.first_day + 1
+    reading = words.reading(measure, value, us_units, days)
+    usual = words.amount(measure, typical, us_units, days)
+    return f"{headline}: {reading}, against {usual} in {_TRIALS}"
+
+
+@cache
+def _headline(name: str, above: bool) -> str:
+    return words.headline(PREDICTORS[name], above)
 
 
 def find_drivers(
@@ -90,14 +97,23 @@ def _candidates(
     """For each possible driver, the input to quote and the effect, by row."""
     probability = ensemble.probability(weather, fields)
     predictors = [PREDICTORS[name] for name in ensemble.predictors]
-    for group in _groups(predictors):
+
+    def effect_of(group: list[int]) -> Floats:
         usual = weather.copy()
         usual[group] = [[ranges[i].typical] for i in group]
-        effect = probability - ensemble.probability(usual, fields)
-        fitness = np.array(
-            [_fitness(predictors[i], ranges[i].z_score(weather[i]), effect) for i in group]
-        )
-        yield np.take(group, fitness.argmax(axis=0)), effect * fitness.any(axis=0)
+        return probability - ensemble.probability(usual, fields)
+
+    for groups in _groups(predictors):
+        effect = effect_of([i for group in groups for i in group])
+        quoted, shares = [], []
+        for group in groups:
+            fitness = np.array(
+                [_fitness(predictors[i], ranges[i].z_score(weather[i]), effect) for i in group]
+            )
+            own = effect_of(group) if len(groups) > 1 else effect
+            quoted.append(np.take(group, fitness.argmax(axis=0)))
+            shares.append(own * np.sign(effect) * fitness.any(axis=0))
+        yield np.choose(np.argmax(shares, axis=0), quoted), effect * (np.max(shares, axis=0) > 0)
     usual_fields = (
         replace(fields, resistance=np.full(len(fields), _USUAL_CLASS)),
         replace(fields, corn_residue=np.zeros(len(fields), np.bool_)),
@@ -106,18 +122,24 @@ def _candidates(
         yield np.full(len(fields), i), probability - ensemble.probability(weather, other)
 
 
-def _groups(predictors: Sequence[Predictor]) -> list[list[int]]:
-    """By kind of weather, and by period: weeks before flowering, up to it, or after it."""
-    groups = defaultdict(list)
+def _groups(predictors: Sequence[Predictor]) -> list[list[list[int]]]:
+    """For temperature and for moisture, the predictors that rise and fall together.
+
+    Those are of one theme and period: weeks before flowering, up to it, or after it.
+    """
+    kinds: dict[bool, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
     for i, predictor in enumerate(predictors):
-        period = (predictor.last_day <= -10, predictor.first_day >= 0)
-        groups[words.theme_of(predictor.measure), period].append(i)
-    return list(groups.values())
+        theme = words.theme_of(predictor.measure)
+        long_before = theme is Theme.TEMPERATURE and predictor.last_day <= -10
+        kinds[theme is Theme.TEMPERATURE][theme, long_before, predictor.first_day >= 0].append(i)
+    return [list(groups.values()) for groups in kinds.values()]
 
 
 def _fitness(predictor: Predictor, z_score: Floats, effect: Floats) -> Floats:
-    """How well a predictor would explain its group's effect. Dry weather explains no rise."""
-    sign = words.wetness_sign(predictor.measure)
+    """How well a predictor would explain its driver's effect. Dry weather explains no rise."""
+    measure = predictor.measure
+    sign = 1 if words.theme_of(measure) is Theme.DEW_POINT else words.wetness_sign(measure)
     distance = z_score * sign * np.sign(effect) if sign else np.abs(z_score)
-    preference = _PREFERENCE_FOR_FAMILIAR if words.is_familiar(predictor.measure) else 1.0
+    preference = _PREFERENCE_FOR_FAMILIAR if words.is_familiar(measure) else 1.0
+    preference *= _PREFERENCE_FOR_QUOTABLE if words.is_quotable(measure) else 1.0
     return np.where(distance >= _LEAST_Z_SCORE, distance * preference, 0.0)

@@ -27,11 +27,11 @@ class Theme(StrEnum):
 
 
 _MORE_AND_LESS = {
-    Theme.MOISTURE: ("humid", "dry"),
-    Theme.SWING: ("small day-to-night swings in the", "large day-to-night swings in the"),
-    Theme.TEMPERATURE: ("warm", "cool"),
-    Theme.DEW_POINT: ("muggy air in the", "crisp air in the"),
-    Theme.RAIN: ("rainy", "little rain in the"),
+    Theme.MOISTURE: ("humid air", "dry air"),
+    Theme.SWING: ("little change from day to night", "big changes from day to night"),
+    Theme.TEMPERATURE: ("warm weather", "cool weather"),
+    Theme.DEW_POINT: ("humid air", "dry air"),
+    Theme.RAIN: ("much rain", "little rain"),
 }
 _COMPARISONS = {"<": "below {}", "<=": "at or below {}", ">": "above {}", ">=": "at or above {}"}
 
@@ -64,19 +64,25 @@ def is_familiar(measure: Measure) -> bool:
     )
 
 
+def is_quotable(measure: Measure) -> bool:
+    """Whether its figure would mean anything to a grower."""
+    return measure.statistic not in _SWINGS and not set(measure.variables) & set(_DRYNESS)
+
+
 def headline(predictor: Predictor, above_typical: bool) -> str:
-    """As in "humid week before flowering"."""
+    """As in "humid air in the week before flowering"."""
     measure = predictor.measure
     more, less = _MORE_AND_LESS[theme_of(measure)]
     comparisons = [condition.comparison[0] for condition in measure.conditions]
     if theme_of(measure) is Theme.TEMPERATURE and len(comparisons) == 2:
-        more, less = "mild", "few mild spells in the"
+        more, less = "mild weather", "little mild weather"
     falls_with_more = wetness_sign(measure) < 0 or (
         theme_of(measure) is Theme.TEMPERATURE and comparisons == ["<"]
     )
     if len(measure.variables) > 1:
-        more, less = "mild, humid", "few mild, humid hours in the"
-    return f"{more if above_typical != falls_with_more else less} {period(predictor)}"
+        more, less = "mild, humid air", "little mild, humid air"
+    when = f"in the {period(predictor)}".removeprefix("in the spell ")
+    return f"{more if above_typical != falls_with_more else less} {when}"
 
 
 def period(predictor: Predictor) -> str:
@@ -93,32 +99,29 @@ def period(predictor: Predictor) -> str:
     return f"{_span(last - first)} around flowering"
 
 
-def amount(measure: Measure, value: float, us_units: bool) -> str:
-    """The value with its unit."""
+def amount(measure: Measure, value: float, us_units: bool, days: int = 0) -> str:
+    """The value with its unit. With the `days` that they were counted in, hours are per day."""
+    if measure.statistic is Statistic.HOURS and days:
+        return f"{value / days:.1f} hours a day"
     if measure.conditions:
         unit = "day" if measure.statistic is Statistic.DAYS else "hour"
         return f"{value:.0f} {unit}{'s' * (round(value) != 1)}"
-    return _in_units(measure.variable, value, us_units, measure.statistic in _SWINGS)
+    text = _in_units(measure.variable, value, us_units)
+    return text + " a day" * (measure.statistic is Statistic.DAILY_TOTAL)
 
 
-def reading(measure: Measure, value: float, us_units: bool) -> str:
-    """The `amount`, and what it is of where the headline leaves that open."""
-    text, label = amount(measure, value, us_units), measure.variable.label
+def reading(measure: Measure, value: float, us_units: bool, days: int = 0) -> str:
+    """The `amount` of a count or of a quotable measure, and what it is of."""
+    text = amount(measure, value, us_units, days)
     match measure.statistic:
         case Statistic.HOURS | Statistic.DAYS:
             text = f"{text} with {_conditions(measure.conditions, us_units)}"
         case Statistic.LONGEST_RUN:
             text = f"{text} on end with {_conditions(measure.conditions, us_units)}"
-        case Statistic.DAILY_RANGE:
-            text = f"{label} ranged over {text} a day"
-        case Statistic.DAILY_SD:
-            text = f"{label} strayed {text} from its daily mean"
         case Statistic.DAILY_MINIMUM:
             text = f"lows of {text}"
-        case Statistic.DAILY_TOTAL:
-            text = f"{text} a day"
-        case Statistic.MEAN if measure.variable in (*_DRYNESS, DEW_POINT):
-            text = f"{label} {text}"
+        case Statistic.MEAN:
+            text = f"{measure.variable.label.removeprefix('relative ')} averaged {text}"
     return text + " (late in the day and at night)" * bool(measure.hours_ending)
 
 
@@ -140,10 +143,10 @@ def _conditions(conditions: tuple[Condition, ...], us_units: bool) -> str:
     )
 
 
-def _in_units(variable: Variable, value: float, us_units: bool, difference: bool = False) -> str:
+def _in_units(variable: Variable, value: float, us_units: bool) -> str:
     match variable.unit:
         case "C":
-            difference = difference or variable == DEW_POINT_DEPRESSION
+            difference = variable == DEW_POINT_DEPRESSION
             degrees = value * 1.8 + (0 if difference else 32) if us_units else value
             return f"{degrees:z.{1 if difference else 0}f} °{'F' if us_units else 'C'}"
         case "mm":

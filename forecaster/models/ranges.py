@@ -44,6 +44,8 @@ def find_unusual(
     found: dict[int, dict[Theme, str]] = {}
     for i in sorted(range(len(names)), key=lambda i: not is_familiar(predictors[i].measure)):
         known, theme = ranges[i], theme_of(predictors[i].measure)
+        # Both are worded as humid or dry air, and one must not gainsay the other.
+        theme = Theme.MOISTURE if theme is Theme.DEW_POINT else theme
         margin = _MARGIN_IN_RANGES * (known.high - known.low)
         for above, beyond in (
             (True, weather[i] > known.high + margin),

@@ -50,7 +50,7 @@ def place_lines(edition: Edition, result: SiteRisk, credits: Collection[str]) ->
         watch = Watch.of(result, risk)
         item, level = Item(watch, News.REACHED, None), wording.level_word(risk.level).upper()
         level += " outlook" * risk.outlook + wording.caveats([risk])
-        yield f"\n{risk.about.title} of {risk.about.crop}: {level}"
+        yield f"\n{risk.about.title} of {watch.crop}: {level}"
         if risk.level is Level.OFF_SEASON:
             paragraphs = [risk.reason, *risk.notes]
         else:

@@ -32,6 +32,8 @@ class News(StrEnum):
     ROSE = "rose"
     RENEWED = "renewed"
     """The weather has favoured the disease again, since advice that has run its course."""
+    REMINDER = "reminder"
+    """The spray window opens in a few days, so an applicator must be booked."""
     CONFIRMED = "confirmed"
     """An early warning still holds now that the spray window opens."""
     EASED = "eased"
@@ -61,9 +63,14 @@ class Told(NamedTuple):
     """0 unless it was said of the site's own spray window."""
     horizon: int = 0
     deadline: int = 0
-    """The last day to spray, if she was given one."""
+    """That window's last day, if she was given the window."""
     basis: str = ""
     """Where its opening date came from. Empty in rows that were stored without it."""
+    opening_only: bool = False
+    """She was given the day on which it is expected to open, but no last day."""
+
+    def stands_on(self, day: int) -> bool:
+        return self.day <= day <= self.until
 
 
 History = dict[str, tuple[Told, ...]]
@@ -99,12 +106,12 @@ def load_memory(connection: Connection, person: str, spray_days: Mapping[str, in
     stored = orjson.loads(row.told), orjson.loads(row.telling)
     # All of a person's rows are written at once, so the first speaks for them.
     first = next((rows[0] for part in stored for rows in part.values()), None)
-    outdated = first is not None and len(first) < len(Told._fields)
+    outdated = first is not None and len(first) <= Told._fields.index("deadline")
     told, telling = (
         {
             key: _with_deadlines(rows, spray_days.get(key.partition(":")[0], 0))
             if outdated
-            else tuple(map(Told._make, rows))
+            else tuple(starmap(Told, rows))
             for key, rows in part.items()
         }
         for part in stored

@@ -102,7 +102,7 @@ def test_weather_far_beyond_the_trials_is_named():
     weather[horizon.predictors.index("RH.A.POST7.24H"), 3] = 25
     *ordinary, (note,) = horizon.unusual(weather)
     assert ordinary == [(), (), ()]
-    assert note.endswith("less certain: dry week after flowering.")
+    assert note.endswith("less certain: dry air in the week after flowering.")
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ _DISPLAY = Display(
         Column("baseline", "Baseline", "measure", saved_as="baseline_probability"),
         Column("forecast_share", "From forecast", "percent"),
     ),
-    no_drivers="Nothing stands out from a typical trial.",
+    no_drivers="Nothing stands out from the model's trials.",
     baseline="From humidity and cultivar alone.",
     before_first_day="Flowering dates are scored from a week back",
     what_if=WhatIf(

@@ -12,21 +12,25 @@ import jinja2
 
 from forecaster.publish.alerts import wording
 from forecaster.publish.alerts.audience import Person
+from forecaster.publish.alerts.glossary import terms_used
 from forecaster.publish.alerts.labels import labels
 from forecaster.publish.alerts.rules import Item
-from forecaster.publish.alerts.subject import subject
+from forecaster.publish.alerts.subject import headline, subject
 from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.edition import Edition
 from forecaster.publish.links import site_link
 from forecaster.publish.mail.text import new_message_id, one_line
+from forecaster.publish.signed_links import SignedLinks
 from forecaster.publish.spreadsheet import safe_cell
 from forecaster.settings.setup import Setup
+from forecaster.store.alerts import News
 from forecaster.store.outbox import Message
 from forecaster.store.runs import Run
 from forecaster.words import day_and_month, full_date
 
 FRESH_FOR = timedelta(hours=24)
-# These keep the HTML under 100 kB, where Gmail cuts a message off.
+# Gmail cuts off longer HTML, and with it the way to leave. The limits below keep it shorter.
+_MOST_HTML_BYTES = 100_000
 MOST_CARDS = 10
 MOST_LINES = 40
 MOST_UNCHANGED = 15
@@ -35,6 +39,7 @@ MOST_ATTACHED = 25_000
 _LISTED_FROM = 4
 _NAME_LENGTH = 100
 _MOST_PLACES = 8
+_NO_OPERATOR = "tell whoever runs this service"
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
     autoescape=jinja2.select_autoescape(),
@@ -50,6 +55,7 @@ _TEMPLATES = jinja2.Environment(
 class Line:
     """A risk at a glance."""
 
+    site: str
     name: str
     region: str
     crop: str
@@ -73,10 +79,14 @@ class Card:
 
 
 class DigestWriter:
-    """Writes a run's digests. Many people follow one site, so its words are worked out once."""
+    """Writes a run's digests. Many people follow one site, so its words are worked out once.
 
-    def __init__(self, setup: Setup, run: Run) -> None:
+    A signed link is one reader's own, so it is never part of those words.
+    """
+
+    def __init__(self, setup: Setup, run: Run, links: SignedLinks | None = None) -> None:
         self._setup = setup
+        self._links = links
         self._run = run
         self._line = cache(self._make_line)
         self._card = cache(self._make_card)
@@ -85,54 +95,66 @@ class DigestWriter:
 
     def write(self, person: Person, items: Sequence[Item], unchanged: Sequence[Watch]) -> Message:
         config, now = self._setup.config, self._run.as_of
-        # What takes a deadline back comes first, so that a long digest cannot bury it.
-        items = sorted(items, key=lambda item: (not item.corrects, self._urgency(item.watch)))
+        items = sorted(items, key=lambda item: (not _leads(item), self._urgency(item.watch)))
         unchanged = sorted(unchanged, key=self._urgency)
         shown = items[:MOST_LINES]
+        still = [Item(watch, News.REACHED, None) for watch in unchanged[:MOST_UNCHANGED]]
+        cards = _guides_once(self._card(item) for item in shown[:MOST_CARDS])
+        email = person.rows[0].email
+        unsubscribe = self._links.unsubscribe(email) if self._links else ""
         tags, warnings = labels(config, self._run.kind)
-        headline = subject(items)
         local = now.astimezone(self._setup.zone)
         context = {
             "title": one_line(config.title),
-            "headline": headline,
+            "headline": headline(items),
             "as_of": f"{local:%A} {full_date(local.date())}, {local:%H:%M %Z}",
             "warnings": warnings,
             "notes": self._notes(items),
-            "cards": _guides_once(self._card(item) for item in shown[:MOST_CARDS]),
-            "lines": _by_crop(self._line(item.watch, item.corrects) for item in shown)
-            if len(items) >= _LISTED_FROM
-            else {},
+            "cards": cards,
+            "lines": _by_crop(map(self._line, shown)) if len(items) >= _LISTED_FROM else {},
             "all_in_full": len(items) <= MOST_CARDS,
             "overflow": _overflow(len(items), len(shown)),
-            "unchanged": _by_crop(map(self._line, unchanged[:MOST_UNCHANGED])),
+            "unchanged": _by_crop(map(self._line, still)),
             "more_unchanged": max(0, len(unchanged) - MOST_UNCHANGED),
             "site_url": config.site_url,
             "following": self._following(person),
-            "operator": config.operator,
+            "terms": terms_used([item.watch for item in shown + still], _words_of(cards)),
+            "reports": self._report_links(email, shown + still),
+            "unsubscribe": unsubscribe,
+            "contact": f"write to {config.operator}" if config.operator else _NO_OPERATOR,
         }
+        html = _TEMPLATES.get_template("digest.html").render(context)
         return Message(
             new_message_id(),
-            person.rows[0].email,
+            email,
             now,
             _stale_at(now, [item.watch for item in items] + unchanged[:MOST_UNCHANGED]),
-            tags + headline,
+            subject(items, tags),
             _TEMPLATES.get_template("digest.txt").render(context),
-            _TEMPLATES.get_template("digest.html").render(context),
+            # Only very long notes or names come to this. The text then says it all.
+            html if len(html.encode()) < _MOST_HTML_BYTES else "",
             self._table(items) if len(items) > len(shown) else "",
+            unsubscribe=unsubscribe,
         )
 
-    def _make_line(self, watch: Watch, corrects: bool = False) -> Line:
+    def _report_links(self, email: str, items: Sequence[Item]) -> dict[str, str]:
+        sites = {item.watch.result.site.id for item in items}
+        return {site: self._links.report(email, site) for site in sites} if self._links else {}
+
+    def _make_line(self, item: Item) -> Line:
+        watch = item.watch
         site, risk, url = watch.result.site, watch.risk, self._setup.config.site_url
         return Line(
+            site.id,
             one_line(site.name or site.id, _NAME_LENGTH),
-            one_line(site.region, _NAME_LENGTH),
-            risk.about.crop.capitalize(),
+            one_line(", ".join(site.regions), _NAME_LENGTH),
+            one_line(watch.crop.capitalize(), _NAME_LENGTH),
             risk.about.title,
             # A red "high" would still invite a spray.
             "too late" if watch.is_closed else wording.level_word(risk.level),
             risk.outlook and not watch.is_closed,
             "" if watch.is_closed else wording.caveats([risk]),
-            wording.brief_action(watch, corrects),
+            wording.brief_action(item),
             site_link(url, site.id, risk.disease) if url and site.public else "",
         )
 
@@ -142,7 +164,7 @@ class DigestWriter:
         if watch.is_closed:
             facts = {"Note": facts["Note"]}
         return Card(
-            self._line(watch),
+            self._line(item),
             wording.change(item),
             wording.action(item),
             wording.advice(item),
@@ -168,7 +190,7 @@ class DigestWriter:
     def _place_names(self) -> dict[str, str]:
         sites = self._setup.sites
         names = {site.id.casefold(): site.name or site.id for site in sites}
-        return names | {site.region.casefold(): site.region for site in sites}
+        return names | {region.casefold(): region for site in sites for region in site.regions}
 
     def _following(self, person: Person) -> str:
         parts = []
@@ -188,17 +210,22 @@ class DigestWriter:
 
     def _table(self, items: Sequence[Item]) -> str:
         header = "site,name,region,disease,level,change,action\r\n"
-        rows = (self._row(i.watch, i.news, i.corrects) for i in items[:MOST_ATTACHED])
+        rows = map(self._row, items[:MOST_ATTACHED])
         return header + "".join(rows)
 
-    def _make_row(self, watch: Watch, news: str, corrects: bool) -> str:
-        site, risk = watch.result.site, watch.risk
+    def _make_row(self, item: Item) -> str:
+        site, risk = item.watch.result.site, item.watch.risk
         level = wording.level_word(risk.level) + " (outlook)" * risk.outlook
         level += wording.caveats([risk])
-        cells = [site.id, site.name, site.region, risk.about.title, level, news]
+        cells = [site.id, site.name, site.region, risk.about.title, level, item.news]
         row = io.StringIO()
-        csv.writer(row).writerow([*map(safe_cell, cells), wording.brief_action(watch, corrects)])
+        csv.writer(row).writerow([*map(safe_cell, cells), wording.brief_action(item)])
         return row.getvalue()
+
+
+def _leads(item: Item) -> bool:
+    """What takes a deadline back comes first, so that a long digest cannot bury it."""
+    return item.changes_deadline or (item.corrects and item.watch.is_closed)
 
 
 def _by_crop(lines: Iterable[Line]) -> dict[str, list[Line]]:
@@ -217,6 +244,10 @@ def _guides_once(cards: Iterable[Card]) -> list[Card]:
         once.append(replace(card, facts=[fact for fact in card.facts if fact not in said]))
         said.update(fact for fact in card.facts if fact[0] in wording.GUIDE_LABELS)
     return once
+
+
+def _words_of(cards: Iterable[Card]) -> str:
+    return " ".join(text for card in cards for _, text in card.facts)
 
 
 def _stale_at(now: datetime, watches: Sequence[Watch]) -> datetime:

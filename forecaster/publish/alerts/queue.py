@@ -8,6 +8,8 @@ from sqlalchemy import Connection
 from forecaster.publish.alerts.audience import audience
 from forecaster.publish.alerts.digest import DigestWriter
 from forecaster.publish.alerts.rules import review
+from forecaster.publish.alerts.settled import settled_days, without_settled_levels
+from forecaster.publish.signed_links import SignedLinks
 from forecaster.risk.results import SiteRisk
 from forecaster.settings.setup import Setup
 from forecaster.store import outbox
@@ -32,18 +34,20 @@ def queue_alerts(
     """
     if setup.config.mail and run.kind is RunKind.LIVE:
         forget_unmailed(connection)
-    writer = DigestWriter(setup, run)
+    writer = DigestWriter(setup, run, SignedLinks.of(connection, setup.config, run))
     # A site's date may be a day behind UTC. A replay may come back to any day, so forgets none.
     forget_before = (
         surely_past(connection, run.as_of).toordinal() - 1 if run.kind is RunKind.LIVE else 0
     )
     spray_days = spray_days_of(setup)
+    settled = settled_days(results)
     gone = known_people(connection)
     queued = 0
     for person in audience(setup.subscribers, results):
         gone.discard(person.key)
         memory = load_memory(connection, person.key, spray_days)
-        tonight = review(person.follows, memory.told, forget_before)
+        told = without_settled_levels(memory.told, settled)
+        tonight = review(person.follows, told, forget_before)
         message_id = None
         if tonight.items:
             message = writer.write(person, tonight.items, tonight.unchanged)

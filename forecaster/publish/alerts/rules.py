@@ -4,13 +4,15 @@ A field with a spray window has one decision a year, so a level is told once for
 Other risks come in spells, and a level is told once for each spell.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
 from forecaster.models.levels import Level
-from forecaster.publish.alerts.watch import EARLY_DAYS, Watch
+from forecaster.publish.alerts.reminder import is_reminder_due, was_told_to_book
+from forecaster.publish.alerts.settled import overtaken_window
+from forecaster.publish.alerts.watch import BOOKING_DAYS, EARLY_DAYS, Watch
 from forecaster.publish.alerts.windows import has_shifted, held_window, window_news
 from forecaster.store.alerts import History, News, Told
 
@@ -22,6 +24,8 @@ GAP_NIGHTS = 3
 """Where nothing is urgent, a gap is told on this night of it. Shorter ones mend themselves."""
 FURTHER_GAP_NIGHTS = 7
 """The same for a further gap of one outage, at a site with no spray window."""
+DAYS_BETWEEN_DIGESTS = 5
+"""A distant early warning is worth an email of its own only this long after her last."""
 # Long enough that a window which slips later is still known as the same one.
 _WINDOW_REMEMBERED_FOR = 40
 # After these she goes by the level that came with them, not by a higher one told before.
@@ -37,11 +41,20 @@ class Item(NamedTuple):
     """What she last heard of it."""
     replaces: Told | None = None
     """The spray window, or the outlook for a crop with no date, that it takes back."""
+    opening_only: bool = False
+    """It gives the day on which the window is expected to open, and leaves its end for later."""
+    books: bool = False
+    """It says to book an applicator."""
 
     @property
     def corrects(self) -> bool:
-        """It takes back a last day to spray."""
+        """It takes back the dates of a spray window."""
         return bool(self.replaces and self.replaces.deadline)
+
+    @property
+    def changes_deadline(self) -> bool:
+        """Those dates included a last day to spray."""
+        return bool(self.replaces and self.replaces.deadline and not self.replaces.opening_only)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +76,7 @@ def review(follows: Mapping[Watch, Level], told: History, forget_before: int) ->
         for key, history in told.items()
         if (kept := tuple([each for each in history if each.until >= forget_before]))
     }
-    items, unchanged, shifted = [], [], []
+    items, unchanged, riders = [], [], []
     for watch, threshold in follows.items():
         level, today = watch.risk.level, watch.today
         history = told.get(watch.key, ())
@@ -76,18 +89,57 @@ def review(follows: Mapping[Watch, Level], told: History, forget_before: int) ->
             history = told[watch.key] = _carry_on(watch, _since_last_spray(watch, history))
             if not history:
                 del told[watch.key]
-        standing = [each for each in history if each.day <= today <= each.until]
-        if item := _decide(watch, threshold, standing, actionable):
-            items.append(item)
+        standing = [each for each in history if each.stands_on(today)]
+        if watch.risk.settled:
+            if overtaken := overtaken_window(watch, standing):
+                items.append(Item(watch, News.CLOSED, overtaken, overtaken))
+        elif item := _decide(watch, threshold, standing, actionable):
+            items.append(_timed(item, standing))
         elif actionable and level >= threshold and level > Level.LOW:
-            if watch.deadline and (held := held_window(standing)) and has_shifted(watch, held):
-                shifted.append(Item(watch, News.MOVED, held, held))
+            if rider := _rider(watch, standing):
+                riders.append(_timed(rider, standing))
             else:
                 unchanged.append(watch)
-    # A shift too small for an email of its own is told in one that goes anyway.
-    items += shifted if items else []
+    items = [] if _can_wait(items, told) else items + riders
     telling = {item.watch.key: _remember(item, follows[item.watch]) for item in items}
     return Review(items, unchanged, told, telling)
+
+
+def _can_wait(items: Sequence[Item], told: History) -> bool:
+    """Whether there is no news, or only early warnings that may go with her next digest."""
+    if not items:
+        return True
+    if not all(
+        item.news is News.REACHED and not item.replaces and item.watch.days_off > BOOKING_DAYS
+        for item in items
+    ):
+        return False
+    today = items[0].watch.today
+    days = (each.day for history in told.values() for each in history if each.news != News.GAP)
+    return any(0 <= today - day < DAYS_BETWEEN_DIGESTS for day in days)
+
+
+def _rider(watch: Watch, standing: Sequence[Told]) -> Item | None:
+    """What is not worth an email of its own, but is told in one that goes anyway."""
+    if not watch.deadline or not (held := held_window(standing)):
+        return None
+    shifted = held if has_shifted(watch, held) else None
+    if 0 < watch.days_off <= BOOKING_DAYS and not was_told_to_book(watch, standing):
+        return Item(watch, News.REMINDER, held, shifted)
+    return shifted and Item(watch, News.MOVED, held, held)
+
+
+def _timed(item: Item, standing: Sequence[Told]) -> Item:
+    """The item, with what it says because of how far off its window is."""
+    watch = item.watch
+    if not watch.days_off:
+        return item
+    held = held_window(standing)
+    due = watch.days_off <= BOOKING_DAYS and watch.risk.level > Level.LOW
+    return item._replace(
+        opening_only=watch.is_loose and (held is None or held.opening_only),
+        books=due and not was_told_to_book(watch, standing),
+    )
 
 
 def _since_last_spray(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
@@ -97,7 +149,7 @@ def _since_last_spray(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ..
         return history
     # A spray that was reported late may be older than an alert which it has since answered.
     answered = risk.value < CLEARLY_BELOW * risk.cut_points.moderate
-    first = watch.today + 1 if answered else risk.counted_from.toordinal()
+    first = watch.today + 1 if answered else min(risk.counted_from.toordinal(), watch.today)
     return tuple(told for told in history if told.day >= first or told.level <= Level.LOW)
 
 
@@ -107,7 +159,7 @@ def _carry_on(watch: Watch, history: tuple[Told, ...]) -> tuple[Told, ...]:
     until = today + QUIET_DAYS
     no_data, in_gap, carried = level is Level.NO_DATA, False, []
     for told in history:
-        if told.day <= today <= told.until:
+        if told.stands_on(today):
             if told.news == News.GAP:
                 if not no_data:
                     continue
@@ -198,13 +250,21 @@ def _decide_for_window(watch: Watch, threshold: Level, said: list[Told]) -> Item
             return Item(watch, News.REACHED, None)
         if level > warning.level:
             return Item(watch, News.ROSE, scored[-1])
-    if not scored or not watch.has_opened:
+    if not scored:
         return None
+    at_risk, last = level >= threshold and level > Level.LOW, scored[-1]
+    if not watch.has_opened:
+        due = at_risk and is_reminder_due(watch, scored)
+        return Item(watch, News.REMINDER, last) if due else None
     if eased := _eased(watch, threshold, scored):
         return Item(watch, News.EASED, eased)
-    last = scored[-1]
-    due = level >= threshold and level > Level.LOW and last.opens - last.day >= EARLY_DAYS
-    return Item(watch, News.CONFIRMED, last) if due else None
+    awaited = any(told.opens - told.day >= EARLY_DAYS for told in _told_early(scored))
+    return Item(watch, News.CONFIRMED, last) if at_risk and awaited else None
+
+
+def _told_early(scored: Sequence[Told]) -> Iterator[Told]:
+    """What she heard before the window opened, the latest first; nothing if she has heard since."""
+    return takewhile(lambda told: told.day < told.opens, reversed(scored))
 
 
 def _warning(said: Sequence[Told]) -> Told | None:
@@ -222,8 +282,7 @@ def _eased(watch: Watch, threshold: Level, scored: Sequence[Told]) -> Told | Non
     # With no forecast, the first night can score only the day before.
     if not risk.scored_for or watch.opens - risk.scored_for.toordinal() > 1:
         return None
-    early = takewhile(lambda told: told.day < told.opens, reversed(scored))
-    warned = next((told for told in early if told.level > risk.level), None)
+    warned = next((told for told in _told_early(scored) if told.level > risk.level), None)
     if warned and risk.level < max(threshold, Level.MODERATE):
         return warned
     if risk.level >= last.level or risk.value is None or not risk.cut_points:
@@ -240,7 +299,7 @@ def _remember(item: Item, threshold: Level) -> tuple[Told, ...]:
     today, until = watch.today, watch.today + _WINDOW_REMEMBERED_FOR
     if watch.opens:
         deadline = watch.deadline if gives_window(item) else 0
-        window = watch.opens, watch.horizon, deadline, watch.basis
+        window = watch.opens, watch.horizon, deadline, watch.basis, item.opening_only
         return (Told(today, until, news, level, *window),)
     # A spell of high is also one of moderate, which may outlast it and is then no news.
     spells = tuple(

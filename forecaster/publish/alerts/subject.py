@@ -1,6 +1,7 @@
 """A digest's subject, which tells the story by itself."""
 
 from collections.abc import Hashable, Sequence
+from enum import IntEnum
 
 from forecaster.models.levels import Level
 from forecaster.publish.alerts import wording
@@ -8,61 +9,115 @@ from forecaster.publish.alerts.rules import Item
 from forecaster.publish.mail.text import one_line
 from forecaster.store.alerts import News
 
+LONGEST = 78
+"""The line that RFC 5322 advises, and about as much as an inbox shows."""
 _NAME_LENGTH = 32
+_LEAST_NAME_LENGTH = 12
 
 
-def subject(items: Sequence[Item]) -> str:
+class _Cut(IntEnum):
+    """What is shortened to make a subject fit, in order. No level loses its warning of doubt."""
+
+    NOTHING = 0
+    SECOND_STORY = 1
+    DISEASE = 2
+    ACTION = 3
+    SECOND_NAME = 4
+    CAVEATS = 5
+    FIRST_NAME = 6
+    NO_ACTION = 7
+
+
+def headline(items: Sequence[Item]) -> str:
     """The most urgent story in full, the next in brief, and a count of the rest.
 
     `items` are in order of urgency.
     """
+    return _told(_stories(items), _Cut.NOTHING)
+
+
+def subject(items: Sequence[Item], tags: str = "") -> str:
+    """The `headline` after its tags, cut no more than it must be."""
+    stories = _stories(items)
+    for cut in _Cut:
+        text = _told(stories, cut)
+        # A tag is not worth the loss of a name or a date.
+        excess = len(text) + len(tags) * (cut < _Cut.CAVEATS) - LONGEST
+        if excess > 0 and cut >= _Cut.FIRST_NAME:
+            text = _told(stories, cut, max(len(_name(items[0])) - excess, _LEAST_NAME_LENGTH))
+            excess = len(text) - LONGEST
+        if excess <= 0:
+            break
+    return tags + text
+
+
+def _stories(items: Sequence[Item]) -> list[list[Item]]:
     stories: dict[Hashable, list[Item]] = {}
     for item in items:
         watch, risk = item.watch, item.watch.risk
-        apart = item.news if item.news in (News.EASED, News.RESUMED) else None
-        story = (risk.level, not watch.opens, apart, item.corrects)
+        apart = item.news if item.news in (News.EASED, News.RESUMED, News.REMINDER) else None
+        story = (risk.level, not watch.opens, watch.has_opened, watch.stage, apart, item.corrects)
         stories.setdefault((risk.disease, watch.is_closed or story), []).append(item)
-    lead, *rest = stories.values()
-    first = lead[0].watch
+    return list(stories.values())
 
-    names = [_name(item) for item in lead[:2]]
-    if len(lead) > 2:
-        names[1] = wording.counted(len(lead) - 1, "more site")
-    text = f"{first.risk.about.title} {_state(lead)} at {wording.listed(names)}"
+
+def _told(stories: Sequence[Sequence[Item]], cut: _Cut, name_length: int = _NAME_LENGTH) -> str:
+    lead, *rest = stories
+    first = lead[0].watch
+    about = first.risk.about
+    disease = about.spray.against if about.spray and cut >= _Cut.DISEASE else about.name
+    disease = one_line(disease[:1].upper() + disease[1:], _NAME_LENGTH)
+    text = f"{disease} {_state(lead, cut)} at {_sites(lead, cut, name_length)}"
+
     differ = any(item.watch.opens != first.opens for item in lead)
-    if action := wording.brief_action(first, lead[0].corrects, earliest=differ):
+    action = wording.brief_action(lead[0], earliest=differ, short=cut >= _Cut.ACTION)
+    if action and cut < _Cut.NO_ACTION:
         text += f": {action}"
-    if rest:
-        second = rest[0]
-        about = second[0].watch.risk.about
-        joint = ";" if about.key == first.risk.disease else f". {about.title}"
+    if rest and cut < _Cut.SECOND_STORY:
+        second, *rest = rest
+        other = second[0].watch.risk.about
+        joint = ";" if other.key == about.key else f". {other.title}"
         where = wording.counted(len(second), "site") if len(second) > 1 else _name(second[0])
-        text += f"{joint} {_state(second)} at {where}"
-    if others := sum(map(len, rest[1:])):
-        text += f" (+{wording.counted(others, 'more alert')})"
+        text += f"{joint} {_state(second, cut)} at {where}"
+    if others := sum(map(len, rest)):
+        more = f"{others:,}" if cut >= _Cut.SECOND_NAME else wording.counted(others, "more alert")
+        text += f" (+{more})"
     return text
 
 
-def _name(item: Item) -> str:
+def _sites(story: Sequence[Item], cut: _Cut, name_length: int) -> str:
+    name, more = _name(story[0], name_length), len(story) - 1
+    if not more:
+        return name
+    if cut >= _Cut.CAVEATS:
+        return wording.counted(len(story), "site")
+    if cut >= _Cut.SECOND_NAME:
+        return f"{name} and {more:,} more"
+    return f"{name} and {_name(story[1]) if more == 1 else wording.counted(more, 'more site')}"
+
+
+def _name(item: Item, length: int = _NAME_LENGTH) -> str:
     site = item.watch.result.site
-    return one_line(site.name or site.id, _NAME_LENGTH)
+    return one_line(site.name or site.id, length)
 
 
-def _state(story: Sequence[Item]) -> str:
+def _state(story: Sequence[Item], cut: _Cut) -> str:
     watch, news = story[0].watch, story[0].news
     if watch.is_closed:
         return "spray window closed"
     if watch.risk.level is Level.OFF_SEASON:
         return "spray window changed"
     # Those of all its sites, so that none looks surer than it is.
-    caveats = wording.caveats(item.watch.risk for item in story)
+    risks = [item.watch.risk for item in story]
+    caveats = wording.caveats(risks)
     if watch.risk.level is Level.NO_DATA:
-        return f"risk unknown (no data){caveats}"
+        return "risk unknown (no data)" + caveats * (cut < _Cut.CAVEATS)
+    if caveats and cut >= _Cut.CAVEATS:
+        caveats = " (unsure)"
     level = wording.level_word(watch.risk.level) + caveats
+    kind = "outlook" if any(risk.outlook for risk in risks) else "risk"
     if news is News.EASED:
-        return f"risk down to {level}"
-    if news is News.RESUMED:
+        return f"{kind} down to {level}"
+    if news is News.RESUMED and cut < _Cut.SECOND_NAME:
         level += " (data are back)"
-    if watch.risk.outlook:
-        return f"outlook {level}"
-    return f"risk {'expected ' * (watch.opens > watch.today)}{level}"
+    return f"{kind} {'expected ' * bool(watch.days_off and kind == 'risk')}{level}"

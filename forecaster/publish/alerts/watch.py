@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
+from forecaster.diseases.head_blight.terms import own_stage
 from forecaster.diseases.risk import Risk
 from forecaster.risk.results import SiteRisk
 
 EARLY_DAYS = 3
-"""What is said this long before a spray window opens is said again when it does."""
+"""So long before a spray window opens she is reminded of it, and then hears again when it does."""
+BOOKING_DAYS = 5
+"""An alert at most this long before it opens does the reminder's work."""
 GIVEN = "given"
 
 
@@ -37,10 +40,34 @@ class Watch:
         )
 
     @property
+    def days_off(self) -> int:
+        """Until its window opens; 0 once it has, or without one."""
+        return max(self.opens - self.today, 0)
+
+    @property
+    def is_loose(self) -> bool:
+        """An estimate so far off that a last day to spray would only be taken back."""
+        return self.basis != GIVEN and self.days_off > BOOKING_DAYS
+
+    @property
+    def crop(self) -> str:
+        """The site's own, which may borrow the model of another."""
+        site = self.result.site
+        return site.crops[0] if site.crop else self.risk.about.crop
+
+    @property
+    def stage(self) -> str:
+        """That which opens a spray window in this crop."""
+        window, spray = self.risk.window, self.risk.about.spray
+        return (window and window.stage) or own_stage(self.risk) or (spray.stage if spray else "")
+
+    @property
     def has_opened(self) -> bool:
         return 0 < self.opens <= self.today
 
     @property
     def is_closed(self) -> bool:
-        """The last day to spray has passed."""
+        """The last day to spray has passed, or the crop was seen past the stage for one."""
+        if (settled := self.risk.settled) and not settled.by_spray:
+            return True
         return 0 < self.deadline < self.today

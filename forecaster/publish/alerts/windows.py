@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from forecaster.publish.alerts.watch import GIVEN, Watch
+from forecaster.publish.alerts.watch import EARLY_DAYS, GIVEN, Watch
 from forecaster.store.alerts import News, Told
 
 # An estimated date wobbles from night to night. A deadline that is too late wastes a spray, and
 # one that is a little early does not, so an estimate has less room to move earlier.
 MAY_MOVE_EARLIER = 1
 MAY_MOVE_LATER = 2
+LOOSE_DATE_MAY_MOVE = 4
+"""Either way, while she has no last day to spray and the reminder is yet to give the date."""
 
 
 def held_window(standing: Sequence[Told]) -> Told | None:
@@ -23,7 +25,7 @@ def held_window(standing: Sequence[Told]) -> Told | None:
 
 def window_news(watch: Watch, held: Told, actionable: bool) -> News | None:
     """What has become of a window, if she must hear of it tonight."""
-    if held.deadline < watch.today:
+    if held.deadline < watch.today or held.news == News.CLOSED:
         # It is over as far as she knows, so only a window that is open after all is news.
         reopened = actionable and watch.deadline
         if reopened and (held.news == News.CLOSED or not _still_holds(watch, held)):
@@ -43,10 +45,13 @@ def has_shifted(watch: Watch, held: Told) -> bool:
 def _still_holds(watch: Watch, held: Told) -> bool:
     shift = watch.opens - held.opens
     same_length = watch.deadline - held.deadline == shift
-    same_estimate = watch.basis != GIVEN and held.basis in (watch.basis, "")
-    if not (same_length and same_estimate):
+    same_estimate = same_length and held.basis in (watch.basis, "")
+    if watch.basis == GIVEN or not (same_estimate or held.opening_only):
         return not has_shifted(watch, held)
+    days_off, spray = min(watch.opens, held.opens) - watch.today, watch.risk.about.spray
     # So far ahead an estimate is loose, and nobody acts on it yet.
-    spray = watch.risk.about.spray
-    far_off = spray is not None and min(watch.opens, held.opens) - watch.today > spray.notice_days
-    return far_off or -MAY_MOVE_EARLIER <= shift <= MAY_MOVE_LATER
+    if spray and days_off > spray.notice_days:
+        return True
+    if held.opening_only and days_off > EARLY_DAYS:
+        return abs(shift) <= LOOSE_DATE_MAY_MOVE
+    return -MAY_MOVE_EARLIER <= shift <= MAY_MOVE_LATER

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 from itertools import groupby
 
+from forecaster.diseases.about import Spray
+from forecaster.diseases.head_blight.terms import timed_from
 from forecaster.diseases.risk import Risk
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.rules import Item, gives_window
@@ -33,6 +35,17 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def high_from(risk: Risk, today: date) -> date | None:
+    """The day on which a lower risk is forecast to be high.
+
+    Where levels are by the date of a crop stage, later ones are not this field's future.
+    """
+    may_rise = Level.LOW <= risk.level < Level.HIGH and not (risk.about.dated_by or risk.settled)
+    if not may_rise or Level.HIGH not in risk.ahead:
+        return None
+    return today + timedelta(1 + risk.ahead.index(Level.HIGH))
+
+
 def change(item: Item) -> str:
     parts = [_window_change(item.watch, item.replaces)] if item.replaces else []
     if item.news not in (News.MOVED, News.CLOSED, News.WITHDRAWN):
@@ -42,16 +55,23 @@ def change(item: Item) -> str:
 
 def _window_change(watch: Watch, told: Told) -> str:
     alert = f"the alert of {_day(told.day)}"
-    stage = _stage(watch)
+    stage = watch.stage
     opens = f"{_about(watch)}{_day(watch.opens)}" if watch.opens else ""
     if not told.deadline:
         return f"{stage.capitalize()} is now put at {opens}; {alert} had no date for this field."
     if told.news == News.CLOSED:
         taken_back = f"The spray window has not closed, though {alert} said so."
+    elif told.opening_only:
+        taken_back = f"The date of about {_day(told.opens)}, in {alert}, no longer holds."
     else:
         taken_back = f"The spray deadline of {_day(told.deadline)}, in {alert}, no longer holds."
+    if watch.risk.settled:
+        return f"The crop is further on than expected. {taken_back}"
     if not watch.opens:
         return f"This field no longer has a {stage} date. {taken_back}"
+    if told.opening_only and told.news != News.CLOSED:
+        earlier = f"about {_day(told.opens)}"
+        return f"{stage.capitalize()} is now put at {opens}; {alert} said {earlier}."
     if watch.opens == told.opens:
         return taken_back
     moved = f"{stage.capitalize()} has moved from {_day(told.opens)} to {opens}."
@@ -69,11 +89,11 @@ def _level_change(item: Item) -> str:
         if watch.risk.outlook:
             return f"New: the outlook is {now}."
         if watch.opens > watch.today:
-            return f"Early warning: the risk at {_stage(watch)} is expected to be {now}."
+            return f"Early warning: the risk at {watch.stage} is expected to be {now}."
         return f"New: the risk is {now}."
     earlier = f"{level_word(before.level)} in the alert of {_day(before.day)}"
     kind = "outlook" if watch.risk.outlook else "risk"
-    stage = _stage(watch).capitalize() + (" is due" if watch.today <= watch.opens else " has begun")
+    stage = watch.stage.capitalize() + (" is due" if watch.today <= watch.opens else " has begun")
     match item.news:
         case News.NO_DATA:
             return f"The risk can no longer be worked out. It was {earlier}."
@@ -81,6 +101,9 @@ def _level_change(item: Item) -> str:
             return f"The weather has favoured it again since the alert of {_day(before.day)}."
         case News.RESUMED:
             return f"Data are back since the alert of {_day(before.day)}: the {kind} is {now}."
+        case News.REMINDER:
+            when = f"in {_about(watch)}{counted(watch.days_off, 'day')}"
+            return f"Reminder: {watch.stage} is expected {when}, and the {kind} is {now}."
         case News.CONFIRMED if before.level == watch.risk.level:
             return f"{stage}, and the {kind} is still {now}, as on {_day(before.day)}."
         case News.CONFIRMED if before.level < watch.risk.level:
@@ -94,6 +117,8 @@ def _level_change(item: Item) -> str:
 def action(item: Item) -> str:
     """What to do, and by when."""
     watch, level = item.watch, item.watch.risk.level
+    if watch.risk.settled:
+        return watch.risk.settled.text
     if (spray := watch.risk.about.spray) is None:
         return watch.risk.about.advice.by_level[level]
     if not watch.opens:
@@ -109,58 +134,72 @@ def action(item: Item) -> str:
     deadline = f"Last day to spray: {last_day}"
     if watch.opens > watch.today:
         when = f"{_about(watch) or 'on '}{_weekday(watch.opens)}"
-        expected = f"{spray.stage.capitalize()} is expected {when}"
-        return f"{no_spray}{expected}; a spray works from then. {deadline}."
+        expected = f"{watch.stage.capitalize()} is expected {when}; a spray works from then."
+        if item.opening_only:
+            return no_spray + expected
+        book = "Book an applicator now" + ", in case you spray" * (level is not Level.HIGH)
+        return f"{no_spray}{f'{book}. ' * item.books}{expected} {deadline}."
     left = watch.deadline - watch.today
     return f"{no_spray}{deadline} ({counted(left, 'day') + ' left' if left else 'today'})."
 
 
 def advice(item: Item) -> str:
     watch, level = item.watch, item.watch.risk.level
-    if watch.is_closed or level is Level.OFF_SEASON:
+    if watch.is_closed or watch.risk.settled or level is Level.OFF_SEASON:
         return ""
     if level is Level.NO_DATA:
         warned = item.before and item.before.level > Level.LOW
         guide = "the last level and " * bool(warned and not item.replaces)
         return f"No data does not mean low risk: go by {guide}your own weather."
     if (spray := watch.risk.about.spray) is None or level is Level.LOW:
-        return ""
+        rise = high_from(watch.risk, watch.result.today)
+        return f"It is forecast to rise to high on {_weekday(rise.toordinal())}." if rise else ""
     if not watch.opens:
         verb = "consider" if level is Level.HIGH else "weigh"
-        return f"Only if {spray.when}, {verb} a fungicide."
-    if watch.opens - watch.today >= EARLY_DAYS:
-        return "The level may change before then."
+        return f"Only if {_spray_time(watch, spray)}, {verb} a fungicide."
+    if item.opening_only:
+        return "The date and the level may change. If the risk holds, a reminder will follow."
+    if watch.days_off >= EARLY_DAYS:
+        return f"The level may change before {watch.stage}."
     if level is Level.HIGH and watch.opens >= watch.today:
-        return f"Consider a fungicide at early {spray.stage}."
+        return f"Consider a fungicide at {'early ' * (watch.stage == spray.stage)}{watch.stage}."
     if level is Level.HIGH:
-        return f"Consider a fungicide, if none has been applied since {spray.stage} began."
+        return f"Consider a fungicide, if none has been applied since {watch.stage} began."
     return f"Weigh a fungicide against {spray.weighed_against}."
 
 
-def brief_action(watch: Watch, corrects: bool = False, earliest: bool = False) -> str:
-    """For a subject or a list.
+def _spray_time(watch: Watch, spray: Spray) -> str:
+    return spray.when if watch.stage == spray.stage else f"the {watch.crop} is at {watch.stage}"
 
-    `corrects` if it takes a window back; `earliest` if it stands for sites with later dates too.
-    """
-    level = watch.risk.level
+
+def brief_action(item: Item, earliest: bool = False, short: bool = False) -> str:
+    """For a subject or a list. `earliest` if it stands for sites with later dates too."""
+    watch, level, corrects = item.watch, item.watch.risk.level, item.corrects
     if watch.is_closed:
         return "too late to spray"
+    if level is Level.LOW and not corrects and (day := high_from(watch.risk, watch.result.today)):
+        return f"forecast high on {day_and_month(day)}"
     if not corrects and (level is Level.LOW or (level is Level.NO_DATA and not watch.opens)):
         return ""
     if watch.risk.about.spray is None:
         return watch.risk.about.advice.brief
     if not watch.opens:
+        if short:
+            return "spray deadline withdrawn" if corrects else "check stage"
         return "spray deadline withdrawn, " * corrects + "check the growth stage"
-    about = _about(watch)
-    if watch.opens > watch.today and not corrects:
-        return f"{_stage(watch)} {'from ' * earliest}{about}{_day(watch.opens)}"
+
+    opens, deadline = (_about(watch) + _day(day) for day in (watch.opens, watch.deadline))
+    if item.news is News.REMINDER and not item.changes_deadline:
+        booking = "book spray" if short else "book an applicator"
+        return f"{booking} {'from' if earliest else 'for'} {opens}"
+    if item.opening_only or (watch.days_off and not item.changes_deadline):
+        return f"{watch.stage} {'now ' * corrects}{'from ' * earliest}{opens}"
+    if short and item.changes_deadline:
+        return f"new deadline {deadline}"
     label = "first spray deadline" if earliest else "last day to spray"
-    return f"{label} {about}{_day(watch.deadline)}{' (changed)' * corrects}"
-
-
-def _stage(watch: Watch) -> str:
-    spray = watch.risk.about.spray
-    return spray.stage if spray else ""
+    if short:
+        label = "first deadline" if earliest else "spray until"
+    return f"{label} {deadline}{' (changed)' * item.changes_deadline}"
 
 
 def _about(watch: Watch) -> str:
@@ -169,19 +208,23 @@ def _about(watch: Watch) -> str:
 
 def facts(watch: Watch, us_units: bool) -> dict[str, str]:
     """All that is said of a risk beside what to do, by label. Some may be empty."""
-    risk, guide = watch.risk, watch.risk.about.guide
+    site, risk, guide = watch.result.site, watch.risk, watch.risk.about.guide
     # What is sprayed at a crop stage shows no symptom until it is too late.
     scouts = risk.level > Level.LOW and not risk.about.spray
-    return {
+    texts = {
+        "Crop": watch.crop.capitalize() * (watch.crop != risk.about.crop),
+        # Where a site stands for both wheat and maize, the variety is the wheat's.
+        "Variety": site.variety * (watch.crop == site.crops[0]),
         "Risk": figure(risk),
         "Basis" if risk.about.dated_by and risk.value is not None else "Why": risk.reason,
         "Raised by": drivers(risk, us_units, raising=True),
         "Lowered by": drivers(risk, us_units, raising=False),
-        "Outlook": outlook(watch),
+        _ahead_label(watch): levels_ahead(watch),
         **dict(zip(GUIDE_LABELS, (guide.look_for, guide.on_finding) * scouts, strict=False)),
         "Weather": weather(watch),
         "Note": " ".join(risk.notes),
     }
+    return {label: timed_from(watch.stage, text) for label, text in texts.items()}
 
 
 def figure(risk: Risk) -> str:
@@ -203,7 +246,15 @@ def drivers(risk: Risk, us_units: bool, raising: bool) -> str:
     return text and f"{text[0].upper()}{text[1:]}."
 
 
-def outlook(watch: Watch) -> str:
+def _ahead_label(watch: Watch) -> str:
+    if not (dated_by := watch.risk.about.dated_by):
+        return "Days ahead"
+    return (
+        "If it flowers later" if (watch.stage or dated_by) == "flowering" else "If it heads later"
+    )
+
+
+def levels_ahead(watch: Watch) -> str:
     if watch.risk.level < Level.LOW:
         return ""
     parts, first = [], watch.result.today + timedelta(1)
@@ -215,8 +266,8 @@ def outlook(watch: Watch) -> str:
         first = last + timedelta(1)
     if not parts:
         return ""
-    text, stage = ", ".join(parts), watch.risk.about.dated_by
-    return f"By {stage} date: {text}." if stage else f"{text[0].upper()}{text[1:]}."
+    text = ", ".join(parts)
+    return f"{text[0].upper()}{text[1:]}."
 
 
 def weather(watch: Watch) -> str:

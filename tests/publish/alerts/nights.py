@@ -23,6 +23,7 @@ from forecaster.weather.station import Station
 from forecaster.weather.wetness import WetnessRule
 
 ANN = "ann@example.org"
+SERVER = "https://risk.example.org/"
 FHB_CUTS = CutPoints(0.2, 0.4)
 DISEASES = HeadBlight(Parameters(load_model())), WeibullInfection(load_pathogen(), WetnessRule())
 # By letter: high, just under high, moderate, just under moderate, low, and no data.
@@ -54,12 +55,12 @@ def blight(letter, **fields):
     return _risk(DISEASES[1].about, letter, **fields)
 
 
-def wheat(letter, flowering, today=None, basis="", last_spray_day=None, **fields):
+def wheat(letter, flowering, today=None, basis="", last_spray_day=None, stage="", **fields):
     """With no `flowering`, the outlook for `today`."""
     day = june(flowering or today)
     usual = {"scored_for": day, "horizon": 7, "outlook": flowering is None}
     if flowering is not None:
-        usual["window"] = SprayWindow(day, last_spray_day or day + timedelta(6), basis)
+        usual["window"] = SprayWindow(day, last_spray_day or day + timedelta(6), basis, stage)
     return _risk(DISEASES[0].about, letter, **usual | fields)
 
 
@@ -77,6 +78,10 @@ class Nights:
 
     def configure(self, **keys):
         self.config = self.config.model_copy(update=keys)
+
+    def serve(self):
+        """Readers can reach `serve`, so mail has signed links."""
+        self.configure(service=self.config.service.model_copy(update={"url": SERVER}))
 
     def subscribe(self, level):
         self.subscribers = [replace(row, level=level) for row in self.subscribers]

@@ -48,9 +48,12 @@ def test_the_most_urgent_comes_first(nights):
     assert sorted(names, key=cards.index) == names
     by_crop = ["Wheat:", "First", "Second", "Third", "Fifth", "Maize:", "Fourth"]
     assert sorted(by_crop, key=glance.index) == by_crop
-    assert message.subject == (
+    assert (
         "Fusarium head blight risk high at First and 2 more sites: first spray deadline 7 June. "
         "Northern leaf blight risk high at Fourth (+1 more alert)"
+    ) in message.html
+    assert (
+        message.subject == "Head blight risk high at First and 2 more: first deadline 7 June (+2)"
     )
 
 
@@ -66,7 +69,7 @@ def test_both_parts_say_all_that_a_decision_needs(nights):
         "60% chance of an epidemic (range 55% to 70%)",
         "Corn residue",
         "Last day to spray: Monday 10 June (5 days left)",
-        "high 6 to 7 June, moderate on 8 June",
+        "High 6 to 7 June, moderate on 8 June",
         "30% forecast",
         "https://example.org/#site=home",
     ):
@@ -97,10 +100,10 @@ def test_caveats_stand_beside_the_level_everywhere(nights):
     nights.run(4, {site("Told"): risk("H")})
     new = {site(f"Field {n}"): risk("H") for n in range(41)}
     (message,) = nights.run(5, new | {site("Told"): risk("H")})
-    assert f"risk high{words} at Field 0" in message.subject
+    assert "risk high (unsure) at 41 sites" in message.subject
     # Forty lines, ten cards, and the site that is still at risk.
     assert message.text.count(f"HIGH{words}: ") == 51
-    assert message.html.count(f"High</span><small>{words}") == 51
+    assert message.html.count(f"High&nbsp;</span><small>{words}") == 51
     assert {row["level"] for row in csv.DictReader(io.StringIO(message.csv))} == {f"high{words}"}
 
 

@@ -21,7 +21,7 @@ CORRECTIONS = {
     "retrospective": (wheat("H", -7, retrospective=True), "spray window closed at Home"),
     "long past": (wheat("-", -30), "spray window closed at Home"),
     "far ahead": (wheat("-", 29), "window changed at Home: last day to spray 5 July (changed)"),
-    "with no data": (wheat("?", 5), "(no data) at Home: last day to spray 11 June (changed)"),
+    "with no data": (wheat("?", 5), "(no data) at Home: new deadline 11 June"),
     "closed with no data": (wheat("?", -7), "spray window closed at Home"),
     "to an estimate": (estimated("H", 9), "last day to spray about 15 June (changed)"),
     "fewer spray days": (wheat("H", 8, last_spray_day=june(13)), "13 June (changed)"),
@@ -84,9 +84,9 @@ def test_nobody_hears_of_a_window_that_she_was_not_given(nights):
 @pytest.mark.parametrize(
     ("dates", "mail"),
     [
-        ([12, 13, 11, 14, 12, 11, 14], "^"),
-        ([12, 11, 10, 11, 12, 9, 8], "^ ^   ^"),
-        ([10, 11, 12, 13, 14, 12], "^  ^"),
+        ([6, 7, 5, 8, 6], "^"),
+        ([6, 5, 4], "^ ^"),
+        ([6, 7, 8, 9, 10, 8], "^  ^"),
     ],
 )
 def test_an_estimate_may_wobble_a_day_earlier_or_two_later(nights, dates, mail):
@@ -137,7 +137,7 @@ def test_a_correction_is_not_buried_in_a_long_digest(nights):
     nights.run(8, wheat("M", 8))
     others = {site(f"Field {n}"): wheat("H", 4) for n in range(50)}
     (message,) = nights.run(9, others | {site(): wheat(".", -7)})
-    assert message.subject.startswith("Fusarium head blight spray window closed at Home")
+    assert message.subject.startswith("Head blight spray window closed at Home")
 
 
 def test_another_deadline_is_another_message(nights):
