@@ -16,6 +16,7 @@ class Part(StrEnum):
     GRID_WEATHER = "Gridded weather"
     GRID_STATIONS = "The grid as a station"
     SETTINGS = "settings"
+    BULLETIN = "bulletin"
     RUN = "stopped"
     MAIL = "mail"
     MAIL_PUT_OFF = "mail put off"

@@ -43,6 +43,7 @@ TABLES = {
     "region,": "notes.csv",
     "site,date,": "scouting.csv",
     "site,latitude,": "mine.csv",
+    "Variety,": "varieties.csv",
     "group,": "emergence.csv",
 }
 PLACEHOLDERS = {"FILE": "weather.csv", "TZ": "America/Chicago"}

@@ -14,6 +14,7 @@ from typer.core import TyperCommand
 
 from forecaster.cli import (
     at,
+    bulletin,
     configure,
     fit_events,
     fit_infection,
@@ -55,7 +56,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _PANELS = {
-    "Set up and run": (configure, run, serve, at, mail),
+    "Set up and run": (configure, run, serve, at, bulletin, mail),
     "Past seasons and backups": (verify, records),
     "Look at a weather file": (risk, weather, infection),
     "Fit and test models": (train, score, fit_infection, fit_events),

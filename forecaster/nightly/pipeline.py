@@ -12,6 +12,7 @@ from forecaster.gather.forecast_archive import archive_sample
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
+from forecaster.nightly.bulletins import mail_bulletins
 from forecaster.nightly.clock import check_clock
 from forecaster.nightly.cluster import map_batches
 from forecaster.nightly.failures import notify_on_failure, tell_of_settings
@@ -84,6 +85,7 @@ def run_night(
             with engine.begin() as connection:
                 queue_alerts(connection, setup, run, results)
             alerts = deliver(engine, config, folder, now, live)
+        alerts = mail_bulletins(engine, setup, folder, run, alerts)
         faults += grid.faults + alerts.faults
 
         with engine.begin() as connection:

@@ -67,6 +67,12 @@ def region_of(place: Place) -> Region:
     return _regions_by_name()[place.region, place.country]
 
 
+def state_names(code: str) -> tuple[str, ...]:
+    """A US state's code, and its name."""
+    state = _regions_by_name().get((code, "United States"))
+    return state.names if state else (code,)
+
+
 @cache
 def _text() -> bytes:
     return gzip.decompress((DATA / "places.tsv.gz").read_bytes())

@@ -1,5 +1,8 @@
 """JSON as the site's files hold it."""
 
+from pathlib import Path
+from typing import Any
+
 import orjson
 
 _OPTIONS = orjson.OPT_UTC_Z | orjson.OPT_OMIT_MICROSECONDS | orjson.OPT_SERIALIZE_NUMPY
@@ -13,3 +16,8 @@ def to_json(content: object) -> bytes:
 def as_script(path: str, json: bytes) -> bytes:
     """The same as a script, the only data that a page opened straight from disk may load."""
     return b"forecasterData(%b,%b);\n" % (to_json(path), json)
+
+
+def read_script(file: Path) -> Any:
+    """The content that `as_script` wrapped."""
+    return orjson.loads(file.read_bytes().partition(b",")[2].removesuffix(b");\n"))

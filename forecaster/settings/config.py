@@ -8,6 +8,7 @@ from pydantic import Field, SecretStr, ValidationError, ValidationInfo, field_va
 
 from forecaster.disk.toml_file import problems_in_file, read_toml
 from forecaster.errors import InputError
+from forecaster.settings.bulletin import BulletinSettings
 from forecaster.settings.database import parse_database_url
 from forecaster.settings.feeds import Feeds, WeatherSettings
 from forecaster.settings.fhb import FhbSettings
@@ -53,6 +54,7 @@ class Config(Section):
     fhb: FhbSettings = FhbSettings()
     wetness: WetnessRule = WetnessRule()
     mail: MailSettings | None = None
+    bulletin: BulletinSettings = BulletinSettings()
     map: MapSettings = MapSettings()
     service: ServiceSettings = ServiceSettings()
 

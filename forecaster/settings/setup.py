@@ -19,6 +19,7 @@ from forecaster.settings.scouting import with_scouting
 from forecaster.settings.sites import read_sites, stations_without_files
 from forecaster.settings.subscribers import Subscriber, read_subscribers
 from forecaster.settings.varieties import Varieties, read_varieties
+from forecaster.weather.land import state_codes
 from forecaster.weather.station import FILE, GRID, StationId
 
 
@@ -83,7 +84,10 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
         ]
     if config.subscribers:
         with _collecting(problems):
-            subscribers = read_subscribers(config.subscribers, sites, abouts, problems, faults)
+            states = (config.grid.states or state_codes()) if config.grid else ()
+            subscribers = read_subscribers(
+                config.subscribers, sites, abouts, problems, faults, states
+            )
     if config.scouting and sites:
         with _collecting(problems):
             sites = with_scouting(config.scouting, sites, abouts, problems, faults, warnings)

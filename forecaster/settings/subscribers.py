@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, permutations
 from pathlib import Path
@@ -12,16 +12,23 @@ from forecaster.models.levels import Level
 from forecaster.risk.site import Site
 from forecaster.settings.diseases import diseases_named
 from forecaster.settings.section import parse_address
-from forecaster.tables import Choice, Column, Text, read_table
+from forecaster.tables import YES_OR_NO, Choice, Column, Text, read_table
 from forecaster.tables.names import quoted
 
 _LEVELS = {level.label: level for level in (Level.LOW, Level.MODERATE, Level.HIGH)}
+_NO_ALERTS = "none"
+_ONLY = "only"
 _COLUMNS = (
     Column("email", Text(), required=True, aliases=("e-mail", "email_address")),
     Column("name", Text()),
     Column("regions", Text(), aliases=("region", "sites")),
-    Column("level", Choice(_LEVELS | {"medium": Level.MODERATE})),
+    Column("level", Choice(_LEVELS | {"medium": Level.MODERATE, _NO_ALERTS: _NO_ALERTS})),
     Column("diseases", Text(), aliases=("disease",)),
+    Column(
+        "bulletin",
+        Choice({**YES_OR_NO.spellings, "weekly": True, _ONLY: _ONLY}),
+        aliases=("weekly_bulletin",),
+    ),
     Column("comment", Text(), aliases=("comments", "note", "notes", "remarks")),
 )
 _ONE_OR_TWO = (
@@ -41,6 +48,8 @@ class Subscriber:
     level: Level = Level.MODERATE
     diseases: frozenset[str] = frozenset()
     """Their keys. Empty means all."""
+    bulletin: bool = False
+    alerts: bool = True
 
 
 def places_of(site: Site) -> tuple[str, ...]:
@@ -54,20 +63,24 @@ def read_subscribers(
     diseases: Sequence[About],
     problems: list[str],
     faults: list[str],
+    grid_places: Collection[str] = (),
 ) -> list[Subscriber]:
     """`sites` is None where they could not be read, and regions then go unchecked.
+
+    A bulletin may also be for `grid_places`, where there need be no site.
 
     An unknown place stays among a subscriber's, since with none she would follow every site.
     With an unknown disease she hears of all, since silence would pass for safety.
     """
     table = read_table(path, _COLUMNS)
     problems += table.problems
-    known = {place for site in sites or () for place in places_of(site)}
+    of_sites = {place for site in sites or () for place in places_of(site)}
+    with_grid = of_sites.union(map(str.casefold, grid_places))
     cells = {site.region: site for site in sites or () if ";" in site.region}.values()
     together = {pair for site in cells for pair in permutations(places_of(site)[1:], 2)}
     subscribers = []
-    rows = table.by_row("email", "name", "regions", "level", "diseases")
-    for row, email, name, regions, level, listed in rows:
+    rows = table.by_row("email", "name", "regions", "level", "diseases", "bulletin")
+    for row, email, name, regions, level, listed, bulletin in rows:
         keys, strange = diseases_named(listed or "", diseases)
         if sites is not None:
             offered = ", ".join(about.key for about in diseases)
@@ -75,6 +88,7 @@ def read_subscribers(
                 table.problem(row, f"diseases: {quoted(each)} is not a crop or one of {offered}")
                 for each in strange
             ]
+        known = with_grid if bulletin else of_sites
         places, unclear = _split(regions or "", known, together, sites or ())
         faults += [table.problem(row, _ONE_OR_TWO.format(quoted(each))) for each in unclear]
         if sites is not None:
@@ -89,7 +103,11 @@ def read_subscribers(
             continue
         folded = frozenset(place.casefold() for place in places)
         keys = frozenset() if strange else keys
-        subscribers.append(Subscriber(address, name or "", folded, level or Level.MODERATE, keys))
+        alerts = level != _NO_ALERTS and bulletin != _ONLY
+        level = level if isinstance(level, Level) else Level.MODERATE
+        subscribers.append(
+            Subscriber(address, name or "", folded, level, keys, bool(bulletin), alerts)
+        )
     return subscribers
 
 

@@ -22,9 +22,9 @@ class Land:
     """Some US states or, with none given, all land."""
 
     def __init__(self, states: Collection[str] = ()) -> None:
-        named = zip(_world()["state_codes"], _rings("states"), strict=True)
+        named = zip(_world()["state_codes"], outlines("states"), strict=True)
         self._states = [ring for code, ring in named if not states or code in states]
-        self._abroad = [] if states else _rings("countries")
+        self._abroad = [] if states else outlines("countries")
         self._lakes = _large_lakes()
 
     @property
@@ -53,6 +53,11 @@ class Land:
 
 def state_codes() -> frozenset[str]:
     return frozenset(_world()["state_codes"])
+
+
+def region_labels() -> list[tuple[str, float, float]]:
+    """The code, longitude and latitude of each state and province."""
+    return list(map(tuple, _world()["names"]))
 
 
 def inside(rings: Sequence[Floats], latitude: Floats, longitude: Floats) -> Bools:
@@ -111,14 +116,14 @@ def _counted_out(counts: Ints) -> tuple[Ints, Ints]:
 
 @cache
 def _large_lakes() -> list[Floats]:
-    return [ring for ring in _rings("lakes") if abs(_area(ring)) > _LARGE_LAKE_SQUARE_DEGREES]
+    return [ring for ring in outlines("lakes") if abs(_area(ring)) > _LARGE_LAKE_SQUARE_DEGREES]
 
 
 @cache
 def _lakes_within_the_states() -> list[Floats]:
     lakes = _large_lakes()
     east, north = np.vstack(lakes).T
-    ashore = np.split(inside(_rings("states"), north, east), np.cumsum([len(r) for r in lakes]))
+    ashore = np.split(inside(outlines("states"), north, east), np.cumsum([len(r) for r in lakes]))
     return [lake for lake, shore in zip(lakes, ashore, strict=False) if shore.all()]
 
 
@@ -128,6 +133,7 @@ def _world() -> Any:
 
 
 @cache
-def _rings(name: str) -> list[Floats]:
+def outlines(name: str) -> list[Floats]:
+    """Of the countries, states, provinces or lakes, as rows of longitude and latitude."""
     layer = _world()[name]
     return [np.reshape(line, (-1, 2)).cumsum(axis=0) / layer["scale"] for line in layer["lines"]]

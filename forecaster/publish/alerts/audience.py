@@ -19,7 +19,7 @@ class Person:
 
 
 def audience(subscribers: Sequence[Subscriber], results: Sequence[SiteRisk]) -> Iterator[Person]:
-    if not subscribers:
+    if not (subscribers := [row for row in subscribers if row.alerts]):
         return
     public: list[Watch] = []
     by_place: dict[str, list[Watch]] = defaultdict(list)

@@ -1,0 +1,1 @@
+"""The weekly summary, which is made to be republished."""
