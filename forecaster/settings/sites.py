@@ -1,6 +1,7 @@
 """The sites file: one row for each field or place that gets a risk."""
 
 import glob
+import logging
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -25,6 +26,8 @@ from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, Habits, RowS
 from forecaster.tables.names import quoted
 from forecaster.weather.station import StationId
 from forecaster.words import some_of
+
+log = logging.getLogger(__name__)
 
 MAX_ID_LENGTH = 100
 _TICKS = frozenset({"x", "X", "\u2713"})
@@ -91,9 +94,11 @@ def sites_in(
 ) -> list[Site]:
     """The sites of a table with `COLUMNS`. Faulty rows add to the table's problems.
 
-    So does a variety or a previous crop that is not known, unless `doubts` takes it, with its rows.
+    `doubts` takes each variety or previous crop that is not known, with its rows. Without it they
+    are logged.
     """
     varieties = varieties or Varieties()
+    unsure = {} if doubts is None else doubts
     alike: dict[tuple[object, ...], Grown] = {}
     sites = []
     public, _ = public_rows(table)
@@ -104,10 +109,7 @@ def sites_in(
             grown = alike[key] = grown_in(cells, crops, varieties)
         crop, causes = grown.crop, list(grown.problems)
         for doubt in grown.doubts:
-            if doubts is None:
-                causes.append(f"{doubt.cause}; give its {doubt.column}")
-            else:
-                doubts.setdefault(doubt, []).append(row)
+            unsure.setdefault(doubt, []).append(row)
         station = _station(cells["station"], causes)
         zone = _named_zone(cells["timezone"], causes)
         flowering, planting = cells["flowering"], cells["planting"]
@@ -151,7 +153,13 @@ def sites_in(
                 row=row,
             )
         )
+    for doubt, rows in unsure.items() if doubts is None else ():
+        log.warning("%s", _doubt_in(table, doubt, rows))
     return sites
+
+
+def _doubt_in(table: Table, doubt: Doubt, rows: Sequence[int]) -> str:
+    return f"{table.path}, row {some_of(list(map(str, rows)))}: {doubt.text}"
 
 
 def read_sites(
@@ -166,8 +174,7 @@ def read_sites(
     sites = sites_in(table, crops, varieties, unsure)
     problems += table.problems
     for each, rows in unsure.items():
-        text = f"{path}, row {some_of(list(map(str, rows)))}: {each.text}"
-        (faults if each.is_fault else warnings).append(text)
+        (faults if each.is_fault else warnings).append(_doubt_in(table, each, rows))
     warnings += [f"{path}: {text}" for text in counties_confused(sites)]
     for row, doubt in public_rows(table)[1].items():
         # Any table's row may end early, so that is no fault unless the file ends there too.

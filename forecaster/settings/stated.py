@@ -8,6 +8,7 @@ from pathlib import Path
 from forecaster.crops import SMALL_GRAINS, WHEAT, CropField
 from forecaster.errors import InputError
 from forecaster.risk.site import Site
+from forecaster.settings.crop_cells import Doubt
 from forecaster.settings.sites import COLUMNS, sites_in
 from forecaster.settings.varieties import read_varieties
 from forecaster.tables import Table
@@ -45,7 +46,9 @@ def stated_site(
     unsaid = cells.pop("crop") if cells.get("crop") == WHEAT and "crop" not in given else None
     table = Table(Path(), [1], {name: [cell] for name, cell in cells.items()}, [])
     rated = read_varieties(varieties) if "variety" in given else None
-    (site,) = sites_in(table, {*crops, *SMALL_GRAINS} if WHEAT in crops else crops, rated)
+    doubts: dict[Doubt, list[int]] = {}
+    (site,) = sites_in(table, {*crops, *SMALL_GRAINS} if WHEAT in crops else crops, rated, doubts)
+    table.problems.extend(f"{doubt.cause}; give its {doubt.column}" for doubt in doubts)
     if table.problems:
         raise InputError(*(text.removeprefix(table.problem(1, "")) for text in table.problems))
     return replace(site, crop=site.crop or unsaid)

@@ -3,7 +3,9 @@ import pytest
 from forecaster.errors import InputError
 from forecaster.settings.last_valid import LastValid
 from forecaster.settings.setup import load_setup
+from forecaster.settings.sites import COLUMNS, sites_in
 from forecaster.settings.stated import stated_field
+from forecaster.tables import read_table
 
 GUIDE = """\
 Variety,Origin,Crop year,Class,Leaf rust,Scab index (%),Scab rating³,Type
@@ -166,3 +168,12 @@ def test_the_previous_crop_gives_the_residue_unless_the_row_does(load):
     assert setup.sites[0].previous_crop == "Corn"
     (warning,) = setup.warnings
     assert "'quinoa' is not a crop that is known" in warning
+
+
+def test_a_table_of_trials_may_name_a_variety_that_has_no_rating(tmp_path, caplog):
+    path = tmp_path / "trials.csv"
+    path.write_text("site,lat,lon,variety,wheat_type,previous_crop\na,41,-88,Glenn,HRS,corn\n")
+    table = read_table(path, COLUMNS)
+    (site,) = sites_in(table, {"wheat"})
+    assert (table.problems, site.wheat_type, site.corn_residue) == ([], "spring", True)
+    assert "row 2: variety: 'Glenn' has no rating" in caplog.text

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from forecaster.diseases.about import Spray
+from forecaster.diseases.head_blight.spraying import KEY
+from forecaster.diseases.head_blight.terms import STAGES
 from forecaster.diseases.risk import URGENCY, SprayWindow
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.wording import level_word
@@ -32,7 +34,8 @@ def timing(topics: Sequence[Topic]) -> Iterator[Section]:
                 yield Section("Spray windows open now", [_open(topic, spray, now)])
             soon = [(e, w) for e, w in dated if e.today < w.opens <= e.today + _WEEK]
             heading = f"{spray.stage.capitalize()} in the next 7 days"
-            yield Section(heading, [_soon(topic, spray, soon, len(topic.undecided) - len(dated))])
+            parts = [_soon(topic, spray, soon, len(topic.undecided) - len(dated))]
+            yield Section(heading, parts + _stages_defined(topic, spray, now + soon))
 
 
 def _open(topic: Topic, spray: Spray, fields: Dated) -> Part:
@@ -61,6 +64,12 @@ def _soon(topic: Topic, spray: Spray, fields: Dated, undated: int) -> Part:
         remarks=and_more(entries, _MOST_LISTED)
         + [f"No date is known for {counted(undated, 'other site')}."] * bool(undated),
     )
+
+
+def _stages_defined(topic: Topic, spray: Spray, fields: Dated) -> list[Part]:
+    named = {window.stage or spray.stage for _, window in fields if topic.about.key == KEY}
+    terms = [f"{stage.capitalize()}: {text}" for stage, text in STAGES.items() if stage in named]
+    return [Part(remarks=terms)] * bool(terms)
 
 
 def _levels(entries: Sequence[Entry]) -> str:
