@@ -20,6 +20,7 @@ from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.risks import save_risks, without_lesser_risks
 from forecaster.store.runs import Run, RunKind, finish_run, start_run
+from forecaster.store.season_levels import outdate_season_levels
 
 # Weather is loaded once for this many nights.
 NIGHTS_AT_A_TIME = 10
@@ -60,6 +61,7 @@ def backfill(
     with folder.writing() as engine:
         with engine.begin() as connection:
             run = start_run(connection, RunKind.BACKFILL, nights[-1])
+            outdate_season_levels(connection, first - timedelta(1))
             seasons = past_seasons(connection, setup, nights, datetime.now(UTC), replace_facts)
         setup = with_diseases_of(setup, [site for season in seasons for site in season.sites])
 

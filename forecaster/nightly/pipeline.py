@@ -31,6 +31,7 @@ from forecaster.store.pruning import reclaim_mail_pages
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import CellCounts, Run, RunKind, finish_run, start_run
 from forecaster.store.scored_reports import note_scored_reports
+from forecaster.store.season_levels import condense_seasons
 from forecaster.store.seasons import save_seasons
 
 
@@ -67,6 +68,7 @@ def run_night(
         grid.pull(engine, plan)
         archive_sample(engine, config, plan.sites)
 
+        condense_seasons(engine, setup.sites, setup.diseases, now)
         results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)
         for scored, pages in map_batches(partial(_score, run), engine, setup, plan.batches()):

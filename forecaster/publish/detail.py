@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from types import GenericAlias
-from typing import Annotated, Any
+from typing import Annotated, Any, NotRequired
 
 from orjson import Fragment
 from typing_extensions import TypedDict
@@ -11,12 +11,14 @@ from typing_extensions import TypedDict
 from forecaster.diseases.feed_types import Amount, any_of, says, typed_dict, written_as
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import DECIMALS, Risk, SprayWindow
-from forecaster.models.levels import LevelName
+from forecaster.models.levels import Level, LevelName
 from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import to_json
-from forecaster.publish.properties import properties, properties_type
-from forecaster.risk.results import SiteDetail
+from forecaster.publish.properties import last_seen, properties, properties_type
+from forecaster.publish.seasons import FieldSeason, Seasons
+from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.store.history import History
+from forecaster.words import day_and_month
 
 HISTORY_SHOWN = timedelta(21)
 
@@ -27,11 +29,17 @@ class _Driver(TypedDict):
     us: str
 
 
+class _Rise(TypedDict):
+    day: date
+    level: LevelName
+
+
 class _Explanation(TypedDict):
     notes: Sequence[str]
     drivers: list[_Driver]
     field: Annotated[Mapping[str, str], says("The field as it was scored, in words, by heading")]
     window: SprayWindow | None
+    rise: Annotated[_Rise | None, says("The first day of the highest level ahead, if it is higher")]
 
 
 class _History(TypedDict):
@@ -57,20 +65,27 @@ def site_file_type(diseases: Sequence[Disease]) -> Any:
         section, *key = disease.about.course_path
         course = any_of(d.course_type() for d in diseases if d.about.course_path[0] == section)
         keys[section] = GenericAlias(dict, (str, course)) if key else course | None
+    keys["seasons"] = NotRequired[Annotated[list[FieldSeason], says("The latest first")]]
     return typed_dict("Site", _SiteFile.__annotations__ | keys)
 
 
 class DetailFiles:
     """The files of one batch. What several sites share is turned into JSON once."""
 
-    def __init__(self, edition: Edition, history: Mapping[tuple[str, str], History]) -> None:
+    def __init__(
+        self,
+        edition: Edition,
+        history: Mapping[tuple[str, str], History],
+        seasons: Seasons | None = None,
+    ) -> None:
         self._edition = edition
+        self._seasons = seasons
         self._history = history
         self._shared: dict[int, Fragment] = {}
 
     def of_site(self, detail: SiteDetail, weather_path: str) -> dict[str, Any]:
         result = detail.summary
-        site = result.site
+        site, recent = result.site, self._recent(result)
         file: _SiteFile = {
             **self._edition.stamp,
             "latitude": site.latitude,
@@ -78,10 +93,11 @@ class DetailFiles:
             "timezone": str(site.zone),
             "properties": properties(self._edition, result),
             "weather": weather_path,
-            "explanations": {risk.disease: _explanation(risk) for risk in result.risks},
-            "history": {risk.disease: self._days(detail, risk) for risk in result.risks},
+            "explanations": {risk.disease: _explanation(result, risk) for risk in result.risks},
+            "history": {risk.disease: recent[risk.disease] for risk in result.risks},
         }
-        return {**file, **self._courses(detail)}
+        seasons = {"seasons": self._seasons.of(result, recent)} if self._seasons else {}
+        return {**file, **self._courses(detail), **seasons}
 
     def _courses(self, detail: SiteDetail) -> dict[str, Any]:
         """Each at its disease's path. The first key of every path is there, in season or not."""
@@ -98,16 +114,22 @@ class DetailFiles:
                 sections[section] = content
         return sections
 
-    def _days(self, detail: SiteDetail, risk: Risk) -> History:
-        """Today's row is not stored yet, and the store may hold a replay's later days."""
-        today = detail.summary.today
-        stored = self._history.get((detail.summary.site.id, risk.disease)) or History()
-        history = stored.between(today - HISTORY_SHOWN, today - timedelta(1))
-        history.add(today, risk.level.label, risk.value, hindsight=False)
-        return history
+    def _recent(self, result: SiteRisk) -> dict[str, History]:
+        """Today's rows are not stored yet, and the store may hold a replay's later days."""
+        today = result.today
+        span = today - HISTORY_SHOWN, today - timedelta(1)
+        recent = {
+            about.key: stored.between(*span)
+            for about in self._edition.diseases
+            if (stored := self._history.get((result.site.id, about.key)))
+        }
+        for risk in result.risks:
+            history = recent.get(risk.disease) or recent.setdefault(risk.disease, History())
+            history.add(today, risk.level.label, risk.value, hindsight=False)
+        return recent
 
 
-def _explanation(risk: Risk) -> _Explanation:
+def _explanation(result: SiteRisk, risk: Risk) -> _Explanation:
     return {
         "notes": risk.notes,
         "drivers": [
@@ -118,6 +140,32 @@ def _explanation(risk: Risk) -> _Explanation:
             }
             for driver in risk.drivers
         ],
-        "field": risk.facts.particulars(risk) if risk.facts else {},
+        "field": _particulars(result, risk),
         "window": risk.window,
+        "rise": _rise(risk, result.today),
     }
+
+
+def _particulars(result: SiteRisk, risk: Risk) -> Mapping[str, str]:
+    """The variety and the stage, too, unless the disease has told them its own way."""
+    site, crop = result.site, risk.about.crop
+    own = risk.facts.particulars(risk) if risk.facts else {}
+    if not (site.variety or site.stages):
+        return own
+    added = {}
+    # Where a site stands for two crops, its variety is the wheat's.
+    if site.variety and (site.crop or crop == site.small_grain):
+        added["Variety"] = site.variety
+    if seen := last_seen(site, [crop], result.today):
+        added["Last seen at"] = f"{seen.stage.name}, on {day_and_month(seen.day)}"
+    own = own or {"Crop": (site.crop or crop).capitalize()}
+    return {**own, **{heading: text for heading, text in added.items() if heading not in own}}
+
+
+def _rise(risk: Risk, today: date) -> _Rise | None:
+    """Where levels are by the date of a crop stage, later ones are not this field's future."""
+    if risk.about.dated_by or risk.level < Level.LOW or not risk.ahead:
+        return None
+    if (highest := max(risk.ahead)) <= risk.level:
+        return None
+    return {"day": today + timedelta(1 + risk.ahead.index(highest)), "level": highest.label}

@@ -20,7 +20,8 @@ ORIGIN_LETTERS = {
     Origin.FORECAST: "p",
 }
 _AS_LETTERS = bytes.maketrans(bytes(ORIGIN_LETTERS), "".join(ORIGIN_LETTERS.values()).encode())
-_DECIMALS = {"temp_c": 1, "rh_pct": 1, "rain_mm": 2}
+# Enough to give back a reading in tenths of a degree Fahrenheit, or thousandths of an inch.
+_DECIMALS = {"temp_c": 2, "rh_pct": 1, "rain_mm": 3}
 _LEGEND = "By hour: o observed, i interpolated, f filled, p forecast, - missing"
 _Letters = Annotated[str, says(_LEGEND, pattern="^[oifp-]*$")]
 

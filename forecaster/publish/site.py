@@ -15,6 +15,7 @@ from forecaster.publish.hourly import HourlyTables
 from forecaster.publish.links import detail_path, script_path, weather_path
 from forecaster.publish.overview import overview
 from forecaster.publish.schemas import schemas
+from forecaster.publish.seasons import Seasons
 from forecaster.publish.shell import shell_files
 from forecaster.publish.staging import Staging, site_lock
 from forecaster.publish.surface.summary import FOLDER as SURFACE_FOLDER
@@ -56,7 +57,8 @@ def render_pages(
     ids, todays = [d.summary.site.id for d in public], {d.summary.today for d in public}
     with engine.connect() as connection:
         history = load_history(connection, ids, min(todays) - HISTORY_SHOWN, max(todays))
-    site_files = DetailFiles(edition, history)
+        seasons = Seasons(connection, ids, edition.diseases)
+    site_files = DetailFiles(edition, history, seasons)
     hours = HourlyTables(weather.record, setup.config.wetness, run.as_of)
 
     files = {}

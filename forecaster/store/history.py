@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -27,6 +27,11 @@ class History:
     def between(self, first: date, last: date) -> "History":
         days = slice(bisect_left(self.day, first), bisect_right(self.day, last))
         return History(self.day[days], self.level[days], self.value[days], self.hindsight[days])
+
+    def after(self, day: date) -> Iterator[tuple[date, str, float | None, bool]]:
+        start = bisect_right(self.day, day)
+        columns = self.day, self.level, self.value, self.hindsight
+        return zip(*(column[start:] for column in columns), strict=True)
 
     def add(self, day: date, level: str, value: float | None, hindsight: bool) -> None:
         self.day.append(day)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import orjson
 from sqlalchemy import (
@@ -51,6 +51,8 @@ risks = Table(
     # The key is then stored once, and a site's days lie together.
     sqlite_with_rowid=False,
 )
+
+T = TypeVar("T")
 
 SITES_PER_QUERY = 500
 # Risks that share a row of details lie far apart in key order, so many are read at once.
@@ -129,8 +131,12 @@ def _delete_replaced(
 
 def among_sites(ids: Sequence[str]) -> Iterator[ColumnElement[bool]]:
     """A condition for each of as many queries as these sites need."""
-    for start in range(0, len(ids), SITES_PER_QUERY):
-        yield risks.c.site.in_(ids[start : start + SITES_PER_QUERY])
+    return map(risks.c.site.in_, in_parts(ids))
+
+
+def in_parts(sites: Sequence[T]) -> Iterator[Sequence[T]]:
+    """As many at a time as one query takes."""
+    return (sites[n : n + SITES_PER_QUERY] for n in range(0, len(sites), SITES_PER_QUERY))
 
 
 def _details(risk: Risk) -> bytes:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import (
     Boolean,
@@ -33,7 +33,7 @@ from forecaster.risk.crop_year import (
 from forecaster.risk.site import Site
 from forecaster.settings.reports import Report, with_reports
 from forecaster.store.phone_reports import _STANDING, _load
-from forecaster.store.risks import SITES_PER_QUERY
+from forecaster.store.risks import in_parts
 from forecaster.store.schema import UtcTime, metadata, upsert
 from forecaster.store.season_packing import fingerprint, pack, unpack
 from forecaster.store.season_record import SeasonRecord
@@ -54,8 +54,6 @@ field_seasons = Table(
 
 Records = dict[int, SeasonRecord]
 """One site's, by season."""
-
-T = TypeVar("T")
 
 # A date further back is a slip of the pen.
 _EARLIEST_SEASON = 1940
@@ -79,7 +77,7 @@ def save_seasons(connection: Connection, sites: Sequence[Site], now: datetime) -
     for report in standing_reports(connection):
         if report.stage:
             phoned[report.site].append(StageReport(report.day, report.stage))
-    for some in _in_parts(changed):
+    for some in in_parts(changed):
         stored = load_records(connection, [site.id for site in some])
         new, revised = [], []
         for site in some:
@@ -159,7 +157,7 @@ def save_records(connection: Connection, records: Iterable[SeasonRecord]) -> Non
 
 def load_records(connection: Connection, sites: Sequence[str]) -> dict[str, Records]:
     by_site: dict[str, Records] = defaultdict(dict)
-    for ids in _in_parts(sites):
+    for ids in in_parts(sites):
         for record in _records(connection, field_seasons.c.site.in_(ids)):
             by_site[record.facts.id][record.season] = record
     return dict(by_site)
@@ -180,7 +178,3 @@ def _records(connection: Connection, condition: ColumnElement[bool]) -> Iterator
 def _row(record: SeasonRecord) -> dict[str, Any]:
     key = {"site": record.facts.id, "season": record.season}
     return key | {"facts": pack(record), "assumed": record.assumed}
-
-
-def _in_parts(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[n : n + SITES_PER_QUERY] for n in range(0, len(items), SITES_PER_QUERY))

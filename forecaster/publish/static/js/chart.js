@@ -1,5 +1,14 @@
 // Risk and weather on one time axis, with a cursor that the pointer or the arrow keys move.
-import { DAY_MS, HOUR_MS, addDays, dayAndTime, localDay, noonOf, shortDay } from "./days.js";
+import {
+  DAY_MS,
+  HOUR_MS,
+  addDays,
+  dayAndTime,
+  localDay,
+  noonOf,
+  shortDay,
+  zoneName,
+} from "./days.js";
 import { html, setChildren, svg, upright } from "./dom.js";
 import { capitalised, measured, riskValue } from "./numbers.js";
 import { historyPanel, riskPanel, weatherPanels } from "./panels.js";
@@ -75,7 +84,7 @@ function drawing(width, { disease, days, reading, history, hours, units, zone, n
     const top = bottom + MARGIN.title;
     bottom = top + height;
     const present = upright("now", x(now), 0, height);
-    const name = svg("text", { class: "title", x: left, y: -8 }, title);
+    const name = svg("text", { class: "title", x: width < NARROW.width ? 0 : left, y: -8 }, title);
     return svg("g", { transform: `translate(0 ${top})` }, draw(x), present, name);
   });
   const cursor = svg("line", { class: "cursor", y1: MARGIN.top, y2: bottom, visibility: "hidden" });
@@ -103,7 +112,7 @@ function hourInWords(hour, { disease, days, units, zone }) {
   const said = origins.size ? `${weather.map(marked).join(", ")}${shared}` : "no weather";
   const subject = disease.dated_by ? `${capitalised(disease.dated_by)} that day` : disease.heading;
   const value = risk && risk.value !== null ? `, ${riskValue(disease, risk)}` : "";
-  return `${dayAndTime(hour.end, zone)}: ${said}.${risk ? ` ${subject}: ${risk.level.word.toLowerCase()}${value}.` : ""}`;
+  return `${dayAndTime(hour.end, zone)} ${zoneName(hour.end, zone)}: ${said}.${risk ? ` ${subject}: ${risk.level.word.toLowerCase()}${value}.` : ""}`;
 }
 
 function chartKey(interval) {
@@ -113,7 +122,7 @@ function chartKey(interval) {
     forecast: "Forecast",
     missing: "Missing",
     ...(interval && { band: interval }),
-    present: "Time of the run",
+    present: "When this was worked out",
   };
   const item = ([kind, name]) => html("li", {}, html("span", { class: `swatch ${kind}` }), name);
   return Object.entries(names).map(item);
@@ -121,6 +130,7 @@ function chartKey(interval) {
 
 export function timeChart(interval) {
   const key = html("ul", { class: "key" });
+  const clock = html("p", { class: "remark" });
   const readout = html("p", { class: "readout", "aria-hidden": "true" });
   const plot = html("div", {
     class: "plot",
@@ -170,11 +180,13 @@ export function timeChart(interval) {
   );
 
   return {
-    element: html("div", { class: "chart" }, key, plot, readout),
+    element: html("div", { class: "chart" }, key, clock, plot, readout),
     /** The element must be in the page, since its width is measured. */
     show(newContent) {
       content = newContent;
       setChildren(key, chartKey(haveInterval(content.days) && interval));
+      const { now, zone } = content;
+      clock.textContent = `Time zone: ${zoneName(now, zone, "longGeneric")}`;
       draw();
     },
   };

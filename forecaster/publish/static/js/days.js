@@ -7,6 +7,10 @@ const MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "
 const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const clocks = new Map();
 
+export function isDay(text = "") {
+  return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text));
+}
+
 export function addDays(day, count) {
   return new Date(Date.parse(day) + count * DAY_MS).toISOString().slice(0, 10);
 }
@@ -44,6 +48,13 @@ export function localDay(moment, zone) {
 export function dayAndTime(moment, zone, dayInWords = weekDay) {
   const [day, time] = localTime(moment, zone).split(" ");
   return `${dayInWords(day)}, ${time}`;
+}
+
+/** As "CDT" or, in the style "longGeneric", as "Central Time". */
+export function zoneName(moment, timeZone, timeZoneName = "short") {
+  const key = `${timeZone} ${timeZoneName}`;
+  if (!clocks.has(key)) clocks.set(key, new Intl.DateTimeFormat("en-US", { timeZone, timeZoneName }));
+  return clocks.get(key).formatToParts(moment).find(({ type }) => type === "timeZoneName").value;
 }
 
 /** The moment of local noon, which no change of clocks comes near. */

@@ -7,12 +7,12 @@ const SHARE = { measure: { percent: true, digits: 0 } };
 export const UNITS = {
   metric: {
     temp: { symbol: "°C", column: "temp_c", digits: 1, of: (celsius) => celsius },
-    rain: { symbol: "mm", column: "rain_mm", digits: 2, of: (mm) => mm },
+    rain: { symbol: "mm", name: "mm", column: "rain_mm", digits: 2, of: (mm) => mm },
     distance: { symbol: "km", digits: 1, of: (km) => km },
   },
   us: {
     temp: { symbol: "°F", column: "temp_f", digits: 1, of: (celsius) => celsius * 1.8 + 32 },
-    rain: { symbol: "in", column: "rain_in", digits: 3, of: (mm) => mm / 25.4 },
+    rain: { symbol: "in", name: "inches", column: "rain_in", digits: 3, of: (mm) => mm / 25.4 },
     distance: { symbol: "mi", digits: 1, of: (km) => km / 1.609344 },
   },
 };

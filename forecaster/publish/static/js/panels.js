@@ -63,7 +63,7 @@ function rainPanel(hours, unit) {
     });
   };
   return {
-    title: `Rain, ${unit.symbol} an hour`,
+    title: `Rain, ${unit.name} per hour`,
     height,
     draw: (x) => [
       shading(x, hours, "rain", height),

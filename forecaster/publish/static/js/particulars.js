@@ -1,9 +1,9 @@
 // The lower part of a site's page: the field, the station, and the chart's numbers as tables.
-import { dayAndTime, shortDay, weekDay } from "./days.js";
+import { dayAndTime, shortDay, weekDay, zoneName } from "./days.js";
 import { card, definition, html, plainTable } from "./dom.js";
 import { badge, levelNamed } from "./levels.js";
 import { amountOf, capitalised, measured, percent, riskValue } from "./numbers.js";
-import { courseOf, haveInterval, propertyOf } from "./reading.js";
+import { courseOf, haveInterval, ownRow, propertyOf } from "./reading.js";
 
 function pairsCard(title, ...pairs) {
   const items = pairs.map((pair) => definition(...pair));
@@ -18,7 +18,7 @@ export function fieldCard(detail, disease) {
     "The field",
     ...(facts.length ? facts : [["Crop", capitalised(disease.crop)]]),
     ["Place", `${degrees(detail.latitude, "NS")}, ${degrees(detail.longitude, "EW")}`],
-    ["Model", `${propertyOf(detail, disease, "model_version")}, run ${detail.run}`],
+    ["Model", `Version ${propertyOf(detail, disease, "model_version")}, run ${detail.run}`],
   );
 }
 
@@ -35,7 +35,7 @@ export function stationCard(detail, hours, units) {
       .join(", "),
   ];
   const forecast = hours.findLast(({ origin }) => origin === "forecast");
-  const when = (moment) => dayAndTime(moment, detail.timezone);
+  const when = (moment) => `${dayAndTime(moment, detail.timezone)} ${zoneName(moment, detail.timezone)}`;
   return pairsCard(
     "The weather station",
     ["Station", flat.station],
@@ -96,6 +96,10 @@ export function numberTables(detail, disease, days, units, interval) {
       ...intervals.map(() => range(row)),
       ...cells(extras, row),
     ]);
+  const own = ownRow(detail, disease);
+  const [ownDay, ...ownCells] = own.value === null || own.outlook || !dated_by ? [] : dayRow(own);
+  const ownLabel = own.meanOver ? `mean of ${own.meanOver.map(shortDay).join(" to ")}` : ownDay;
+  const ownRows = ownDay ? [[html("strong", {}, "This field", html("small", {}, ownLabel)), ...ownCells]] : [];
   const ownTable = ({ key, title, columns }) => {
     const rows = courseOf(detail, disease)?.[key] ?? [];
     const cellsOf = (row) => marked(row.forecast, cells(columns, row));
@@ -112,13 +116,13 @@ export function numberTables(detail, disease, days, units, interval) {
     folded(
       dated_by ? `Risk by ${dated_by} date` : `${heading} by day`,
       [capitalised(dated_by ?? "day"), "Level", heading, ...intervals, ...headings(extras)],
-      days.map(dayRow),
+      [...ownRows, ...days.map(dayRow)],
     ),
     disease.tables.map(ownTable),
     history.day.length > 1 &&
       folded(
         "Earlier days",
-        ["Day", "Level", heading, "Scored"],
+        ["Day", "Level", heading, "Worked out"],
         history.day.map(historyRow).reverse(),
       ),
   ];

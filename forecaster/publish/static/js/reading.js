@@ -49,8 +49,13 @@ export function haveInterval(days) {
 
 function ownReading(detail, disease) {
   const at = (name) => propertyOf(detail, disease, name);
+  const spread = [at(`${disease.dated_by}_earliest`), at(`${disease.dated_by}_latest`)];
+  const isMean = spread[0] && !at("outlook") && at(disease.measure.key) !== null;
   return {
     own: true,
+    meanOver: isMean ? spread : null,
+    settled: at("settled"),
+    rise: detail.explanations[disease.key].rise,
     day: at("scored_for") ?? detail.properties.date,
     level: levelNamed(at("level")),
     value: at(disease.measure.key),
@@ -67,8 +72,16 @@ function ownReading(detail, disease) {
   };
 }
 
+/** The site's own result as a row among the days. Without a value it may have no date. */
+export function ownRow(detail, disease) {
+  const own = ownReading(detail, disease);
+  if (!disease.dated_by) return { ...own, forecast: false };
+  return { ...own, day: propertyOf(detail, disease, "scored_for") ?? own.window?.opens ?? null };
+}
+
 export function readingOf(detail, days, { disease, date }) {
   if (!date) return ownReading(detail, disease);
   const row = days.find(({ day }) => day === date) ?? { day: date, level: NO_DATA, value: null };
-  return { ...row, own: false, window: windowFrom(disease, date) };
+  const { settled, window } = ownReading(detail, disease);
+  return { ...row, own: false, settled, window: { ...windowFrom(disease, date), stage: window?.stage } };
 }

@@ -2,7 +2,7 @@
 import { timeChart } from "./chart.js";
 import { riskControls, segmented } from "./controls.js";
 import { loadJson } from "./data.js";
-import { shortDay } from "./days.js";
+import { fullDay, isDay, shortDay } from "./days.js";
 import { guideCard } from "./disease-page.js";
 import { html, pageTitle, prosePage, setChildren, toolbar } from "./dom.js";
 import { riskDownload, weatherDownload } from "./downloads.js";
@@ -12,6 +12,7 @@ import { UNITS } from "./numbers.js";
 import { fieldCard, horizonRemark, numberTables, stationCard } from "./particulars.js";
 import { courseOf, dailyRisks, propertyOf, readingOf, variantCode } from "./reading.js";
 import { adjust, linkWith } from "./route.js";
+import { keptSeason, seasonsCard } from "./seasons.js";
 import { choiceOf, mostUrgentDisease } from "./sites.js";
 import { reasonsCard, verdictCard } from "./verdict.js";
 
@@ -20,10 +21,23 @@ function controlsFor(site, detail, diseases) {
     const { window } = detail.explanations[disease.key];
     return {
       usualDate: propertyOf(detail, disease, "scored_for") ?? site.today,
-      date: window ? `Its own: ${shortDay(window.opens)}` : "None given",
+      date: window ? `${window.estimated_from ? "About" : "Its own:"} ${shortDay(window.opens)}` : "None given",
       variant: `Its own: ${variantCode(detail, { disease })}`,
     };
   });
+}
+
+/** A link may ask for a what-if whose date is no longer offered. */
+function passedDateNotice(site, { disease, date }, view) {
+  if (date || !disease.what_if || !isDay(view.date)) return null;
+  const why = view.date < site.today ? "That date has passed" : "That date is not scored here";
+  return html(
+    "p",
+    { class: "note" },
+    `This link asks what happens if ${disease.what_if.event} on ${fullDay(view.date)}. `,
+    `${why}, so this is the field’s own result. `,
+    html("a", { href: linkWith({ date: "", [disease.what_if.noun]: "" }) }, "Dismiss"),
+  );
 }
 
 export async function sitePage(overview, site) {
@@ -33,8 +47,11 @@ export async function sitePage(overview, site) {
     .filter(({ key }) => key in detail.explanations)
     .map((disease) => (courseOf(detail, disease) ? disease : { ...disease, dates: [] }));
   if (!diseases.length) return prosePage(site.name, html("p", {}, "No disease is scored here."));
-  const usualDisease = mostUrgentDisease(overview, diseases, [site]);
+  const urgent = mostUrgentDisease(overview, diseases, [site]);
+  const kept = diseases.find((disease) => keptSeason(detail, disease));
+  const usualDisease = propertyOf(detail, urgent, "level") === "off_season" ? (kept ?? urgent) : urgent;
 
+  const subtitle = [site.region, detail.properties.variety].filter(Boolean).join(" · ");
   const controls = controlsFor(site, detail, diseases);
   const unitNames = [
     ["metric", "°C, mm"],
@@ -45,14 +62,15 @@ export async function sitePage(overview, site) {
   const back = html("a", { class: "back" }, "All sites");
   const summary = html("div", { class: "columns summary", "aria-live": "polite" });
   const [tables, downloads] = [html("div"), html("div", { class: "downloads" })];
-  const guide = html("div");
+  const [guide, seasons, notice] = [html("div"), html("div"), html("div", { role: "status" })];
   const particulars = html("div", { class: "columns" });
 
   return {
     element: html(
       "div",
       { class: "site-page" },
-      toolbar(controls.element, back, pageTitle(site.name), html("p", {}, site.region)),
+      toolbar(controls.element, back, pageTitle(site.name), html("p", {}, subtitle)),
+      notice,
       summary,
       notesFor(overview, [site]).map(noteCard),
       html(
@@ -63,6 +81,7 @@ export async function sitePage(overview, site) {
         tables,
         downloads,
       ),
+      seasons,
       guide,
       particulars,
     ),
@@ -79,7 +98,7 @@ export async function sitePage(overview, site) {
       unitSwitch.show(system);
       setChildren(
         summary,
-        verdictCard(overview, site, reading, choice),
+        verdictCard(overview, site, detail, reading, choice),
         reasonsCard(detail, reading, days, choice, system),
       );
       const [history, zone, now] = [
@@ -92,9 +111,11 @@ export async function sitePage(overview, site) {
       setChildren(tables, horizonRemark(disease, days), numbers);
       setChildren(
         downloads,
-        days.length > 0 && riskDownload(site, detail, days, choice),
+        riskDownload(site, detail, days, choice),
         weatherDownload(site, detail, hours, units),
       );
+      setChildren(notice, passedDateNotice(site, choice, view));
+      setChildren(seasons, seasonsCard(detail, disease, overview.diseases));
       setChildren(guide, guideCard(disease));
       setChildren(particulars, fieldCard(detail, disease), stationCard(detail, hours, units));
     },

@@ -1,9 +1,20 @@
 // The top of a site's page: the level, how sure it is, the time left, and why.
 import { shortDay, weekDay } from "./days.js";
 import { card, definition, html, svg } from "./dom.js";
-import { HIGH, LOW, MODERATE, NO_DATA, OFF_SEASON, badge, caveatLine, glyph } from "./levels.js";
+import {
+  HIGH,
+  LOW,
+  MODERATE,
+  NO_DATA,
+  OFF_SEASON,
+  badge,
+  caveatLine,
+  glyph,
+  levelNamed,
+} from "./levels.js";
 import { amountOf, capitalised, counted, percent, riskValue, tickOf } from "./numbers.js";
 import { linkWith } from "./route.js";
+import { headlineResult, keptSeason, resultValue } from "./seasons.js";
 import { daysToSpray, ownRisk, whatIfCaveats, withVariant } from "./sites.js";
 
 /** The value and its interval on a bar that is divided at the cut-points. */
@@ -58,18 +69,54 @@ function fact(term, value, remark) {
 }
 
 function sprayFact(spray, site, reading) {
-  const { window } = reading;
+  const { window, settled } = reading;
+  if (settled) return null;
   if (!window && reading.level !== OFF_SEASON) {
     return fact("Spray window", "Stage unknown", `It opens at ${spray.stage}: check the field.`);
   }
   const left = daysToSpray({ site, ...reading });
   if (left === null) return null;
-  const last = weekDay(window.deadline);
-  let state = left > 0 ? `${counted(left, "day")} left` : "Ends today";
-  if (left < 0) state = "Closed";
-  if (window.opens > site.today) state = `Opens ${shortDay(window.opens)}`;
-  const doubt = window.estimated_from ? ", by an estimated date: check the field" : "";
-  return fact("Spray window", state, `The last day ${left < 0 ? "was" : "is"} ${last}${doubt}.`);
+  const [estimated, stage] = [Boolean(window.estimated_from), window.stage || spray.stage];
+  const about = estimated ? "about " : "";
+  let state = left > 0 ? `${about}${counted(left, "day")} left` : `ends ${about}today`;
+  if (left < 0) state = estimated ? "probably closed" : "closed";
+  if (window.opens > site.today) state = `opens ${about}${shortDay(window.opens)}`;
+  const last = `The last day ${left < 0 ? "was" : "is"} ${about}${weekDay(window.deadline)}.`;
+  const timing = estimated
+    ? `The date of ${stage} is an estimate: check the field.`
+    : `It is counted from ${stage}.`;
+  return fact(`Spray window${estimated ? " (estimated)" : ""}`, capitalised(state), `${last} ${timing}`);
+}
+
+function riseLine(site, { rise }) {
+  if (!rise || rise.day < site.today) return null;
+  const words = `Days ahead: forecast to rise to ${rise.level} on ${weekDay(rise.day)}.`;
+  return html("p", { class: `rise ${rise.level}` }, glyph(levelNamed(rise.level)), words);
+}
+
+function meanLine({ dated_by }, { meanOver }) {
+  if (!meanOver) return null;
+  const [first, last] = meanOver.map(shortDay);
+  const words = `The figure is a mean over the likely ${dated_by} dates, ${first} to ${last}.`;
+  return html("p", { class: "remark" }, words);
+}
+
+/** Once a disease's season is over, what was said in it stays until harvest. */
+function keptFacts(detail, disease) {
+  const kept = keptSeason(detail, disease);
+  if (!kept) return [];
+  const [result, { stage, stage_date }] = [headlineResult(kept), detail.properties];
+  const when = result.hindsight ? "Worked out afterwards for" : "As said on";
+  const sprayed = kept.sprayed.map(shortDay).join(", ");
+  return [
+    fact(
+      result.title,
+      [badge(result.level), " ", resultValue(disease, result)],
+      `${when} ${weekDay(result.day)}.`,
+    ),
+    fact("Sprayed", sprayed || "None reported"),
+    stage && fact("Growth stage", capitalised(stage), `Seen on ${weekDay(stage_date)}.`),
+  ].filter(Boolean);
 }
 
 function factsOf(disease, { site, placeCaveats }, reading) {
@@ -97,11 +144,13 @@ function supposition({ level, day, horizon }, choice) {
   return `If ${what_if.event} on ${shortDay(day)}, ${withVariant(choice, "this site’s")}, from weather through ${through}.`;
 }
 
-export function verdictCard(overview, site, reading, choice) {
+export function verdictCard(overview, site, detail, reading, choice) {
   const [{ level, value, own }, { disease }] = [reading, choice];
   const kind = own ? reading.outlook && "outlook" : "what if";
   const risk = ownRisk(overview, disease, site);
-  const facts = factsOf(disease, { site, ...risk }, reading);
+  const over = own && level === OFF_SEASON;
+  const facts = over ? keptFacts(detail, disease) : factsOf(disease, { site, ...risk }, reading);
+  const advice = over ? null : (reading.settled ?? (value !== null && disease.advice?.[level.code]));
   const caveats = () => (own ? risk.caveats : whatIfCaveats(overview, choice, risk));
   return html(
     "section",
@@ -115,8 +164,10 @@ export function verdictCard(overview, site, reading, choice) {
     ),
     value !== null && caveatLine(caveats()),
     value !== null && gauge(disease, reading),
-    value !== null && disease.advice && html("p", {}, html("strong", {}, disease.advice[level.code])),
+    advice && html("p", { class: "advice" }, html("strong", {}, advice)),
+    riseLine(site, reading),
     html("p", {}, own ? reading.reason : supposition(reading, choice)),
+    meanLine(disease, reading),
     level === NO_DATA &&
       html("p", {}, html("strong", {}, "The risk is unknown, which does not mean that it is low.")),
     facts.length > 0 && html("dl", { class: "facts" }, facts),
@@ -130,7 +181,7 @@ function reasonItem(raises, text, effect) {
 function driverItem(disease, driver, units) {
   const [up, size] = [driver.effect > 0, Math.abs(driver.effect)];
   const by = disease.measure.percent
-    ? counted(Math.round(size * 100), "point")
+    ? counted(Math.round(size * 100), "percentage point")
     : amountOf(disease, size);
   const effect = `${up ? "Raises" : "Lowers"} the ${disease.heading.toLowerCase()} by ${by}`;
   return reasonItem(up, capitalised(driver[units]), effect);
@@ -157,8 +208,8 @@ export function reasonsCard(detail, reading, days, { disease }, units) {
   const { forecast_share, filled_share } = reading;
   const cautions = [
     ...(reading.own ? notes : []),
-    forecast_share > 0 && `${percent(forecast_share)} of the weather behind this is forecast.`,
-    filled_share > 0 && `${percent(filled_share)} of the hours behind this were filled in.`,
+    forecast_share > 0 && `${percent(forecast_share)} of the weather behind this result is a forecast.`,
+    filled_share > 0 && `${percent(filled_share)} of the hours behind this result had no reading, and were filled in.`,
   ].filter(Boolean);
 
   let why = [];
