@@ -19,7 +19,7 @@ from sqlalchemy.exc import DBAPIError
 
 from forecaster.errors import InputError, ServiceError
 
-REVISION = "0010"
+REVISION = "0011"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
