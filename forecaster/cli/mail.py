@@ -1,4 +1,4 @@
-"""`mail preview` and `mail test`."""
+"""`mail preview`, `test` and `resubscribe`."""
 
 import logging
 from datetime import UTC, datetime
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, parse_as_of
+from forecaster.cli.store import changing_store
 from forecaster.errors import InputError
 
 if TYPE_CHECKING:
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 commands = typer.Typer()
-mail = typer.Typer(help="Preview tonight's mail, or send a test message.", no_args_is_help=True)
+mail = typer.Typer(
+    help="Preview tonight's mail, send a test, or resubscribe a reader.", no_args_is_help=True
+)
 commands.add_typer(mail, name="mail")
 
 
@@ -133,3 +136,19 @@ def test(
     message = Message(new_message_id(), recipient, now, now, f"Test message ({title})", text)
     send_now(message, settings, settings.mail)
     print(f"{settings.mail.host} accepted a test message to {recipient}.")
+
+
+@mail.command()
+def resubscribe(
+    address: Annotated[str, typer.Argument(help="As `status` lists it.")],
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+) -> None:
+    """Mail a reader again who had unsubscribed, at her own request."""
+    from forecaster.store import unsubscribed
+
+    with changing_store(config, data_dir) as connection:
+        if not unsubscribed.has_unsubscribed(connection, address):
+            raise InputError(f"{address} has not unsubscribed. `forecaster status` lists who has.")
+        unsubscribed.resubscribe(connection, address)
+    print(f"{address} is mailed again from the next run, if the subscribers file lists her.")

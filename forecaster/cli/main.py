@@ -21,6 +21,7 @@ from forecaster.cli import (
     infection,
     mail,
     records,
+    reports,
     risk,
     run,
     score,
@@ -56,7 +57,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _PANELS = {
-    "Set up and run": (configure, run, serve, at, bulletin, mail),
+    "Set up and run": (configure, run, serve, at, bulletin, mail, reports),
     "Past seasons and backups": (verify, records),
     "Look at a weather file": (risk, weather, infection),
     "Fit and test models": (train, score, fit_infection, fit_events),

@@ -78,7 +78,7 @@ def backfill(
 @commands.command()
 def export(
     table: Annotated[
-        Literal["risk", "weather", "runs", "grid"], typer.Argument(help="What to write.")
+        Literal["risk", "weather", "runs", "reports", "grid"], typer.Argument(help="What to write.")
     ] = "risk",
     out: Annotated[
         Path | None,
@@ -98,7 +98,7 @@ def export(
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
 ) -> None:
-    """Write stored risk, weather or runs as a table, or the grid as NetCDF.
+    """Write stored risk, weather, runs or phone reports as a table, or the grid as NetCDF.
 
     Private sites are included.
     """
@@ -113,6 +113,7 @@ def export(
     if disease or stated:
         raise InputError("--disease and --set are only for `export grid`")
 
+    from forecaster.export.reports import report_rows
     from forecaster.export.rows import risk_rows, run_rows
     from forecaster.export.weather import weather_rows
     from forecaster.export.writing import write_csv, write_file
@@ -126,6 +127,8 @@ def export(
     with DataFolder.of(settings, data_dir).reading() as engine, engine.connect() as connection:
         if table == "runs":
             rows = run_rows(connection, *span)
+        elif table == "reports":
+            rows = report_rows(connection, *span, site or ())
         elif table == "weather":
             rows = weather_rows(connection, settings, *span, site or ())
         else:

@@ -26,7 +26,7 @@ def serve(
 ) -> None:
     """Run every night, and serve the map and the API.
 
-    It also pulls weather hourly, and serves /health and /metrics.
+    It also pulls weather hourly, takes reports from phones, and serves /health and /metrics.
     """
     from forecaster.service.edits import Edits
     from forecaster.service.schedule import scheduled
@@ -38,7 +38,7 @@ def serve(
     edits = Edits(config, data_dir)
     if not schedule:
         settings = edits.config()
-        serve(settings, DataFolder.of(settings, data_dir), host, port, nullcontext(), edits.config)
+        serve(settings, DataFolder.of(settings, data_dir), host, port, nullcontext(), config)
         return
     edits.refuse_others_folder()
     setup = edits.load_or_last_valid()
@@ -51,15 +51,25 @@ def serve(
         except InputError as error:
             raise InputError(f"{error} To look at this one, add --no-schedule.") from None
         folder.refuse_others_database(connection)
-    serve(setup.config, folder, host, port, scheduled(config, setup, folder), edits.config)
+    hourly = scheduled(config, setup, folder, _listening(host, port))
+    serve(setup.config, folder, host, port, hourly, config)
 
 
 @commands.command(hidden=True)
-def tick(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None:
-    """What `serve` does each hour: the nightly run if it is due, else a pull of weather."""
+def tick(
+    config: ConfigFile = DEFAULT_CONFIG,
+    data_dir: DataDir = None,
+    host: Host = None,
+    port: Port = None,
+) -> None:
+    """What `serve` does each hour: a run if one is due, else a pull of weather."""
     from forecaster.service.tick import tick
 
-    tick(config, data_dir, datetime.now(UTC))
+    tick(config, data_dir, datetime.now(UTC), _listening(host, port))
+
+
+def _listening(host: str | None, port: int | None) -> dict[str, str | int]:
+    return {name: value for name, value in (("host", host), ("port", port)) if value is not None}
 
 
 @commands.command()

@@ -20,6 +20,8 @@ from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import BusyError, DataFolder
 from forecaster.store.runs import fail_latest_run
+from forecaster.store.unsubscribed import load_unsubscribed
+from forecaster.words import full_date
 
 
 @contextmanager
@@ -65,8 +67,16 @@ def report_failure(
 
 
 def tell_of_settings(connection: Connection, setup: Setup, now: datetime) -> None:
+    """Of faults in her files, and of readers in them who have unsubscribed."""
+    listed = {row.email.casefold() for row in setup.subscribers}
     troubles = {text: text for text in (*setup.faults, *setup.warnings)}
     tell_operator(connection, setup.config, now, "settings", troubles)
+    left = {
+        person: f"{person}, on {full_date(since.astimezone(setup.zone).date())}"
+        for person, since in load_unsubscribed(connection).items()
+        if person in listed
+    }
+    tell_operator(connection, setup.config, now, "unsubscribed", left)
 
 
 def is_expected(error: Exception) -> bool:

@@ -30,8 +30,10 @@ from forecaster.store.grid_risk import (
     risk_folder,
 )
 from forecaster.store.grid_weather import GridWeather
-from forecaster.store.runs import CellCounts, Run, RunKind
-from forecaster.weather.station import FILE, Station
+from forecaster.store.runs import CellCounts, LoggedRun, Run, RunKind
+from forecaster.store.weather import load_hours
+from forecaster.weather.record import utc_day_of
+from forecaster.weather.station import FILE, GRID, SILENT_AFTER, Station, StationId
 from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
 
 log = logging.getLogger(__name__)
@@ -39,6 +41,7 @@ log = logging.getLogger(__name__)
 # A backfill reads on past its last date, since head blight rests on the week after flowering.
 _HINDSIGHT = timedelta(9)
 _NOT_SERVED = "not_served"
+_CELLS_ASKED = 50
 
 
 def weather_needed(setup: Setup, cells: GridPlan, sites: Plan) -> dict[str, date]:
@@ -64,7 +67,10 @@ def _has_values(folder: Path) -> bool:
 
 
 class GridWork:
-    """Without a grid, no step does anything. With `dates` it is a backfill of them."""
+    """Without a grid, no step does anything. With `dates` it is a backfill of them.
+
+    With `kept_from`, that run's weather and results are used again, unless sites need newer.
+    """
 
     def __init__(
         self,
@@ -73,6 +79,7 @@ class GridWork:
         run: Run,
         dates: tuple[date, date] | None = None,
         skipped: bool = False,
+        kept_from: LoggedRun | None = None,
     ) -> None:
         self._setup, self._data_dir, self._dates = setup, folder.path, dates
         grid = setup.config.grid
@@ -80,6 +87,7 @@ class GridWork:
         self._now = min(run.as_of + _HINDSIGHT, datetime.now(UTC)) if dates else run.as_of
         self._replay = run.kind in (RunKind.REPLAY, RunKind.BACKFILL)
         self._pulled_whole = False
+        self._kept_from = kept_from
         self.faults: list[Fault] = []
         self.counts: CellCounts | None = None
         """None until the cells are scored."""
@@ -89,13 +97,12 @@ class GridWork:
         if not self._store:
             return
         config = self._setup.config
-        with self._failing_alone("The grid's weather could not be brought up to date"):
-            store = open_grid(config, self._data_dir)
-            first_days = weather_needed(self._setup, self._plan(store, has_forecast=True), sites)
-            self.faults += pull_grid(
-                engine, config, store, first_days, self._now, self._replay, prune=not self._dates
-            )
-            self._pulled_whole = not self.faults
+        if self._kept_from and self._stations_on_cells_are_silent(engine, sites):
+            self._kept_from = None
+        if self._kept_from:
+            self._carry_over(self._kept_from)
+        else:
+            self._fetch(engine, sites)
         with self._failing_alone("The grid's weather could not be given to the stations"):
             pull, served = Pull(engine, config, self._now, self._replay), _served(config, sites)
             if served and self._store.exists:
@@ -105,7 +112,7 @@ class GridWork:
 
     def score(self, progress: Callable[[int, int], None] = lambda done, total: None) -> None:
         """Also after a pull that failed: weather that is stale must show as no data."""
-        if not (store := self._store) or not store.exists:
+        if not (store := self._store) or not store.exists or self._kept_from:
             return
         with self._failing_alone("The grid could not be scored"):
             plan = self._plan(store, has_forecast=store.issued is not None)
@@ -131,6 +138,32 @@ class GridWork:
             is_recent = stored and timedelta() <= self._now - stored.run.as_of <= CURRENT_FOR
             if stored and is_recent and stored.run.cells_key == store.key:
                 site.add_surface(store.cells, stored, [store.credit] if store.credit else [])
+
+    def _fetch(self, engine: Engine, sites: Plan) -> None:
+        config = self._setup.config
+        with self._failing_alone("The grid's weather could not be brought up to date"):
+            store = open_grid(config, self._data_dir)
+            first_days = weather_needed(self._setup, self._plan(store, has_forecast=True), sites)
+            self.faults += pull_grid(
+                engine, config, store, first_days, self._now, self._replay, prune=not self._dates
+            )
+            self._pulled_whole = not self.faults
+
+    def _carry_over(self, run: LoggedRun) -> None:
+        """Its faults too, since nothing has been done to mend them."""
+        self.faults += [f for f in run.faults if f.source in (Part.GRID, Part.GRID_WEATHER)]
+        if run.cells is not None:
+            self.counts = CellCounts(run.cells, run.silent_cells or 0, run.cell_levels or {})
+
+    def _stations_on_cells_are_silent(self, engine: Engine, sites: Plan) -> bool:
+        """As they are late in the day, if the night's weather was some hours behind."""
+        keys = [s.key for s in sites.sites if StationId.of(s.key).source == GRID][:_CELLS_ASKED]
+        if not keys:
+            return False
+        since = self._now - SILENT_AFTER
+        with engine.connect() as connection:
+            record = load_hours(connection, keys, utc_day_of(since), 2)
+        return not record.complete[:, record.hours_through(since) :].any()
 
     def _with_unserved_apart(self, counts: CellCounts, store: GridWeather) -> CellCounts:
         """Files need have no wind or rain. A disease that has no data for that is no outage."""

@@ -18,6 +18,7 @@ from forecaster.nightly.cluster import map_batches
 from forecaster.nightly.failures import notify_on_failure, tell_of_settings
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
+from forecaster.nightly.reported import results_to_tell
 from forecaster.publish.alerts.operator import tell_operator_of_run
 from forecaster.publish.alerts.queue import queue_alerts
 from forecaster.publish.mail.delivery import Delivery, deliver
@@ -29,7 +30,7 @@ from forecaster.store.folder import DataFolder
 from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.pruning import reclaim_mail_pages
 from forecaster.store.risks import save_risks
-from forecaster.store.runs import CellCounts, Run, RunKind, finish_run, start_run
+from forecaster.store.runs import CellCounts, LoggedRun, Run, RunKind, finish_run, start_run
 from forecaster.store.scored_reports import note_scored_reports
 from forecaster.store.season_levels import condense_seasons
 from forecaster.store.seasons import save_seasons
@@ -46,9 +47,17 @@ class Outcome:
 
 
 def run_night(
-    setup: Setup, folder: DataFolder, kind: RunKind, now: datetime, with_grid: bool = True
+    setup: Setup,
+    folder: DataFolder,
+    kind: RunKind,
+    now: datetime,
+    with_grid: bool = True,
+    updates: LoggedRun | None = None,
 ) -> Outcome:
-    """Every step can be repeated, so a run that dies is mended by running it again."""
+    """Every step can be repeated, so a run that dies is mended by running it again.
+
+    One that `updates` the last run for new reports keeps its grid, and mails only their news.
+    """
     config, live = setup.config, kind is RunKind.LIVE
     folder.refuse_other_kind(kind)
     with notify_on_failure(config, folder, now, live) as engine:
@@ -64,7 +73,7 @@ def run_night(
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
         faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
-        grid = GridWork(setup, folder, run, skipped=not with_grid)
+        grid = GridWork(setup, folder, run, skipped=not with_grid, kept_from=updates)
         grid.pull(engine, plan)
         archive_sample(engine, config, plan.sites)
 
@@ -85,7 +94,8 @@ def run_night(
         finally:
             # A map that cannot be written must not hold back the alerts.
             with engine.begin() as connection:
-                queue_alerts(connection, setup, run, results)
+                news = results_to_tell(connection, results) if updates else results
+                queue_alerts(connection, setup, run, news)
             alerts = deliver(engine, config, folder, now, live)
         alerts = mail_bulletins(engine, setup, folder, run, alerts)
         faults += grid.faults + alerts.faults

@@ -62,8 +62,9 @@ class _Connection(HttpToolsProtocol):
 
     @property
     def waits_for_us(self) -> bool:
-        working = self.cycle is not None and not self.cycle.response_complete
-        return working and not self.has_unread_reply
+        # While a form is still arriving, it is we who wait.
+        asked = self.cycle is not None and not self.cycle.more_body
+        return asked and not self.cycle.response_complete and not self.has_unread_reply
 
 
 class Server(uvicorn.Server):
@@ -86,7 +87,8 @@ class Server(uvicorn.Server):
         self._most = _most_connections()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        for name in ("uvicorn.error", "asyncio", "forecaster.service.web"):
+        ours = "forecaster.service.web", "forecaster.service.forms.routes"
+        for name in ("uvicorn.error", "asyncio", *ours):
             logging.getLogger(name).addFilter(_seldom)
         await super().startup(sockets)
         # asyncio takes `backlog` both for how many it accepts at once and for how many may queue.

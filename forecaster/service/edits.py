@@ -22,7 +22,9 @@ log = logging.getLogger(__name__)
 
 
 class Edits:
-    def __init__(self, config_path: Path, data_dir: Path | None) -> None:
+    def __init__(self, config_path: Path, data_dir: Path | None, writes: bool = True) -> None:
+        """Unless it `writes`, loading keeps no copy of the settings."""
+        self._writes = writes
         data_dir = data_dir or usual_data_dir(config_path)
         self._config_path, self.data_dir = config_path, data_dir
         self._last_valid = LastValid(config_path, data_dir)
@@ -49,8 +51,9 @@ class Edits:
         setup = load_setup(self._config_path)
         if losses := self.losses(setup):
             raise InputError(*losses, *setup.faults)
-        with _warning_only("The copy of the settings could not be kept"):
-            self._last_valid.keep(setup.config, started)
+        if self._writes:
+            with _warning_only("The copy of the settings could not be kept"):
+                self._last_valid.keep(setup.config, started)
         return setup
 
     def load_or_last_valid(self) -> Setup:
@@ -118,7 +121,7 @@ class Edits:
         )
         shown = earlier.public | self._published()
         withheld = shown & (noted | now.private) if now.loss_since(earlier) else shown - now.public
-        if withheld != noted:
+        if withheld != noted and self._writes:
             with _warning_only("The list of withheld sites could not be kept"):
                 replace_file(self._withheld_file, json.dumps(sorted(withheld)).encode())
         return withheld

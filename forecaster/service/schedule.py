@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 
 from forecaster.service.edits import Edits
-from forecaster.service.tick import report_killed
+from forecaster.service.tick import Listening, report_killed
 from forecaster.settings.setup import Setup
 from forecaster.store.clock import TOLERANCE
 from forecaster.store.folder import DataFolder
@@ -33,8 +33,11 @@ def is_tick_due(setup: Setup, last: datetime | None, now: datetime) -> bool:
 class _Job:
     """Runs `tick` in a process of its own, which neither slows the web server nor keeps memory."""
 
-    def __init__(self, config_path: Path, setup: Setup, folder: DataFolder) -> None:
+    def __init__(
+        self, config_path: Path, setup: Setup, folder: DataFolder, listening: Listening
+    ) -> None:
         arguments = ["tick", f"--config={config_path}", f"--data-dir={folder.path}"]
+        arguments += [f"--{name}={value}" for name, value in listening.items()]
         self._command = [sys.executable, "-P", "-m", "forecaster", *arguments]
         self._setup = setup
         self._last_started: datetime | None = None
@@ -83,9 +86,11 @@ def _repeat(work: Callable[[], None], stopping: Event) -> None:
 
 
 @contextmanager
-def scheduled(config_path: Path, setup: Setup, folder: DataFolder) -> Iterator[None]:
+def scheduled(
+    config_path: Path, setup: Setup, folder: DataFolder, listening: Listening | None = None
+) -> Iterator[None]:
     """Keeps the schedule while the block lasts."""
-    job, stopping = _Job(config_path, setup, folder), Event()
+    job, stopping = _Job(config_path, setup, folder, listening or {}), Event()
     # Edits have a thread of their own, so that they never wait for a run or a weather service.
     works = job.run_if_due, Edits(config_path, folder.path).watch
     threads = [Thread(target=_repeat, args=(work, stopping)) for work in works]

@@ -4,8 +4,8 @@ import gc
 import logging
 import signal
 import socket
-from collections.abc import Callable
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from forecaster.errors import ServiceError
 from forecaster.service.connections import Server
@@ -22,7 +22,7 @@ def serve(
     host: str | None,
     port: int | None,
     schedule: AbstractContextManager[None],
-    latest_config: Callable[[], Config] | None = None,
+    config_path: Path | None = None,
 ) -> None:
     """Serve the site, and keep `schedule` open, until SIGTERM or Ctrl-C."""
     host = host or config.service.host
@@ -36,7 +36,7 @@ def serve(
         raise ServiceError(f"Cannot listen on {host}, port {port}: {error.strerror}") from error
     # Else the body of a small reply waits some 40 ms for its header to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    server = Server(create_app(config, folder, latest_config))
+    server = Server(create_app(config, folder, config_path))
     # Uvicorn raises a signal again once it has stopped, which would otherwise end the process.
     for stop in (signal.SIGTERM, signal.SIGINT):
         signal.signal(stop, server.handle_exit)

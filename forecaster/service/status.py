@@ -19,6 +19,7 @@ from forecaster.store.runs import (
     latest_good_run,
     latest_run,
 )
+from forecaster.store.unsubscribed import load_unsubscribed
 from forecaster.words import some_of
 
 _MOST_NAMED = 20
@@ -36,6 +37,7 @@ class Status:
     mail_error: str | None = None
     later_readings: Sequence[datetime] = ()
     """Of the clock, at times that by `now` have not come."""
+    unsubscribed: Sequence[str] = ()
 
     @property
     def _last_good_at(self) -> datetime | None:
@@ -111,6 +113,7 @@ def read_status(config: Config, folder: DataFolder, now: datetime) -> Status:
             latest_finished_run(connection),
             why_waiting(connection),
             later_readings=readings_after(connection, now),
+            unsubscribed=list(load_unsubscribed(connection)),
         )
 
 
@@ -120,7 +123,7 @@ def _counts(by_disease: Mapping[str, Mapping[str, int]] | None) -> Iterator[str]
 
 
 def describe(status: Status) -> Iterator[str]:
-    """For the operator alone: it names stations and files."""
+    """For the operator alone: it names stations, files and readers."""
     yield f"{'Healthy' if status.healthy else 'NOT HEALTHY'}. {status.verdict}"
     if run := status.last_run:
         state = "finished" if run.finished_at else "failed" if run.faults else "not finished"
@@ -148,3 +151,5 @@ def describe(status: Status) -> Iterator[str]:
     yield f"Mail waiting to be sent: {status.mail_waiting:,}."
     if status.mail_error:
         yield f"  {status.mail_error}"
+    if status.unsubscribed:
+        yield f"Unsubscribed, so not mailed: {some_of(status.unsubscribed, _MOST_NAMED)}."

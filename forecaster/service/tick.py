@@ -1,8 +1,10 @@
-"""The service's one job: the nightly run if it is due, and otherwise a pull of weather."""
+"""The service's one job: a run if the night's is due or there are new reports, else a pull."""
 
 import logging
 import time
+from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -28,19 +30,25 @@ from forecaster.store.runs import (
     latest_good_run,
     latest_run,
 )
+from forecaster.store.scored_reports import sites_with_new_reports
 
 log = logging.getLogger(__name__)
 
 # A night with faults is run again each hour for this long, in time for the morning.
 RETRY_FAULTS_FOR = timedelta(hours=5)
 
+Listening = Mapping[str, str | int]
+"""The `host` and `port` that `serve` was given in place of the config's."""
 
-def tick(config_path: Path, data_dir: Path | None, now: datetime) -> None:
+
+def tick(
+    config_path: Path, data_dir: Path | None, now: datetime, listening: Listening | None = None
+) -> None:
     """What is due is read from the store, so downtime and runs started by hand are allowed for."""
     started = time.monotonic()
     edits = Edits(config_path, data_dir)
     edits.withdraw_sites()
-    setup = edits.load_or_last_valid()
+    setup = _listening_at(edits.load_or_last_valid(), listening or {})
     config = setup.config
     folder = DataFolder.claimed(config_path, setup, edits.data_dir, RunKind.LIVE)
     for problem in (*setup.faults, *setup.warnings):
@@ -50,19 +58,21 @@ def tick(config_path: Path, data_dir: Path | None, now: datetime) -> None:
             check_clock(engine, setup, folder, now)
             with engine.begin() as connection:
                 tell_of_settings(connection, setup, now)
+            with engine.connect() as connection:
                 reported = with_stored_reports(connection, setup)
+                has_news = bool(sites_with_new_reports(connection, reported.sites))
                 finished, good = latest_finished_run(connection), latest_good_run(connection)
                 unfinished = latest_run(connection) != finished
             due = unfinished or _is_due(setup, finished, good, now)
-            if not due:
+            if not (due or has_news):
                 plan = Plan.of(reported, assign_stations(engine, reported, now, replay=False), now)
                 faults = pull_weather(engine, setup, plan.first_days, now, replay=False)
                 mail = deliver(engine, config, folder, now, live=True)
                 faults += mail.faults
                 with engine.begin() as connection:
                     tell_of_mail(connection, config, now, mail.faults)
-        if due:
-            outcome = run_night(setup, folder, RunKind.LIVE, now)
+        if due or has_news:
+            outcome = run_night(setup, folder, RunKind.LIVE, now, updates=None if due else finished)
             mail = outcome.alerts
             faults = [fault for fault in outcome.faults if fault.source != Part.SETTINGS]
             cells = f" and {outcome.grid.cells:,} cells" if outcome.grid else ""
@@ -75,6 +85,12 @@ def tick(config_path: Path, data_dir: Path | None, now: datetime) -> None:
     faults += send_held_mail(config, folder, mail.held, since, until=next_tick).faults
     for line in in_words(faults):
         log.warning("%s", line)
+
+
+def _listening_at(setup: Setup, listening: Listening) -> Setup:
+    """It decides whether `site_url` is `serve` itself."""
+    service = setup.config.service.model_copy(update=listening)
+    return replace(setup, config=setup.config.model_copy(update={"service": service}))
 
 
 def _is_due(

@@ -1,8 +1,8 @@
-"""The web server: the map site, the API, health and metrics."""
+"""The web server: the map site, the API, readers' forms, health and metrics."""
 
 import logging
-from collections.abc import Callable
 from datetime import UTC, datetime
+from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.middleware.cors import CORSMiddleware
@@ -13,6 +13,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from forecaster.errors import InputError, ServiceError
 from forecaster.service.api import api
 from forecaster.service.content import SiteFiles
+from forecaster.service.edits import Edits
+from forecaster.service.forms.routes import form_routes
 from forecaster.service.metrics import render_metrics
 from forecaster.service.place_api import place_api
 from forecaster.service.status import Status, read_status
@@ -22,10 +24,8 @@ from forecaster.store.folder import DataFolder
 log = logging.getLogger(__name__)
 
 
-def create_app(
-    config: Config, folder: DataFolder, latest_config: Callable[[], Config] | None = None
-) -> FastAPI:
-    """`latest_config` reads it again, since the grid and its diseases may be edited."""
+def create_app(config: Config, folder: DataFolder, config_path: Path | None = None) -> FastAPI:
+    """With `config_path`, edits to the settings are followed, and readers' links are answered."""
     app: FastAPI = FastAPIOffline(title=config.title, version="1", redoc_url=None)
     app.add_middleware(
         CORSMiddleware,
@@ -36,7 +36,10 @@ def create_app(
     )
     files = SiteFiles(folder.site)
     app.include_router(api(files))
-    app.include_router(place_api(latest_config or (lambda: config), folder, files))
+    latest_config = Edits(config_path, folder.path).config if config_path else lambda: config
+    app.include_router(place_api(latest_config, folder, files))
+    if config_path:
+        app.include_router(form_routes(config_path, folder))
 
     def status() -> Status | None:
         try:

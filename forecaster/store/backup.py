@@ -38,6 +38,8 @@ def back_up(engine: Engine, path: Path) -> None:
                         "Another release wrote this database. Back it up with that release, or "
                         "with pg_dump; `forecaster run` then upgrades an earlier release's."
                     )
+        # It holds the secret that signs readers' links.
+        partial.chmod(0o600)
         partial.replace(path)
 
 

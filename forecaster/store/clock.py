@@ -1,7 +1,8 @@
 """What the clock has read, and taking back what was stored while it was ahead."""
 
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from typing import Any
 
 from sqlalchemy import Column, Connection, Table, delete, func, select, union, update
 
@@ -9,11 +10,13 @@ from forecaster.faults import Fault
 from forecaster.store import feeds
 from forecaster.store.outbox import State, close, outbox
 from forecaster.store.past_forecasts import undo_forecasts
+from forecaster.store.phone_reports import phone_reports, withdraw_misdated_reports
 from forecaster.store.risk_details import release_details
 from forecaster.store.risks import risks
 from forecaster.store.runs import RunKind, fail_latest_run, runs
 from forecaster.store.schema import UtcTime, metadata
 from forecaster.store.troubles import troubles
+from forecaster.store.unsubscribed import unsubscribed
 from forecaster.store.weather import remove_hours_after
 from forecaster.store.weather_tables import weather_files, weather_forecasts
 
@@ -57,6 +60,7 @@ def undo_future(connection: Connection, now: datetime, fault: Fault) -> None:
     _undo_weather(connection, now, reading_before(connection, now) or now)
     _undo_runs(connection, now, fault)
     _undo_mail(connection, now)
+    _undo_forms(connection, now)
     connection.execute(delete(clock_readings).where(clock_readings.c.moment > now))
 
 
@@ -78,11 +82,18 @@ def _undo_mail(connection: Connection, now: datetime) -> None:
     unsent = select(outbox.c.id).where(misdated, outbox.c.state == State.WAITING)
     for message_id in connection.scalars(unsent).all():
         close(connection, message_id, State.DROPPED, now)
-    for column, latest in (
-        (outbox.c.queued_at, now),
-        (outbox.c.closed_at, now),
-        (troubles.c.last_seen, now.date()),
-    ):
+    _bring_back(connection, now, outbox.c.queued_at, outbox.c.closed_at)
+    _bring_back(connection, now.date(), troubles.c.last_seen)
+
+
+def _undo_forms(connection: Connection, now: datetime) -> None:
+    withdraw_misdated_reports(connection, now)
+    reports = phone_reports.c
+    _bring_back(connection, now, reports.made_at, reports.withdrawn_at, unsubscribed.c.since)
+
+
+def _bring_back(connection: Connection, latest: date, *columns: Column[Any]) -> None:
+    for column in columns:
         connection.execute(update(column.table).values({column: latest}).where(column > latest))
 
 

@@ -9,27 +9,36 @@ Both work on a scratch file, schema.db. A revision that has not been released ma
 deleted and generated again under the same id; a released one never changes.
 """
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, text
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from forecaster.errors import InputError, ServiceError
 
 REVISION = "0011"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
+_WAIT_FOR_LOCK_S = 60
+# SQLite keeps no queue of writers, so one that waits must try often enough to find a pause.
+_TRY_EVERY_S, _PAUSE_S, _LONGEST_TURN_S = 0.005, 0.02, 1.0
+
 
 @contextmanager
 def open_database(url: URL, migrate: bool = True) -> Iterator[Engine]:
-    """An engine on the current schema. A database failure inside becomes a `ServiceError`."""
+    """An engine on the current schema. A database failure inside becomes a `ServiceError`.
+
+    Write within its `begin()`, which waits for SQLite's one write lock. Read within `connect()`,
+    which waits for nobody.
+    """
     engine = _create_engine(url)
     try:
         if migrate:
-            with engine.begin() as connection:
+            with engine.connect() as connection, connection.begin():
                 _migrate(connection)
         yield engine
     except DBAPIError as error:
@@ -47,7 +56,7 @@ def _create_engine(url: URL) -> Engine:
             return create_engine(url, pool_pre_ping=True, connect_args={"connect_timeout": 20})
         except ImportError:
             raise InputError("PostgreSQL needs its driver: pip install '.[postgres]'") from None
-    engine = create_engine(url, connect_args={"timeout": 60})
+    engine = create_engine(url, connect_args={"timeout": _WAIT_FOR_LOCK_S})
 
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
@@ -58,9 +67,58 @@ def _create_engine(url: URL) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        connection.exec_driver_sql("BEGIN")
+        if connection.get_execution_options().get("writes"):
+            _take_write_lock(connection)
+        else:
+            connection.exec_driver_sql("BEGIN")
 
+    # A transaction that began as a reader could not write once anyone else had committed.
+    engine.begin = engine.execution_options(writes=True).begin  # type: ignore[method-assign]
     return engine
+
+
+def _take_write_lock(connection: Connection) -> None:
+    connection.exec_driver_sql("BEGIN IMMEDIATE")
+    connection.info["locked_at"] = time.monotonic()
+
+
+def let_others_write(connection: Connection) -> None:
+    """Call it often in a long transaction, wherever the work so far may be committed."""
+    locked_at = connection.info.get("locked_at")
+    if locked_at is not None and time.monotonic() - locked_at >= _LONGEST_TURN_S:
+        connection.exec_driver_sql("COMMIT")
+        time.sleep(_PAUSE_S)
+        _take_write_lock(connection)
+
+
+@contextmanager
+def brief_write(engine: Engine, deadline: float) -> Iterator[Connection]:
+    """A transaction beside a run's, for someone who waits until `deadline` (`time.monotonic`).
+
+    No two of them overlap.
+    """
+    with engine.connect() as connection, connection.begin():
+        if connection.dialect.name == "sqlite":
+            _slip_in(connection, deadline)
+        else:
+            connection.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtext('forecaster form'))")
+        yield connection
+
+
+def _slip_in(connection: Connection, deadline: float) -> None:
+    """SQLite's own wait soon tries only ten times a second, and would miss most pauses."""
+    connection.exec_driver_sql("COMMIT")
+    connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+    try:
+        while True:
+            try:
+                return _take_write_lock(connection)
+            except OperationalError as error:
+                if "locked" not in str(error.orig) or time.monotonic() > deadline:
+                    raise
+            time.sleep(_TRY_EVERY_S)
+    finally:
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {_WAIT_FOR_LOCK_S * 1000}")
 
 
 def snapshot(connection: Connection) -> Connection:

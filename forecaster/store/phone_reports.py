@@ -1,8 +1,9 @@
 """Reports made from a phone. One that is corrected or withdrawn is kept, and no longer counts."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime, timedelta
 
 from sqlalchemy import (
     JSON,
@@ -15,13 +16,18 @@ from sqlalchemy import (
     Table,
     Text,
     select,
+    update,
 )
 
+from forecaster.crops import Stage
+from forecaster.errors import InputError
 from forecaster.models.stages import parse_stage
 from forecaster.settings.reports import Report, with_reports
 from forecaster.settings.setup import Setup
 from forecaster.store.schema import UtcTime, metadata
 from forecaster.store.unsubscribed import load_unsubscribed
+
+log = logging.getLogger(__name__)
 
 phone_reports = Table(
     "phone_reports",
@@ -47,6 +53,7 @@ phone_reports = Table(
     Column("withdrawn_by", Text),
 )
 _STANDING = phone_reports.c.withdrawn_at.is_(None)
+_EARLIEST_ZONE = timedelta(hours=14)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +83,10 @@ class PhoneReport:
     withdrawn_at: datetime | None
     withdrawn_by: str | None
 
+    @property
+    def counts(self) -> bool:
+        return self.withdrawn_at is None
+
 
 def with_stored_reports(connection: Connection, setup: Setup) -> Setup:
     """With the phone reports added to its sites, and without readers who have unsubscribed."""
@@ -88,13 +99,86 @@ def with_stored_reports(connection: Connection, setup: Setup) -> Setup:
     )
 
 
+def reports_of(connection: Connection, site_id: str) -> list[PhoneReport]:
+    """In the order of their making."""
+    return list(_load(connection, phone_reports.c.site == site_id.casefold()))
+
+
+def reports_between(
+    connection: Connection, first: date, last: date, sites: Collection[str]
+) -> list[PhoneReport]:
+    """With no sites, all are meant."""
+    wanted = [phone_reports.c.site.in_([site.casefold() for site in sites])] if sites else []
+    return list(_load(connection, phone_reports.c.day.between(first, last), *wanted))
+
+
+def add_report(
+    connection: Connection,
+    findings: Findings,
+    reader: str,
+    reader_name: str,
+    now: datetime,
+    corrects: int | None = None,
+) -> None:
+    """Sending the same again, as a double tap does, changes nothing."""
+    seen, against = findings.seen, findings.sprayed_against
+    hers = [report for report in reports_of(connection, seen.site) if report.reader == reader]
+    # From a page that was left open, she may correct what she has corrected already.
+    for report in hers:
+        if corrects and report.corrects == corrects:
+            corrects = report.id
+    same = next((r.id for r in hers if r.counts and r.findings == findings), None)
+    if corrects and corrects != same:
+        withdraw_report(connection, corrects, reader, now)
+    if same:
+        return
+    row = phone_reports.insert().values(
+        site=seen.site,
+        day=seen.day,
+        crop=seen.stage and seen.stage.crop,
+        stage=seen.stage and seen.stage.name,
+        sprayed_against=None if against is None else sorted(against),
+        rated=min(seen.diseases, default=None),
+        severity=seen.severity,
+        incidence=seen.incidence,
+        don=seen.don,
+    )
+    connection.execute(
+        row.values(reader=reader, reader_name=reader_name, made_at=now, corrects=corrects)
+    )
+
+
+def withdraw_report(connection: Connection, report_id: int, by: str, now: datetime) -> None:
+    withdrawn = update(phone_reports).values(withdrawn_at=now, withdrawn_by=by)
+    connection.execute(withdrawn.where(_numbered(connection, report_id), _STANDING))
+
+
+def reinstate_report(connection: Connection, report_id: int) -> None:
+    reinstated = update(phone_reports).values(withdrawn_at=None, withdrawn_by=None)
+    connection.execute(reinstated.where(_numbered(connection, report_id)))
+
+
+def withdraw_misdated_reports(connection: Connection, now: datetime) -> None:
+    """While the clock was ahead, the form offered a date that has yet to come in any zone."""
+    withdrawn = update(phone_reports).values(withdrawn_at=now, withdrawn_by="a wrong clock")
+    to_come = phone_reports.c.day > (now + _EARLIEST_ZONE).date()
+    connection.execute(withdrawn.where(to_come, _STANDING))
+
+
+def _numbered(connection: Connection, report_id: int) -> ColumnElement[bool]:
+    one = phone_reports.c.id == report_id
+    if connection.scalar(select(phone_reports.c.id).where(one)) is None:
+        raise InputError(f"There is no report {report_id}. `forecaster reports list` shows them.")
+    return one
+
+
 def _load(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[PhoneReport]:
     query = select(phone_reports).where(*conditions).order_by(phone_reports.c.id)
     for row in connection.execute(query):
         seen = Report(
             row.site,
             row.day,
-            parse_stage(row.stage, (row.crop,)) if row.stage else None,
+            _stage(row.id, row.crop, row.stage) if row.stage else None,
             diseases=frozenset([row.rated] if row.rated else ()),
             severity=row.severity,
             incidence=row.incidence,
@@ -111,3 +195,12 @@ def _load(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[
             row.withdrawn_at,
             row.withdrawn_by,
         )
+
+
+def _stage(report_id: int, crop: str, name: str) -> Stage | None:
+    """One that this release no longer knows fails alone."""
+    try:
+        return parse_stage(name, (crop,))
+    except ValueError as error:
+        log.warning("The stage in phone report %d is not used: %s", report_id, error)
+        return None

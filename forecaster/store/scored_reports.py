@@ -6,6 +6,7 @@ Their content is compared and not their time, so one made during a run is never 
 import hashlib
 from collections.abc import Sequence
 
+import orjson
 from sqlalchemy import Column, Connection, Table, Text, bindparam, delete, select
 
 from forecaster.risk.site import Site
@@ -40,10 +41,7 @@ def _load(connection: Connection) -> dict[str, str]:
 
 
 def _digest(site: Site) -> str | None:
-    if not (site.scouting or site.stages or site.sprays or site.ratings):
+    if not any(reports := (site.scouting, site.stages, site.sprays, site.ratings)):
         return None
-    # A set's order differs from one process to the next.
-    sprays = [(spray.day, sorted(spray.against)) for spray in site.sprays]
-    ratings = [(r.day, sorted(r.diseases), r.severity, r.incidence, r.don) for r in site.ratings]
-    reports = sorted(map(repr, (*site.scouting, *site.stages, *sprays, *ratings)))
-    return hashlib.blake2b("\n".join(reports).encode(), digest_size=8).hexdigest()
+    # Sets are sorted, since their order differs from one process to the next.
+    return hashlib.blake2b(orjson.dumps(reports, default=sorted), digest_size=8).hexdigest()

@@ -110,6 +110,12 @@ _KINDS = {
         "",
         "Put this season's dates in the sites file.",
     ),
+    "unsubscribed": (
+        "A reader has unsubscribed",
+        "",
+        "She gets no mail, though the subscribers file lists her. If she asks to have it again, "
+        "run `forecaster mail resubscribe` with her address.",
+    ),
     "address": (
         "A subscriber cannot be reached",
         "",

@@ -17,6 +17,7 @@ from forecaster.settings.mail import MailSettings
 from forecaster.store import outbox
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import Message, State
+from forecaster.store.unsubscribed import has_unsubscribed
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +59,33 @@ def send_now(message: Message, config: Config, settings: MailSettings) -> None:
 def _write(
     engine: Engine, config: Config, folder: DataFolder, ids: Sequence[str], now: datetime
 ) -> Delivery:
-    for written, message_id in enumerate(ids):
+    written = 0
+    for message_id in ids:
+        if not (message := _load_if_wanted(engine, config, message_id, now)):
+            continue
+        try:
+            write_eml(message, config, folder.mail)
+        except OSError as error:
+            cause = f"Mail could not be written to {folder.mail}: {error.strerror}."
+            return Delivery(written=written, faults=[Fault(Part.MAIL, cause)])
         with engine.begin() as connection:
-            try:
-                write_eml(outbox.load_message(connection, message_id), config, folder.mail)
-            except OSError as error:
-                cause = f"Mail could not be written to {folder.mail}: {error.strerror}."
-                return Delivery(written=written, faults=[Fault(Part.MAIL, cause)])
             outbox.close(connection, message_id, State.WRITTEN, now)
-    return Delivery(written=len(ids))
+        written += 1
+    return Delivery(written=written)
+
+
+def _load_if_wanted(
+    engine: Engine, config: Config, message_id: str, now: datetime
+) -> Message | None:
+    """It is dropped if its reader has since unsubscribed. The operator still hears of faults."""
+    with engine.connect() as connection:
+        message = outbox.load_message(connection, message_id)
+        is_for_operator = message.recipient == config.operator and not message.unsubscribe
+        if is_for_operator or not has_unsubscribed(connection, message.recipient):
+            return message
+    with engine.begin() as connection:
+        outbox.close(connection, message_id, State.DROPPED, now)
+    return None
 
 
 def _keep_login_alive(settings: MailSettings) -> None:
@@ -96,8 +115,8 @@ def _send(
         for tried, message_id in enumerate(ids):
             if pace.spent:
                 return Delivery(sent=sent, faults=faults, held=len(ids) - tried)
-            with engine.connect() as connection:
-                message = outbox.load_message(connection, message_id)
+            if not (message := _load_if_wanted(engine, config, message_id, now)):
+                continue
             try:
                 fault = server.send(message.recipient, as_bytes(message, config))
             except ServiceError as error:
