@@ -107,6 +107,10 @@ class Season:
     faults: Sequence[str]
     """Rows of the scouting table that could not be used."""
 
+    @property
+    def has_small_grain(self) -> bool:
+        return any(record.field.site.small_grain for record in self.records)
+
 
 def verify_season(
     engine: Engine, setup: Setup, known: Sequence[Disease], year: int, now: datetime

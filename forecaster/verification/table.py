@@ -49,16 +49,15 @@ _OF_A_DISEASE = (
 def table_of(season: Season) -> Rows:
     others = [f"{about.key}_{name}" for about in season.others for name in _OF_A_DISEASE]
     columns = [*_COLUMNS, *others, "weather", "clock", "weather_for"]
+    names = OWN_PREDICTORS if season.has_small_grain else []
 
     def row(record: FieldRecord) -> list[Any]:
-        cells = _cells(season, record)
         predictors = record.hindsight.predictors
-        numbers = (
-            [math.nan] * len(OWN_PREDICTORS) if predictors is None else predictors.round(4).tolist()
-        )
-        return [*map(cells.get, columns), *(None if math.isnan(n) else n for n in numbers)]
+        numbers = [math.nan] * len(names) if predictors is None else predictors.round(4).tolist()
+        cells = map(_cells(season, record).get, columns)
+        return [*cells, *(None if math.isnan(number) else number for number in numbers)]
 
-    return Rows([*columns, *OWN_PREDICTORS], len(season.records), map(row, season.records))
+    return Rows([*columns, *names], len(season.records), map(row, season.records))
 
 
 def _cells(season: Season, record: FieldRecord) -> Cells:

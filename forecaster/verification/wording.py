@@ -46,6 +46,8 @@ def warnings_of(season: Season) -> list[str]:
 
 
 def headline(findings: Findings) -> str:
+    if not findings.season.has_small_grain:
+        return "No field is a small grain, and only head blight's hits and misses are counted."
     if (card := findings.said) is None:
         return "No field can be counted as a hit, a miss or a false alarm of head blight."
     own, published = (_results(card.tallies[WARNING][name]) for name in (OWN, PUBLISHED))

@@ -55,7 +55,7 @@ def test_a_year_that_would_put_one_season_in_two_folds_is_refused(tmp_path):
 def test_every_bad_cell_is_named_with_its_row(tmp_path):
     with pytest.raises(InputError) as refusal:
         read(
-            tmp_path, TABLE.replace("80.5", "0.805").replace("MR", "R").replace(",0,61", ",,-9999")
+            tmp_path, TABLE.replace("80.5", "0.805").replace("MR", "Q").replace(",0,61", ",,-9999")
         )
     found = [problem.split(", ", 1)[1].split()[:3] for problem in refusal.value.problems]
     assert [(row, column) for _, row, column in found] == [

@@ -238,3 +238,34 @@ def test_results_go_neither_into_the_map_nor_over_the_offices_files(season):
     assert office.command("verify", 2019, "--out", office.folder / "x" / "a.xlsx").code == 0
     assert (office.folder / "x" / "a.html").is_file()
     assert office.cli("score", office.folder / "x" / "a.xlsx").out.endswith("a,,no_data\n")
+
+
+@pytest.mark.slow
+def test_an_office_with_no_small_grain_gets_its_own_diseases_levels_sprays_and_ratings(season):
+    maize = {"crop": "maize", "planting": "2019-04-20"} | SUMMER_CROP
+    season.list_sites({"site": "a"} | maize, {"site": "b"} | maize)
+    season.run("06-29", "06-30", "07-01")
+    season.report(
+        {"site": "a", "date": "2019-06-30", "disease": "nlb", "sprayed": "yes"},
+        {"site": "b", "date": "2019-08-20", "disease": "nlb", "severity": 8},
+    )
+    rows = season.verify()
+    levels = [
+        r["level"] for r in season.office.risks() if (r["site"], r["disease"]) == ("a", "nlb")
+    ]
+    assert levels == ["high"] * 3
+    names = "nlb_first_warned nlb_days_warned nlb_sprayed nlb_said_on_spray_day nlb_severity"
+    assert cells(rows["a"], names) == ["2019-06-29", "3", "2019-06-30", "high", ""]
+    assert cells(rows["b"], names) == ["2019-06-29", "3", "", "", "8.0"]
+    assert 'id="hindsight"' not in season.page
+    trained = season.office.cli("train", season.table, "--out", season.office.folder / "model")
+    assert (trained.code, "not a small grain: 2" in trained.err) == (2, True)
+
+
+@pytest.mark.slow
+def test_a_season_may_be_verified_before_its_fields_have_flowered(season):
+    season.list_sites({"site": "a"}, {"site": "late", "flowering": "2019-09-20"})
+    season.run("06-02")
+    assert [cells(row, "said_on hindsight_probability") for row in season.verify().values()] == [
+        ["", ""]
+    ] * 2
