@@ -269,3 +269,19 @@ def test_a_season_may_be_verified_before_its_fields_have_flowered(season):
     assert [cells(row, "said_on hindsight_probability") for row in season.verify().values()] == [
         ["", ""]
     ] * 2
+
+
+@pytest.mark.slow
+def test_with_enough_stations_the_models_are_compared_and_equals_are_not_told_apart(season):
+    sites = []
+    for number in range(20):
+        name = f"{number}.csv"
+        (season.office.folder / name).symlink_to("wet.csv" if number % 2 else "dry.csv")
+        sites.append({"site": number, "station": f"file:{name}"})
+    season.list_sites(*sites)
+    season.run("06-10")
+    season.report(*({"site": number, "severity": 30 * (number % 2)} for number in range(20)))
+    season.verify()
+    assert counts_on(season.page, "said-counts")[0] == [10, 0, 0, 10]
+    assert "do not tell the two models apart" in season.outcome.out
+    assert season.page.count("1.00<small>(1.00 to 1.00)") == 2
