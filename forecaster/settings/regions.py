@@ -8,11 +8,16 @@ from forecaster.places.gazetteer import places_keyed
 from forecaster.places.names import key_of
 from forecaster.risk.site import Site
 from forecaster.sources.regions import US_STATES
+from forecaster.tables.kinds import NO_VALUE
+from forecaster.tables.names import words_of
 
 
 @lru_cache(maxsize=4096)
 def region_cell(region: str | None, state: str | None, county: str | None) -> str:
     """A county is named with its state, as in "Cass, ND", since Minnesota has a Cass too."""
+    state, county = (None if (c or "").casefold() in NO_VALUE else c for c in (state, county))
+    if state and (code := "".join(words_of(state)).upper()) in US_STATES:
+        state = code
     if not (state or county):
         return region or ""
     if county and state and not county.casefold().endswith(f", {state.casefold()}"):

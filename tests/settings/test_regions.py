@@ -11,7 +11,7 @@ SEMICOLONS = (
     {"site": "lake", "region": "MN"},
 )
 COLUMNS = (
-    {"site": "open", "state": "ND", "county": "Cass", "region": "Valley"},
+    {"site": "open", "state": "N.D.", "county": "Cass", "region": "Valley"},
     {"site": "farm", "state": "ND", "county": "Traill", "public": "no"},
     {"site": "lake", "state": "MN", "county": "Cass", "public": "no"},
 )

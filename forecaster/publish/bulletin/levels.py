@@ -32,6 +32,7 @@ def in_brief(topic: Topic) -> str:
         levels = (level_word(area.level) for area in topic.areas)
         parts.append(f"on the map, {_tally(levels, _kind(topic))}")
     caveats = dict.fromkeys(caveat for entry in topic.undecided for caveat in entry.caveats)
+    caveats |= dict.fromkeys(["an outlook"] * any(entry.outlook_for for entry in topic.undecided))
     beside = f" (in places: {'; '.join(caveats)})" * bool(caveats)
     return f"{topic.about.title}: {'; '.join(parts) or 'see the map'}{beside}."
 
@@ -64,14 +65,18 @@ def grid_case(topic: Topic, layer: GridLayer) -> str:
 
 def _of_sites(topic: Topic, regions: Mapping[str, str], most: int) -> Part:
     rows: dict[str, Counter[str]] = defaultdict(Counter)
-    shared = False
-    for entry in topic.entries:
-        own = {regions[key] for key in map(str.casefold, entry.site.regions) if key in regions}
-        shared |= len(own) > 1
+    named = [
+        {regions[key] for key in map(str.casefold, entry.site.regions) if key in regions}
+        for entry in topic.entries
+    ]
+    sizes = Counter(name for own in named for name in own)
+    # The counties of one state must not crowd out the other states.
+    largest = {max(own, key=lambda name: (sizes[name], name)) for own in named if own}
+    for entry, own in zip(topic.entries, named, strict=True):
         for name in own or ["Other sites" if regions else "All sites"]:
             rows[name][state_of(entry)] += 1
-    table, remarks = _table("Sites in", rows, most)
-    remarks += ["A site is counted in each of its regions."] * shared
+    table, remarks = _table("Sites in", rows, most, sizes.keys() - largest)
+    remarks += ["A site is counted in each of its regions."] * any(len(own) > 1 for own in named)
     if outlooks := sum(bool(entry.outlook_for) for entry in topic.undecided):
         remarks.append(
             f"At {counted(outlooks, 'site')} the level is an outlook: the risk for a "
@@ -103,9 +108,12 @@ def _of_grid(topic: Topic, layer: GridLayer, most: int) -> Part:
     return Part(f"{topic.about.title}, on the map", table=table, remarks=remarks)
 
 
-def _table(heading: str, rows: Mapping[str, Counter[str]], most: int) -> tuple[Counts, list[str]]:
-    """The most urgent regions, and a sentence on the rest."""
+def _table(
+    heading: str, rows: Mapping[str, Counter[str]], most: int, lesser: Collection[str] = ()
+) -> tuple[Counts, list[str]]:
+    """The most urgent regions, and a sentence on the rest. The `lesser` fill what room is left."""
     names = sorted(rows, key=lambda name: ([-rows[name][word] for word in _BY_URGENCY], name))
+    names.sort(key=lambda name: name in lesser)
     columns = [w for w in STATES if w in STATES[:3] or any(row[w] for row in rows.values())]
     cells = [
         [one_line(name, NAME_LENGTH), *(f"{n:,}" if (n := rows[name][w]) else "" for w in columns)]

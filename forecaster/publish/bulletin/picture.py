@@ -22,7 +22,7 @@ WIDTH = 1200
 """Twice that of a newsletter's column, for sharp screens and for print."""
 MOST_PANELS = 4
 _GAP, _LINE = 12, 40
-_MOST_NAMED = 15
+_MOST_NAMED, _CROWD = 15, 300
 # Each has its own shape: its corners, its turn and its fill. The most urgent is drawn last.
 _MARKS = {
     DONE: (4, 0, "#b9bec6"),
@@ -86,12 +86,15 @@ def _panel(topic: Topic, view: View, under: Image.Image, over: Image.Image) -> I
     spots = [((x, y), state_of(e), e) for (x, y), e in zip(places, topic.entries, strict=True)]
     radius = int(np.clip(view.size[0] / (3 * max(len(spots), 1) ** 0.5), 6, view.size[0] / 90 + 4))
     # Where marks would cover one another, the most urgent stands for all.
+    apart = radius * (3 if len(spots) > _CROWD else 1)
     shown = {
-        (x // radius, y // radius): ((x, y), state)
+        (x // apart, y // apart): ((x, y), state)
         for (x, y), state, _ in sorted(spots, key=lambda spot: list(_MARKS).index(spot[1]))
     }
     for place, state in sorted(shown.values(), key=lambda spot: list(_MARKS).index(spot[1])):
         _mark(draw, place, radius, state)
+    if len(spots) > _CROWD:
+        image.alpha_composite(over)
     if len(spots) <= _MOST_NAMED:
         _name_sites(draw, view, [(place, entry.site.name) for place, _, entry in spots], radius)
     draw.rectangle((0, 0, image.width - 1, image.height - 1), outline=FAINT)

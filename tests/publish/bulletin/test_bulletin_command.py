@@ -145,3 +145,12 @@ def test_a_view_may_cross_the_date_line():
     (west, _), (middle, _), (east, _) = view.pixels([(-38, 177), (-38, 180), (-38, -177)])
     assert 0 < west < middle < east < 600
     assert middle == pytest.approx(300)
+
+
+@pytest.mark.slow
+def test_counties_do_not_crowd_out_a_state(newsroom):
+    counties = (SITES[0] | {"site": f"s{n}", "region": f"ND; County {n}"} for n in range(20))
+    newsroom.write_sites(*counties, SITES[2])
+    newsroom.night()
+    rows = re.findall(r"^- ([\w ]+): (\d+ \w+)$", newsroom.bulletin(), re.MULTILINE)
+    assert rows[:3] == [("ND", "20 high"), ("MN", "1 low"), ("County 0", "1 high")]
