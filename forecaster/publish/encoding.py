@@ -18,6 +18,10 @@ def as_script(path: str, json: bytes) -> bytes:
     return b"forecasterData(%b,%b);\n" % (to_json(path), json)
 
 
-def read_script(file: Path) -> Any:
+def from_script(script: bytes) -> Any:
     """The content that `as_script` wrapped."""
-    return orjson.loads(file.read_bytes().partition(b",")[2].removesuffix(b");\n"))
+    return orjson.loads(script.partition(b",")[2].removesuffix(b");\n"))
+
+
+def read_script(file: Path) -> Any:
+    return from_script(file.read_bytes())

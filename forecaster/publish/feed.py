@@ -57,6 +57,12 @@ def feature_of(edition: Edition, result: SiteRisk) -> dict[str, Any]:
     }
 
 
+def regions_of(flat: Mapping[str, Any]) -> set[str]:
+    """The names that a note or a filter may give a published site's regions, in one letter case."""
+    whole = flat["region"].casefold()
+    return {whole, *filter(None, map(str.strip, whole.split(";")))}
+
+
 def write_feed(folder: Path, header: Mapping[str, Any], features: Iterable[dict[str, Any]]) -> None:
     with replacing(folder / GEOJSON) as geojson, replacing(folder / CSV) as table:
         # Excel reads accents rightly only after a byte order mark.

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from stat import S_ISREG
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from fastapi import HTTPException, Request, Response
 from starlette.types import Receive, Scope, Send
@@ -93,6 +93,7 @@ class SiteFiles:
     def __init__(self, site: Path) -> None:
         self._site = site
         self._cached = lru_cache(_FILES_KEPT)(lambda name: Cached[Content]())
+        self._parsed: dict[Hashable, Cached[Any]] = {}
 
     async def get(self, name: str) -> Content:
         with suppress(OSError):
@@ -103,6 +104,12 @@ class SiteFiles:
         if not (self._site / GEOJSON).exists():
             raise HTTPException(503, "Nothing is published yet: the first run has not finished.")
         raise HTTPException(404)
+
+    async def parsed(self, name: str, parse: Callable[[Content], Value]) -> Value:
+        """A file as `parse` reads it. All who ask share one reading of each version."""
+        content = await self.get(name)
+        cached: Cached[Value] = self._parsed.setdefault((name, parse), Cached())
+        return await cached.get(content.etag, lambda: parse(content))
 
 
 def _read(path: Path) -> Content:

@@ -1,15 +1,13 @@
 """The API's answer for a point. It reads what is stored, so a visitor never causes a download."""
 
 import asyncio
-import heapq
 import logging
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import orjson
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -18,13 +16,14 @@ from forecaster.nightly.place import StoredGrid, site_at
 from forecaster.publish.encoding import to_json
 from forecaster.publish.feed import GEOJSON
 from forecaster.publish.place import edition_for, place_file
-from forecaster.service.content import Cached, Content, SiteFiles
+from forecaster.service.api import PREFIX, Responses
+from forecaster.service.content import Content, SiteFiles
+from forecaster.service.feed_index import FeedIndex
 from forecaster.settings.config import Config
 from forecaster.settings.diseases import chosen_diseases, load_diseases
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.grid_risk import last_written
-from forecaster.weather.station import great_circle_km
 
 log = logging.getLogger(__name__)
 
@@ -89,15 +88,16 @@ class _Points:
 
 
 def place_api(config: Callable[[], Config], folder: DataFolder, files: SiteFiles) -> APIRouter:
-    router = APIRouter(prefix="/api/v1", tags=["Risk"])
-    points, places = _Points(config, folder), Cached[list[tuple[float, float, str, str]]]()
+    router = APIRouter(prefix=PREFIX, tags=["Risk"])
+    points = _Points(config, folder)
     turn, waiting = asyncio.Lock(), asyncio.Semaphore(MOST_WAITING)
-    responses: dict[int | str, dict[str, Any]] = {
+    responses: Responses = {
         404: {"description": "No grid covers the point. `nearest_sites` lists the public ones."},
         429: {"description": "Too many points are being asked for."},
         503: {"description": "No run has finished yet."},
     }
 
+    @router.head("/at", include_in_schema=False)
     @router.get("/at", responses=responses)
     async def at(request: Request, point: Annotated[Point, Query()]) -> Response:
         """Today's risk at any point of the grid, with the keys of a site's detail."""
@@ -112,26 +112,11 @@ def place_api(config: Callable[[], Config], folder: DataFolder, files: SiteFiles
             raise HTTPException(503, "The grid cannot be read.") from None
         if found:
             return found.reply(request)
-        feed = await files.get(GEOJSON)
-        sites = await places.get(feed.etag, lambda: _places(feed))
-        nearest = await asyncio.to_thread(_nearest, sites, point)
+        feed = await files.parsed(GEOJSON, FeedIndex)
+        nearest = await asyncio.to_thread(
+            feed.nearest, point.latitude, point.longitude, _NEAREST_SITES
+        )
         body = {"detail": "No grid covers that point.", "nearest_sites": nearest}
         return Response(to_json(body), 404, media_type="application/json")
 
     return router
-
-
-def _places(feed: Content) -> list[tuple[float, float, str, str]]:
-    features = orjson.loads(feed.body)["features"]
-    return [(*f["geometry"]["coordinates"], f["id"], f["properties"]["name"]) for f in features]
-
-
-def _nearest(sites: list[tuple[float, float, str, str]], point: Point) -> list[dict[str, object]]:
-    distances = (
-        (great_circle_km(point.latitude, point.longitude, north, east), id_, name)
-        for east, north, id_, name in sites
-    )
-    return [
-        {"site": id_, "name": name, "distance_km": round(km, 1)}
-        for km, id_, name in heapq.nsmallest(_NEAREST_SITES, distances)
-    ]
