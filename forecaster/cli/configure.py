@@ -34,7 +34,8 @@ def init(
         print(shutil.copyfile(EXAMPLE / name, folder / name))
     log.info(
         "Put your fields in sites.csv (or name your .xlsx in forecaster.toml) and your people in\n"
-        "subscribers.csv. Then, in that folder:\n"
+        "subscribers.csv. Set site_url to the address at which they will see the map.\n"
+        "Then, in that folder:\n"
         "  forecaster check\n  forecaster serve"
     )
 
@@ -45,6 +46,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
 
     No service is contacted.
     """
+    from forecaster.cli.link_check import link_lines, link_warnings
     from forecaster.cli.summary import warn_of_some
     from forecaster.crops import MAIZE, WHEAT, crop_named
     from forecaster.diseases.dates import last_season_notes
@@ -92,6 +94,8 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
         log.warning("With this environment no mail can be sent: %s.", problem)
     if setup.config.operator is None:
         log.warning("There is no operator, so nobody is told of a failed run or a silent station.")
+    if setup.subscribers:
+        warn_of_some(link_warnings(setup.config))
     people = {subscriber.email.casefold() for subscriber in setup.subscribers}
     print(f"{config} is in order. Sites: {len(setup.sites):,}. Subscribers: {len(people):,}.")
     print(f"Diseases: {', '.join(disease.about.key for disease in setup.diseases)}.")
@@ -99,7 +103,10 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     zones = Counter(str(site.zone) for site in setup.sites).most_common()
     if zones:
         print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")
-    for line in grid.lines:
+    if setup.config.varieties:
+        named = sum(bool(site.variety) for site in setup.sites)
+        print(f"Sites with a variety to look up in {setup.config.varieties.name}: {named:,}.")
+    for line in (*(link_lines(setup.config) if setup.subscribers else ()), *grid.lines):
         print(line)
 
 
