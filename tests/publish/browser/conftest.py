@@ -16,11 +16,16 @@ SCREENS = {
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-gpu"]
 
 
+def browser_program(*names):
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop(f"{names[0]} is not on PATH")
+    return program
+
+
 @pytest.fixture(scope="module")
 def chromium():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not program:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    program = browser_program("chromium", "chromium-browser")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=30_000)
@@ -34,10 +39,8 @@ class QuietHandler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def hosted(site):
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(QuietHandler, directory=site.parent)
-    ) as host:
+def hosted(site, handler=QuietHandler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(handler, directory=site.parent)) as host:
         Thread(target=host.serve_forever, args=(0.02,), daemon=True).start()
         yield f"http://127.0.0.1:{host.server_port}/{site.name}/"
         host.shutdown()
