@@ -73,6 +73,11 @@ def state_names(code: str) -> tuple[str, ...]:
     return state.names if state else (code,)
 
 
+def coded_regions() -> list[Region]:
+    """The states and provinces that people know by a postal code too."""
+    return [region for region in _regions() if len(region.names) > 1]
+
+
 @cache
 def _text() -> bytes:
     return gzip.decompress((DATA / "places.tsv.gz").read_bytes())

@@ -14,6 +14,7 @@ from forecaster.diseases.risk import DECIMALS, Risk, Shortfall
 from forecaster.models.levels import Level
 from forecaster.publish.edition import Edition, Header
 from forecaster.publish.links import file_stem
+from forecaster.publish.spelling import spelling
 from forecaster.publish.surface.summary import DiseaseSurface, Surface
 from forecaster.publish.what_if import WhatIfLayers
 from forecaster.risk.results import SiteRisk
@@ -51,12 +52,14 @@ def overview(
         "interval": INTERVAL,
         "shortfall_caveats": [shortfall.caveats for shortfall in Shortfall],
         "late_ranks": late_ranks,
+        "spelling": spelling(),
         "diseases": diseases,
         "sites": {
             "id": [site.id for site in sites],
             "stem": [_unless(site.id, file_stem(site.id)) for site in sites],
             "name": [_unless(site.id, site.name) for site in sites],
             "region": [site.region for site in sites],
+            "variety": [site.variety for site in sites],
             "latitude": [round(site.latitude, _COORDINATE_DECIMALS) for site in sites],
             "longitude": [round(site.longitude, _COORDINATE_DECIMALS) for site in sites],
             "timezone": [str(site.zone) for site in sites],
@@ -109,6 +112,7 @@ def _risk_columns(risks: Sequence[Risk | None]) -> dict[str, list[Any]]:
     """Null for a site that does not get the disease. A column that holds only nulls is left out."""
     plain = ("level", "value", "horizon", "caveats", "place_caveats", "window", "variant")
     columns = {name: [risk and getattr(risk, name) for risk in risks] for name in plain}
+    columns["settled"] = [risk and risk.settled for risk in risks]
     columns["case"] = [(risk and risk.case) or None for risk in risks]
     columns["outlook_for"] = [risk.scored_for if risk and risk.outlook else None for risk in risks]
     return {name: cells for name, cells in columns.items() if cells.count(None) < len(cells)}

@@ -10,8 +10,11 @@ from jinja2 import Environment
 from xstatic.pkg import leaflet
 
 from forecaster.publish.edition import Edition
-from forecaster.publish.encoding import as_script
+from forecaster.publish.encoding import as_script, to_json
 from forecaster.weather.land import OUTLINES
+
+CURRENT = "current.js"
+"""A few bytes that name the run, which an open page asks for to learn of a newer one."""
 
 _STATIC = Path(__file__).with_name("static")
 _LEAFLET = Path(leaflet.BASE_DIR)
@@ -34,10 +37,13 @@ def shell_files(edition: Edition, has_surface: bool) -> Iterator[tuple[str, byte
     yield from assets.items()
 
     page = Environment(autoescape=True).from_string((_STATIC / "index.html").read_text("utf-8"))
-    release = hashlib.sha256(b"".join(assets.values())).hexdigest()[:12]
-    title = edition.setup.config.title
-    html = page.render(edition=edition, title=title, release=release, has_surface=has_surface)
-    yield "index.html", html.encode()
+    shown = {"edition": edition, "title": edition.setup.config.title, "has_surface": has_surface}
+    # The page's own words count too, so that a copy from a cache is known by its release.
+    parts = (*assets.values(), page.render(shown).encode())
+    release = hashlib.sha256(b"".join(parts)).hexdigest()[:12]
+    yield "index.html", page.render(shown, release=release).encode()
+    current = {**edition.stamp, "updated": edition.run.started_at, "release": release}
+    yield CURRENT, as_script(CURRENT, to_json(current))
 
 
 def _joined_modules() -> str:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from forecaster.places.gazetteer import places_in_squares, places_within, region_of
-from forecaster.places.names import PLAIN_LETTERS, SHORT_FORMS
 from forecaster.places.place import Box, Place
 from forecaster.weather.cells import Cells
 
@@ -66,8 +65,6 @@ def towns_file(places: Sequence[Place], cells: Cells | None = None) -> dict[str,
         points = (points + _NUDGE * np.sign(centres - points)).round(4)
     regions = {region: n for n, region in enumerate(dict.fromkeys(map(region_of, places)))}
     return {
-        "short_forms": SHORT_FORMS,
-        "plain_letters": PLAIN_LETTERS,
         "regions": [(region.names, region.country_names) for region in regions],
         "name": [place.name for place in places],
         "region": [regions[region_of(place)] for place in places],

@@ -8,9 +8,10 @@ import orjson
 
 from forecaster.disk.atomic import replace_file
 from forecaster.models.levels import Level
-from forecaster.publish.encoding import as_script, to_json
-from forecaster.publish.feed import GEOJSON, write_feed
+from forecaster.publish.encoding import as_script, from_script, to_json
+from forecaster.publish.feed import GEOJSON, regions_of, write_feed
 from forecaster.publish.links import detail_path, script_path, weather_path
+from forecaster.publish.shell import CURRENT
 from forecaster.publish.towns import TOWNS, still_near
 from forecaster.publish.what_if import layer_path
 
@@ -41,7 +42,7 @@ def withdraw(site: Path, ids: Collection[str]) -> None:
     _hand_over_weather(site, ids, neighbours)
 
     overview = _read_script(site, _OVERVIEW)
-    regions = {f["properties"]["region"].casefold() for f in staying}
+    regions = {name for feature in staying for name in regions_of(feature["properties"])}
     if staying or overview.get("surface"):
         regions.add("")
     # Without a grid, the towns are those around the public sites.
@@ -50,7 +51,11 @@ def withdraw(site: Path, ids: Collection[str]) -> None:
         _write_script(site, TOWNS, still_near(_read_script(site, TOWNS), points))
     feed["notes"] = [note for note in feed["notes"] if note["region"].casefold() in regions]
     write_feed(site, feed, staying)
-    _rewrite_overview(site, ids, overview | {"notes": feed["notes"]})
+    # The run stays the same, so this is how an open page learns of the change.
+    count = {"withdrawn": overview.get("withdrawn", 0) + len(ids)}
+    if (site / CURRENT).is_file():
+        _write_script(site, CURRENT, _read_script(site, CURRENT) | count)
+    _rewrite_overview(site, ids, overview | count | {"notes": feed["notes"]})
 
 
 def _hand_over_weather(site: Path, ids: Collection[str], neighbours: Sequence[Json]) -> None:
@@ -107,8 +112,7 @@ def _blank(site: Path, name: str, positions: Collection[int]) -> None:
 
 
 def _read_script(site: Path, name: str) -> Any:
-    """The content that `as_script` wrapped."""
-    return orjson.loads((site / name).read_bytes().partition(b",")[2].removesuffix(b");\n"))
+    return from_script((site / name).read_bytes())
 
 
 def _write_script(site: Path, name: str, content: Json) -> None:

@@ -73,6 +73,8 @@ class Surface:
         first = max(own, key=lambda about: own[about].urgency(about), default=None)
         return {
             **{name: getattr(self, name) for name in ("as_of", "today", "timezone")},
+            # An open page moves `today` on with its clock.
+            "scored_on": self.today,
             **self.layout,
             "most_urgent": first and first.key,
             "diseases": {about.key: surface.described(about) for about, surface in own.items()},

@@ -70,10 +70,12 @@ def write_surface(
 
     layout = {
         "corners": shared.raster.corners,
+        "image_ending": shared.image_ending,
         "size": shared.raster.size,
         "colours": {level.label: colour for level, colour in COLOURS.items()},
         "stripe": STRIPE,
         "squares": shared.squares.described(),
+        "regions": sorted({area.region for area in areas.listed}),
         "area_kinds": sorted({area.kind for area in areas.listed}),
     }
     return Surface(as_of, shared.today, str(cells.main_zone), layout, diseases)
@@ -92,6 +94,11 @@ class _Shared:
     districts: Districts
     areas: Areas
     table: AreaCsv
+
+    @property
+    def image_ending(self) -> str:
+        """A page cannot read an image's run from it, so no two runs give one the same name."""
+        return f".{self.stamp['run']}-{self.stamp['as_of'].timestamp():.0f}.png"
 
     def script(self, name: str, content: dict[str, Any]) -> None:
         path = f"{FOLDER}/{name}.js"
@@ -151,7 +158,7 @@ class _DiseaseFiles:
             codes = self._codes(day, number)
             levels = readings.levels(codes)
             name = f"{layers.key}.{day}.{number}"
-            shared.write(f"{FOLDER}/{name}.png", shared.raster.png(levels))
+            shared.write(f"{FOLDER}/{name}{shared.image_ending}", shared.raster.png(levels))
             summary = shared.areas.summary(codes, levels)
             content = {
                 "reading": readings.numbers(summary.worst.codes),

@@ -62,7 +62,7 @@ def test_a_tap_gives_the_risk_and_course_and_a_link_that_reopens_it(visit, valle
     page.get_by_label("Cultivar class").select_option("MR")
     page.get_by_label("Spring").check()
     image = page.locator(".leaflet-surface-pane img")
-    expect(image).to_have_attribute("src", "surface/fhb.2019-06-21.7.png?1")
+    expect(image).to_have_attribute("src", re.compile(r"surface/fhb\.2019-06-21\.7\."))
     assert shown(page) == stored_at(stored, cell, 7, 2)
     page.reload()
     assert shown(page) == stored_at(stored, cell, 7, 2)

@@ -17,10 +17,15 @@ SIGHTS = {
 }
 
 
+def image_of(site, name):
+    ending = content(site, "overview.js")["surface"]["image_ending"]
+    return Image.open(site / "surface" / name.replace(".png", ending))
+
+
 def drawn_at(site, name, latitudes, longitudes):
     """The palette numbers that a web map shows at some places, by EPSG:3857's own formula."""
     (south, west), (north, east) = content(site, "overview.js")["surface"]["corners"]
-    pixels = np.array(Image.open(site / "surface" / name))
+    pixels = np.array(image_of(site, name))
     top, bottom, y = (
         np.log(np.tan(np.pi / 4 + np.radians(n) / 2)) for n in (north, south, latitudes)
     )
@@ -65,7 +70,7 @@ def test_water_and_the_off_season_are_clear_and_no_data_is_striped(office):
     lake_michigan, kalamazoo, grand_rapids = drawn_at(
         site, name, [43.2, 42.29, 42.96], [-87.0, -85.59, -85.67]
     )
-    assert lake_michigan == kalamazoo == Image.open(site / "surface" / name).info["transparency"]
+    assert lake_michigan == kalamazoo == image_of(site, name).info["transparency"]
     assert grand_rapids == Level.LOW
     wisconsin = drawn_at(site, name, np.full(200, 43.2), np.linspace(-88.9, -88.2, 200))
     assert len(set(wisconsin)) == 2 and not set(wisconsin) & {0, 2, 3, 4}

@@ -142,7 +142,7 @@ def test_a_full_disk_leaves_the_old_surface_as_it_was(office, monkeypatch):
     before, write = files(), Path.write_bytes
 
     def write_until_full(path, data):
-        if path.name == "fhb.2019-06-20.3.png":
+        if path.match("fhb.2019-06-20.3.*.png"):
             raise OSError(errno.ENOSPC, "No space left on device")
         return write(path, data)
 

@@ -1,31 +1,19 @@
 // The surface as a table by county, for readers who cannot use a map.
+import { runOf } from "./data.js";
 import { html, setChildren } from "./dom.js";
-import { gazetteer } from "./gazetteer.js";
 import { HIGH, LOW, MODERATE, NO_DATA, OFF_SEASON } from "./levels.js";
 import { wholeNumber } from "./numbers.js";
+import { pagedRows } from "./paged-rows.js";
 import { placeLink } from "./place-link.js";
-import { searchable } from "./sites.js";
+import { searchOver } from "./search.js";
 import { areaRows } from "./surface-data.js";
 import { paintLevel } from "./surface-key.js";
 import { readingParts, shadingInWords, whyUnshaded } from "./surface-words.js";
 
-const AREAS_AT_A_TIME = 50;
 const AREA_PLURALS = { county: "counties", town: "towns" };
 
 export function areasInWords({ area_kinds }) {
   return area_kinds.map((kind) => AREA_PLURALS[kind]).join(" and ");
-}
-
-/** A state's code finds that state alone, as a region's name does among the sites. */
-async function matchingAreas(overview, rows, query) {
-  const terms = searchable(query).match(/[\p{L}\p{N}]+/gu) ?? [];
-  if (!terms.length) return rows;
-  const inRegion = rows.filter(({ region }) => searchable(region) === terms.join(" "));
-  if (inRegion.length) return inRegion;
-  const named = (await gazetteer(overview)).matching(query, rows);
-  const holdsTerms = ({ name, region }) =>
-    terms.every((term) => searchable(`${name} ${region}`).includes(term));
-  return rows.filter((row) => named.has(row) || holdsTerms(row));
 }
 
 function areaShares(surface, { percents }) {
@@ -39,13 +27,12 @@ function areaShares(surface, { percents }) {
   return [html("div", { class: "shares" }, parts), html("small", {}, words.join(", "))];
 }
 
-export function areaTable(overview) {
+export function areaTable(overview, spelling) {
   const { surface } = overview;
   const byCounty = surface.area_kinds.includes("county");
   const headings = byCounty ? ["County", "Worst in it", "Share of its land"] : ["Town", "Risk"];
   const [caption, body] = [html("caption"), html("tbody")];
-  const onclick = () => addRows()[0].querySelector("a").focus();
-  const more = html("button", { type: "button", class: "more", onclick });
+  const paged = pagedRows(body);
   const columns = headings.map((text) => html("th", { scope: "col" }, text));
   const table = html("table", {}, caption, html("thead", {}, html("tr", {}, columns)), body);
   let ordered = [];
@@ -63,17 +50,9 @@ export function areaTable(overview) {
     );
   }
 
-  function addRows() {
-    const rows = ordered.slice(body.rows.length, body.rows.length + AREAS_AT_A_TIME).map(areaRow);
-    body.append(...rows);
-    more.hidden = body.rows.length === ordered.length;
-    more.textContent = `Show more (${wholeNumber(ordered.length - body.rows.length)} left)`;
-    return rows;
-  }
-
   function summary(shading) {
     const { disease, day } = shading;
-    const href = `surface/${disease.key}.${day}.csv?${overview.run}`;
+    const href = `surface/${disease.key}.${day}.csv?${runOf(overview)}`;
     const noun = ordered.length === 1 ? ordered[0].kind : areasInWords(surface);
     return [
       html("a", { href, download: `${disease.key}-${day}.csv` }, "Download CSV"),
@@ -85,15 +64,18 @@ export function areaTable(overview) {
   }
 
   return {
-    element: html("div", { class: "site-table area-table" }, table, more),
+    element: html("div", { class: "site-table area-table" }, table, paged.more),
     async show(shading, { view, isCurrent }) {
-      const rows = shading?.file ? await areaRows(overview, shading) : [];
-      const found = await matchingAreas(overview, rows, view.q ?? "");
+      const rows = shading?.file ? await areaRows(shading) : [];
+      const search = searchOver(spelling, rows, ({ name, region }) => ({
+        texts: [name],
+        regions: [region],
+      }));
+      const { found } = search(view.q ?? "");
       if (!isCurrent()) return;
       ordered = found.sort((a, b) => b.rank - a.rank);
       setChildren(caption, shading?.file ? summary(shading) : whyUnshaded(shading));
-      body.replaceChildren();
-      addRows();
+      paged.show(ordered, areaRow, JSON.stringify([shading?.file, view.q]));
     },
   };
 }

@@ -59,7 +59,11 @@ function whatIfControls(id, disease, today, own) {
   ];
   return {
     fields,
-    show(choice) {
+    show(choice, day = today) {
+      if (day !== today) {
+        today = day;
+        dates.forEach((each, n) => (date.options[n + 1].text = dateLabel(each)));
+      }
       date.value = choice.date ?? "";
       variant.value = what_if.variants[choice.variant]?.[0] ?? "";
       for (const field of fields) field.hidden = choice.disease !== disease || !dates.length;
@@ -83,9 +87,10 @@ export function riskControls(id, diseases, today, ownOf) {
   const element = html("div", { class: "controls" }, disease.element, fields);
   return {
     element,
-    show(choice) {
+    /** `day` is today, on a page that outlasts one. */
+    show(choice, day) {
       disease.show(choice.disease.key);
-      for (const each of whatIfs) each.show(choice);
+      for (const each of whatIfs) each.show(choice, day);
       element.hidden = [...element.children].every((child) => child.hidden);
     },
   };

@@ -1,7 +1,6 @@
 // All that the front page says of places that are not sites: the shading, a place, the counties.
 import { areaTable, areasInWords } from "./area-table.js";
 import { segmented } from "./controls.js";
-import { localDay } from "./days.js";
 import { isInSeasonAtSites } from "./disease-picker.js";
 import { html, setChildren } from "./dom.js";
 import { capitalised } from "./numbers.js";
@@ -15,18 +14,20 @@ import { surfaceLayer } from "./surface-layer.js";
 import { readingParts, shadingInWords, whyUnshaded } from "./surface-words.js";
 
 /** The table of sites or that of counties, and the choice between them where there are both. */
-function tableChoice(overview, siteTable, alone) {
-  const areas = overview.surface?.area_kinds.length ? areaTable(overview) : null;
+function tableChoice(overview, spelling, siteTable, alone) {
+  const areas = overview.surface?.area_kinds.length ? areaTable(overview, spelling) : null;
   const options = areas && [
     ["", "Sites"],
     ["areas", capitalised(areasInWords(overview.surface))],
   ];
   const choice = areas && !alone && segmented("List", "list", options, (list) => adjust({ list }));
+  const listsAreas = (view) => Boolean(areas) && (alone || view.list === "areas");
   const holder = html("div", {}, !alone && siteTable);
   return {
     elements: [choice?.element, holder],
+    listsAreas,
     async show(shading, turn) {
-      const byArea = areas && (alone || turn.view.list === "areas");
+      const byArea = listsAreas(turn.view);
       if (choice) choice.show(byArea ? "areas" : "");
       if (byArea) await areas.show(shading, turn);
       const wanted = byArea ? areas.element : !alone && siteTable;
@@ -35,10 +36,10 @@ function tableChoice(overview, siteTable, alone) {
   };
 }
 
-export function groundView(overview, sites) {
+export function groundView(overview, sites, spelling) {
   const { surface } = overview;
   const alone = Boolean(surface) && !sites.length;
-  const [card, search] = [placeCard(overview), placeSearch(overview)];
+  const [card, search] = [placeCard(overview), placeSearch(overview, spelling)];
   const key = surface && surfaceKey(overview);
   let layer, tables, shownPlace, tapped;
 
@@ -71,23 +72,23 @@ export function groundView(overview, sites) {
     has: (disease) => Boolean(surface?.diseases[disease]),
     /** Stands for a site, so that notes for every region are shown. */
     get everywhere() {
-      if (!surface) return [];
-      const today = overview.live ? localDay(Date.now(), surface.timezone) : surface.today;
-      return [{ region: "", today }];
+      return surface ? [{ region: "", regions: [], today: surface.today }] : [];
     },
     card: card.element,
     key: key?.element,
+    places: search.element,
     lists(siteTable) {
-      tables = tableChoice(overview, siteTable, alone);
-      return [search.element, tables.elements];
+      tables = tableChoice(overview, spelling, siteTable, alone);
+      return tables.elements;
     },
+    listsAreas: (view) => tables.listsAreas(view),
     /** Null where the sites have the heading. */
     subtitle(choice) {
       if (!alone) return null;
       const shading = shadingOf(overview, choice, currentView());
       return shading?.file ? shadingInWords(shading) : whyUnshaded(shading);
     },
-    /** `turn` holds the map, the view, the choice, the sites' risks and `isCurrent`. */
+    /** `turn` holds the map, view, choice, sites' risks, `isRegion` and `isCurrent`. */
     show(turn) {
       layer ??= surfaceLayer(turn.map.leaflet, overview, pick);
       const shading = shadingOf(overview, turn.choice, turn.view);
@@ -95,7 +96,7 @@ export function groundView(overview, sites) {
       return Promise.all([
         layer.shade(shading?.file),
         showPlace(shading, turn),
-        search.show(turn.view, turn.isCurrent),
+        search.show(turn),
         tables.show(shading, turn),
       ]);
     },

@@ -1,14 +1,16 @@
 // Shows the page that the address asks for.
-import { FROM_DISK, loadScript } from "./data.js";
+import { FROM_DISK, OtherRun } from "./data.js";
 import { diseasePage } from "./disease-page.js";
 import { html, prosePage, setChildren } from "./dom.js";
 import { levelsPage } from "./levels-page.js";
 import { mapPage } from "./map-page.js";
-import { currentView } from "./route.js";
+import { latestOverview, reloadButton, takeUpNewerResults } from "./newer-results.js";
+import { currentView, keepInHistory } from "./route.js";
 import { sitePage } from "./site-page.js";
 import { advanceDays, sitesOf } from "./sites.js";
-import { CHECK_EVERY_MS, showStatus } from "./status.js";
+import { CHECK_EVERY_MS, showStatus, warnIfStale } from "./status.js";
 
+const RETRY_AFTER_MS = 5_000;
 const mainElement = document.querySelector("main");
 
 function messagePage(title, ...text) {
@@ -16,7 +18,11 @@ function messagePage(title, ...text) {
 }
 
 function failurePage(error) {
-  const reload = html("button", { type: "button", onclick: () => location.reload() }, "Reload");
+  const reload = reloadButton();
+  if (error instanceof OtherRun) {
+    const text = "This page will open by itself when all of their files have arrived. ";
+    return messagePage("New results are on their way", text, reload);
+  }
   if (FROM_DISK && currentView().site) {
     const command = html("code", {}, "forecaster serve");
     return messagePage(
@@ -31,9 +37,11 @@ function failurePage(error) {
 
 function router(overview, sites) {
   const front = mapPage(overview, sites);
-  let [shownKey, shownPage, turn] = [null, null, 0];
+  let [shownKey, shownPage, shownDays, turn] = [null, null, null, 0];
+  const daysOf = () => sites.find(({ id }) => id === currentView().site)?.today;
   // Where the reader left the front page, to bring her back there.
   let left = null;
+  let retry;
 
   function pageFor(view) {
     if (view.page === "levels") return levelsPage(overview);
@@ -54,49 +62,69 @@ function router(overview, sites) {
     document.getElementById("to-levels").ariaCurrent = view.page === "levels" ? "page" : null;
     if (!first) return;
     const back = shownPage === front && left;
-    const link =
-      back && [...mainElement.querySelectorAll("tbody a")].find((a) => a.hash === left.link);
+    const isLeftBy = (a) => new URLSearchParams(a.hash.slice(1)).get("site") === left.site;
+    const link = back && [...mainElement.querySelectorAll("tbody a")].find(isLeftBy);
     if (turn > 1) (link || heading).focus({ preventScroll: true });
-    scrollTo(0, back ? left.scroll : 0);
+    scrollTo(0, back ? left.scroll : (history.state?.scroll ?? 0));
+    keepInHistory({ scroll: undefined });
   }
 
-  return async () => {
+  async function navigate() {
+    clearTimeout(retry);
     const [view, mine] = [currentView(), ++turn];
     const isCurrent = () => mine === turn;
     const key = JSON.stringify([view.page, view.site, view.page && view.disease]);
     const changed = key !== shownKey;
+    // A site's page is made anew each day. The front page follows the days by itself.
+    const outdated = shownPage !== front && shownDays !== daysOf();
     mainElement.ariaBusy = "true";
     try {
-      if (changed) {
-        if (shownPage === front) left = { scroll: scrollY, link: location.hash };
+      if (changed || outdated) {
+        if (shownPage === front) left = { scroll: scrollY, site: view.site };
         const page = await pageFor(view);
         if (!isCurrent()) return;
-        [shownKey, shownPage] = [key, page];
+        [shownKey, shownPage, shownDays] = [key, page, daysOf()];
         setChildren(mainElement, page.element);
       }
       await shownPage.show(view, isCurrent);
     } catch (error) {
-      if (!isCurrent()) return;
-      console.error(error);
+      if (!isCurrent() || (await takeUpNewerResults(overview, true)) || !isCurrent()) return;
+      if (error instanceof OtherRun) retry = setTimeout(navigate, RETRY_AFTER_MS);
+      else console.error(error);
       [shownKey, shownPage] = [null, failurePage(error)];
       setChildren(mainElement, shownPage.element);
     }
     if (!isCurrent()) return;
     settle(view, changed);
     mainElement.ariaBusy = "false";
-  };
+  }
+  return navigate;
 }
 
-// The minute in the address keeps a cache from serving last night's results.
-loadScript("overview.js", Math.floor(Date.now() / 60_000)).then(
-  (overview) => {
-    showStatus(overview);
-    const sites = sitesOf(overview);
+function start(overview) {
+  const sites = sitesOf(overview);
+  advanceDays(overview, sites);
+  showStatus(overview, sites);
+  const navigate = router(overview, sites);
+
+  function catchUp() {
+    if (document.hidden) return;
+    if (advanceDays(overview, sites)) navigate();
+    warnIfStale(overview, sites);
+    takeUpNewerResults(overview);
+  }
+  setInterval(catchUp, CHECK_EVERY_MS);
+  // Timers stand still while a phone or a laptop sleeps.
+  document.addEventListener("visibilitychange", catchUp);
+  addEventListener("online", catchUp);
+  addEventListener("hashchange", () => {
     advanceDays(overview, sites);
-    const navigate = router(overview, sites);
-    setInterval(() => advanceDays(overview, sites) && navigate(), CHECK_EVERY_MS);
-    addEventListener("hashchange", navigate);
     navigate();
-  },
+  });
+  navigate();
+}
+
+latestOverview().then(
+  (overview) => overview && start(overview),
   (error) => setChildren(mainElement, failurePage(error).element),
 );

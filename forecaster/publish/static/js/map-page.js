@@ -1,18 +1,19 @@
 // The front page: the choices, the map, the notes and the table.
 import { riskControls } from "./controls.js";
-import { weekDay } from "./days.js";
+import { shortDay, weekDay } from "./days.js";
 import { html, pageTitle, setChildren, toolbar } from "./dom.js";
 import { groundView } from "./ground.js";
 import { LEVELS, glyph, levelNamed } from "./levels.js";
-import { noteCard, notesFor } from "./notes.js";
+import { briefNoteCard, notesFor } from "./notes.js";
 import { capitalised, counted, wholeNumber } from "./numbers.js";
 import { riskMap } from "./risk-map.js";
 import { adjust, currentView } from "./route.js";
+import { searchBar } from "./search-bar.js";
+import { searchOver, spellingOf } from "./search.js";
 import { siteTable } from "./site-table.js";
-import { choiceOf, mostUrgentDisease, risksUnder, searchable, withVariant } from "./sites.js";
+import { choiceOf, mostUrgentDisease, risksUnder, withVariant } from "./sites.js";
 
 const NOTES_UNFOLDED = 1;
-const TYPING_PAUSE_MS = 150;
 
 function subtitle(choice) {
   const { measure, crop, dated_by, days_read, what_if } = choice.disease;
@@ -67,82 +68,103 @@ function foldedNotes(notes) {
   const regions = [...new Set(rest.map((note) => note.region || "every region"))].join(", ");
   const summary = html("summary", {}, `${counted(rest.length, "more note")}: ${regions}`);
   return [
-    notes.slice(0, NOTES_UNFOLDED).map(noteCard),
-    rest.length > 0 && html("details", {}, summary, rest.map(noteCard)),
+    notes.slice(0, NOTES_UNFOLDED).map(briefNoteCard),
+    rest.length > 0 && html("details", {}, summary, rest.map(briefNoteCard)),
   ];
 }
 
-function searchBox() {
-  let timer;
-  const input = html("input", {
-    type: "search",
-    "aria-label": "Search by site, region, town or county",
-    placeholder: "Search by site, town or county",
-    oninput() {
-      clearTimeout(timer);
-      timer = setTimeout(
-        () => input.isConnected && adjust({ q: input.value, at: "" }),
-        TYPING_PAUSE_MS,
-      );
-    },
-  });
-  return input;
-}
-
-/** A region's exact name finds that region alone: "ND" is also in "Cleveland". */
-function matching(risks, query) {
-  const wanted = searchable(query).trim();
-  if (!wanted) return risks;
-  const regions = [...new Set(risks.map(({ site }) => site.region))];
-  const named = new Set(regions.filter((region) => searchable(region) === wanted));
-  const terms = wanted.split(/\s+/);
-  return risks.filter(({ site }) =>
-    named.size ? named.has(site.region) : terms.every((term) => site.words.includes(term)),
+/** For a link that was made on another day. */
+function lapsedDateNotice({ disease, date }, view, alone) {
+  const { what_if, dates, dated_by } = disease;
+  if (!what_if || !view.date || date) return null;
+  const isDay = /^\d{4}-\d\d-\d\d$/.test(view.date) && !Number.isNaN(Date.parse(view.date));
+  const asked = isDay ? `${dated_by} on ${shortDay(view.date)}` : `a ${dated_by} date`;
+  const offered = dates.length
+    ? `Only ${shortDay(dates[0])} to ${shortDay(dates.at(-1))} can be chosen now.`
+    : "No date can be chosen now.";
+  const instead = alone ? "The heading says what is shown." : "Each site’s own date is shown.";
+  const onclick = () => adjust({ date: "", [what_if.noun]: "" });
+  return html(
+    "p",
+    { class: "lapsed" },
+    html("span", {}, html("strong", {}, `This link asks for ${asked}.`), ` ${offered} ${instead}`),
+    html("button", { type: "button", onclick }, "Dismiss"),
   );
 }
 
+/** A search can find sites that the chosen disease or level leaves out. */
+function whyNoneListed(matches, found, { disease }, level) {
+  if (!matches.length) return "No site matches.";
+  if (found.length) return `None is at the level “${level.word}”.`;
+  const match = matches.length === 1 ? "matches" : "match";
+  return `${counted(matches.length, "site")} ${match}, but not for ${disease.name}.`;
+}
+
 export function mapPage(overview, sites) {
-  const ground = groundView(overview, sites);
+  const spelling = spellingOf(overview.spelling);
+  const ground = groundView(overview, sites, spelling);
+  const findSites = searchOver(spelling, sites, ({ name, id, variety, regions }) => ({
+    texts: [name, id, variety],
+    regions,
+  }));
+  const regions = [...new Set(sites.flatMap((site) => site.regions))];
   const diseases = overview.diseases.filter(
     ({ key }) => overview.risks[key].level?.some((code) => code !== null) || ground.has(key),
   );
   const usualDisease = ground.usualDisease ?? mostUrgentDisease(overview, overview.diseases, sites);
-  const today = sites[0]?.today ?? overview.surface?.today;
+  const today = () => sites[0]?.today ?? overview.surface?.today;
   const unchosen = ground.alone ? "Not known" : "Each site’s own";
-  const own = { usualDate: today, date: unchosen, variant: unchosen };
-  const controls = riskControls("map", diseases, today, () => own);
+  const own = { usualDate: today(), date: unchosen, variant: unchosen };
+  const controls = riskControls("map", diseases, today(), () => own);
   const [title, explanation] = [pageTitle(), html("p", { "aria-live": "polite" })];
-  const [legend, table, search] = [levelFilter(), siteTable(overview, diseases), searchBox()];
+  const [legend, table] = [levelFilter(), siteTable(overview, diseases)];
+  const search = searchBar(spelling);
+  const notice = html("div", { class: "notice", role: "status" });
   const notes = html("div", { class: "notes" });
   const label = "Map of the sites. Arrow keys move it. The table lists the same sites.";
   const canvas = html("div", { class: "map", role: "group", "aria-label": label });
-  let map, framedFor;
+  const lists = ground.lists(table.element);
+  let map, framedFor, shownNotes;
 
   return {
     element: html(
       "div",
       { class: "map-page" },
       toolbar(controls.element, title, explanation),
+      notice,
       html("div", { class: "map-pane" }, !ground.alone && legend.element, canvas, ground.key),
-      html("div", { class: "list-pane" }, ground.card, notes, search, ground.lists(table.element)),
+      html(
+        "div",
+        { class: "list-pane" },
+        ground.card,
+        // Nothing that a search changes stands above its box.
+        html("div", { class: "finder" }, search.element, ground.places, notes, lists),
+      ),
     ),
     async show(view, isCurrent) {
       const choice = choiceOf(overview.diseases, view, usualDisease);
-      controls.show(choice);
+      controls.show(choice, today());
       const risks = await risksUnder(overview, sites, choice);
       if (!isCurrent()) return;
       const [query, level] = [view.q ?? "", levelNamed(view.level)];
-      const found = matching(risks, query);
+      const { found: matches, isRegion } = findSites(query);
+      const matched = new Set(matches);
+      const found = risks.filter(({ site }) => matched.has(site));
       const shown = level ? found.filter((risk) => risk.level === level) : found;
       const foundSites = found.map(({ site }) => site);
 
       title.textContent = capitalised(choice.disease.name);
       explanation.textContent = ground.subtitle(choice) ?? subtitle(choice);
-      if (document.activeElement !== search) search.value = query;
+      const lapsed = lapsedDateNotice(choice, view, ground.alone);
+      if (notice.textContent !== (lapsed?.textContent ?? "")) setChildren(notice, lapsed);
+      search.show(query, ground.listsAreas(view) ? overview.surface.regions : regions);
       legend.show(found, level);
       const noted = [...(query ? foundSites : sites), ...ground.everywhere];
-      setChildren(notes, foldedNotes(notesFor(overview, noted)));
-      table.show(shown, choice.disease, view.sort);
+      const current = notesFor(overview, noted);
+      // A note that the reader has opened stays open.
+      if (JSON.stringify(current) !== shownNotes) setChildren(notes, foldedNotes(current));
+      shownNotes = JSON.stringify(current);
+      table.show(shown, choice, view, !shown.length && whyNoneListed(matches, found, choice, level));
 
       map ??= riskMap(canvas, overview, sites);
       const frame = `${choice.disease.key} ${query}`;
@@ -150,7 +172,8 @@ export function mapPage(overview, sites) {
       if (!map.lookAt(view.at) && frame !== framedFor && found.length) map.fit(foundSites, corners);
       framedFor = frame;
       map.show(shown, choice.disease);
-      await Promise.all([map.ready, ground.show({ map, view, choice, risks, isCurrent })]);
+      const turn = { map, view, choice, risks, isRegion, isCurrent };
+      await Promise.all([map.ready, ground.show(turn)]);
     },
   };
 }

@@ -1,10 +1,11 @@
 // The answer for a place that is on no list: its cell's risk and course, or else the nearest sites.
-import { localDay, shortDay, weekDay } from "./days.js";
+import { shortDay, weekDay } from "./days.js";
 import { diseaseLink } from "./disease-page.js";
 import { html, setChildren } from "./dom.js";
 import { LOW, NO_DATA, OFF_SEASON, glyph } from "./levels.js";
-import { UNITS, capitalised, measured, riskValue } from "./numbers.js";
+import { UNITS, capitalised, measured } from "./numbers.js";
 import { inDegrees } from "./place-link.js";
+import { riskParts } from "./risk-words.js";
 import { adjust, linkWith } from "./route.js";
 import { windowFrom } from "./sites.js";
 import { cellAt, cellCourse } from "./surface-data.js";
@@ -45,16 +46,11 @@ function courseBars(surface, { disease, day: chosen }, days) {
     );
   });
   const title = `By ${disease.dated_by ? `${disease.dated_by} date` : "day"}`;
-  const forecast = days.some(({ day, text }) => text && day > surface.today);
+  const forecast = days.some(({ day, text }) => text && day > surface.scored_on);
   return [
-    html("h3", {}, title, forecast && html("small", {}, "Later dates rest more on the forecast.")),
+    html("h3", {}, title, forecast && html("small", {}, "Days ahead rest on the forecast.")),
     html("ol", { class: "day-bars" }, bars),
   ];
-}
-
-/** A live page goes by the reader's clock, since a window may close after it was written. */
-function todayOnGrid({ surface, live }) {
-  return live ? localDay(Date.now(), surface.timezone) : surface.today;
 }
 
 function adviceLine({ disease, day }, { level }, today) {
@@ -79,10 +75,9 @@ function nearestSites(place, { disease }, risks, units) {
     .slice(0, NEAREST_SITES);
   const line = ({ risk, km }) => {
     const href = linkWith({ site: risk.site.id, disease: disease.key });
-    const text = risk.value === null ? "" : riskValue(disease, risk);
     const away = html("small", {}, `${measured(km, { ...units.distance, digits: 0 })} away`);
     const name = html("span", {}, html("a", { href }, risk.site.name), away);
-    return html("li", { class: "pointed" }, name, readingParts({ ...risk, text }));
+    return html("li", { class: "pointed" }, name, riskParts(disease, risk));
   };
   return (
     nearest.length > 0 && [
@@ -113,7 +108,7 @@ export function placeCard(overview) {
       return { parts: overview.surface && html("p", {}, off) };
     }
     if (!shading) return { parts: html("p", {}, WITHOUT_A_VALUE.get(OFF_SEASON)) };
-    const { days, notes } = await cellCourse(overview, shading, cell);
+    const { days, notes } = await cellCourse(shading, cell);
     const unscored = { level: NO_DATA, text: "", caveats: [] };
     const reading = days.find(({ day }) => day === shading.day) ?? unscored;
     const remarks = [
@@ -125,7 +120,7 @@ export function placeCard(overview) {
     const parts = [
       html("p", { class: "place-answer" }, readingParts(reading)),
       html("p", {}, WITHOUT_A_VALUE.get(reading.level) ?? shadingInWords(shading)),
-      reading.text && adviceLine(shading, reading, todayOnGrid(overview)),
+      reading.text && adviceLine(shading, reading, overview.surface.today),
       days.some(({ text }) => text) && courseBars(overview.surface, shading, days),
       html("p", { class: "remark" }, remarks.filter(Boolean).join(" ")),
       diseaseLink(shading.disease),

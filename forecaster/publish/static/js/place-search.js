@@ -15,15 +15,17 @@ function typedPoint(query) {
   return found && realPlace(signed(found[1], found[2]), signed(found[3], found[4]));
 }
 
-export function placeSearch(overview) {
+export function placeSearch(overview, spelling) {
   const element = html("div", { class: "places-found", "aria-live": "polite" });
   let shownFor;
 
-  async function placesFor(query) {
+  async function placesFor(query, isRegion) {
     const point = typedPoint(query);
     if (point) return [point];
-    if (query.trim().length < FEWEST_LETTERS) return [];
-    return (await gazetteer(overview)).search(query);
+    const typed = query.trim();
+    const isState = spelling.isCode(isRegion ? typed.toUpperCase() : typed);
+    if (typed.length < FEWEST_LETTERS || isState) return [];
+    return (await gazetteer(spelling)).search(query);
   }
 
   function offer(place) {
@@ -38,8 +40,8 @@ export function placeSearch(overview) {
 
   return {
     element,
-    async show(view, isCurrent) {
-      const places = await placesFor(view.q ?? "");
+    async show({ view, isRegion, isCurrent }) {
+      const places = await placesFor(view.q ?? "", isRegion);
       // A list that is put in again is read out again.
       const key = JSON.stringify(view);
       if (!isCurrent() || key === shownFor) return;

@@ -1,9 +1,10 @@
 // The map itself: where it looks, and what pointing at a site does.
 import { addBasemap } from "./basemap.js";
 import { html } from "./dom.js";
-import { badge, caveatLine } from "./levels.js";
 import { SiteMarkers } from "./markers.js";
-import { counted, riskValue } from "./numbers.js";
+import { counted } from "./numbers.js";
+import { pagedRows } from "./paged-rows.js";
+import { riskParts } from "./risk-words.js";
 import { linkWith, remember } from "./route.js";
 
 const REACH_PX = matchMedia("(pointer: coarse)").matches ? 20 : 12;
@@ -46,16 +47,25 @@ export function riskMap(element, overview, sites) {
     quietly(() =>
       map.fitBounds(boundsOf(shown, corners), { padding: [16, 16], maxZoom: 8, animate: false }),
     );
-  const line = ({ site, level, value, scale, caveats }, name = html("strong", {}, site.name)) =>
-    html(
-      "p",
-      { class: "pointed" },
-      name,
-      badge(level),
-      value !== null && riskValue(disease, { level, value, scale }),
-      caveatLine(caveats),
-    );
+  const line = (risk, name = html("strong", {}, risk.site.name)) =>
+    html("p", { class: "pointed" }, name, riskParts(disease, risk));
   const linkTo = ({ site }) => linkWith({ site: site.id, disease: disease.key });
+
+  /** Sites that no zoom would part are all listed, the most urgent first. */
+  function choiceAmong(risks) {
+    const linked = (risk) => line(risk, html("a", { href: linkTo(risk) }, risk.site.name));
+    const atClosest = ({ site }) => map.project([site.latitude, site.longitude], map.getMaxZoom());
+    const spread = L.bounds(risks.map(atClosest)).getSize();
+    const more = risks.length - MOST_IN_POPUP;
+    if (more > 0 && Math.max(spread.x, spread.y) > 2 * REACH_PX) {
+      const rest = html("p", {}, `Zoom in for ${counted(more, "more site")}.`);
+      return html("div", {}, risks.slice(0, MOST_IN_POPUP).map(linked), rest);
+    }
+    const lines = html("div");
+    const paged = pagedRows(lines);
+    paged.show(risks.toSorted((a, b) => a.rank - b.rank), linked);
+    return html("div", {}, lines, paged.more);
+  }
 
   map.on("moveend", () => {
     if (moving || !element.isConnected) return;
@@ -75,12 +85,8 @@ export function riskMap(element, overview, sites) {
     if (!risks.length) map.fire("groundclick", { latlng });
     if (risks.length === 1) location.hash = linkTo(risks[0]);
     if (risks.length < 2) return;
-    const lines = risks
-      .slice(0, MOST_IN_POPUP)
-      .map((risk) => line(risk, html("a", { href: linkTo(risk) }, risk.site.name)));
-    const more = risks.length - lines.length;
-    const rest = more > 0 && html("p", {}, `Zoom in for ${counted(more, "more site")}.`);
-    map.openPopup(html("div", {}, lines, rest), latlng, { closeButton: false });
+    const maxHeight = Math.round(0.6 * map.getSize().y);
+    map.openPopup(choiceAmong(risks), latlng, { closeButton: false, maxHeight, minWidth: 200 });
   });
   new ResizeObserver(() => element.isConnected && quietly(() => map.invalidateSize())).observe(
     element,

@@ -12,7 +12,12 @@ export function linkWith(changes) {
 
 /** Changes the address alone. */
 export function remember(changes) {
-  history.replaceState(null, "", linkWith(changes));
+  history.replaceState(history.state, "", linkWith(changes));
+}
+
+/** For what must outlast a reload, and has no place in a link. */
+export function keepInHistory(changes) {
+  history.replaceState({ ...history.state, ...changes }, "");
 }
 
 /** Changes the view within a page, which adds no step to the browser's Back button. */

@@ -1,34 +1,37 @@
 // The sortable list of sites. It is also the way to every site by keyboard or screen reader.
 import { shortDay } from "./days.js";
 import { html, setChildren } from "./dom.js";
-import { OFF_SEASON, badge, caveatLine } from "./levels.js";
-import { capitalised, counted, riskValue, wholeNumber } from "./numbers.js";
+import { OFF_SEASON } from "./levels.js";
+import { capitalised, counted } from "./numbers.js";
+import { pagedRows } from "./paged-rows.js";
+import { riskParts, settledInWords } from "./risk-words.js";
 import { adjust, linkWith } from "./route.js";
 import { daysToSpray, ownRisk } from "./sites.js";
 
-const ROWS_AT_A_TIME = 50;
 const ALPHABET = new Intl.Collator(undefined, { numeric: true });
 
 const aside = (text) => text && html("small", {}, text);
 
-function riskCell(disease, risk) {
+function riskCell(disease, risk, besideSprayCell = false) {
   if (!risk) return aside(`no ${disease.crop}`);
-  return [
-    badge(risk.level),
-    risk.value !== null && [" ", html("span", { class: "value" }, riskValue(disease, risk))],
-    caveatLine(risk.caveats),
-    aside(risk.outlookFor && `outlook for ${shortDay(risk.outlookFor)}`),
-  ];
+  return riskParts(disease, besideSprayCell ? { ...risk, settled: null } : risk);
 }
 
 function sprayCell(risk) {
+  if (risk.settled) {
+    const [what, when] = settledInWords(risk.settled);
+    return [what, aside(when)];
+  }
   const left = daysToSpray(risk);
   if (left === null) return aside(risk.level !== OFF_SEASON && "stage unknown");
-  if (left < 0) return aside("closed");
-  const { opens, deadline } = risk.window;
-  const until = `to ${shortDay(deadline)}`;
-  if (opens > risk.site.today) return [`From ${shortDay(opens)}`, aside(until)];
-  return [left ? `${counted(left, "day")} left` : "Last day", aside(until)];
+  const { opens, deadline, estimated_from } = risk.window;
+  const about = estimated_from ? "about " : "";
+  const doubt = estimated_from && html("small", { class: "estimated" }, "estimated");
+  if (left < 0) return [aside("closed"), doubt];
+  let state = left ? capitalised(`${about}${counted(left, "day")} left`) : "Last day";
+  if (!left && about) state = "About the last day";
+  if (opens > risk.site.today) state = `From ${about}${shortDay(opens)}`;
+  return [state, aside(`to ${about}${shortDay(deadline)}`), doubt];
 }
 
 /** `rank` puts the column's natural first row lowest; null goes last either way. */
@@ -38,16 +41,16 @@ function columnsFor(overview, disease, diseases, risks) {
     key: "name",
     title: "Site",
     rank: (risk) => risk.site.name,
-    cell: ({ site: { id, name, region } }) => [
+    cell: ({ site: { id, name, regions, variety } }) => [
       html("a", { href: linkWith({ site: id, disease: disease.key }) }, name),
-      aside(region),
+      aside([...regions, variety].filter(Boolean).join(" · ")),
     ],
   };
   const own = {
     key: "risk",
     title: "Risk",
     rank: byLevel,
-    cell: (risk) => riskCell(disease, risk),
+    cell: (risk) => riskCell(disease, risk, Boolean(disease.spray)),
   };
   const stage = disease.spray && {
     key: disease.spray.stage,
@@ -56,7 +59,7 @@ function columnsFor(overview, disease, diseases, risks) {
     rank: ({ window }) => window && Date.parse(window.opens),
     cell: ({ window }) =>
       window
-        ? [shortDay(window.opens), aside(window.estimated_from && "estimated")]
+        ? [window.estimated_from && "About ", shortDay(window.opens), aside(window.stage)]
         : aside("no date"),
   };
   const spray = {
@@ -108,42 +111,29 @@ function heading(column, sort) {
 
 export function siteTable(overview, diseases) {
   const [caption, head, body] = [html("caption"), html("thead"), html("tbody")];
-  const more = html("button", {
-    type: "button",
-    class: "more",
-    onclick: () => addRows()[0].querySelector("a").focus(),
-  });
-  let columns, ordered;
+  const table = html("table", {}, caption, head, body);
+  const paged = pagedRows(body);
+  let columns;
 
-  function addRows() {
-    const cell = (risk, column, n) =>
+  function rowOf(risk) {
+    const cell = (column, n) =>
       html(
         n ? "td" : "th",
         { scope: n ? null : "row", class: column.minor ? "minor" : null },
         column.cell(risk),
       );
-    const rows = ordered.slice(body.rows.length, body.rows.length + ROWS_AT_A_TIME).map((risk) =>
-      html(
-        "tr",
-        {},
-        columns.map((column, n) => cell(risk, column, n)),
-      ),
-    );
-    body.append(...rows);
-    more.hidden = body.rows.length === ordered.length;
-    more.textContent = `Show more (${wholeNumber(ordered.length - body.rows.length)} left)`;
-    return rows;
+    return html("tr", {}, columns.map(cell));
   }
 
   return {
-    element: html("div", { class: "site-table" }, html("table", {}, caption, head, body), more),
-    show(risks, disease, sort = "") {
+    element: html("div", { class: "site-table" }, table, paged.more),
+    show(risks, { disease, date, variant }, { sort = "", q, level }, whyNone) {
       columns = columnsFor(overview, disease, diseases, risks);
       const column = columns.find(({ key }) => key === sort.replace(/^-/, ""));
-      ordered = risks.toSorted((a, b) => a.rank - b.rank || b.value - a.value);
+      let ordered = risks.toSorted((a, b) => a.rank - b.rank || b.value - a.value);
       if (column) ordered = sortedBy(ordered, column.rank, sort.startsWith("-") ? -1 : 1);
       const order = column ? `by ${column.title.toLowerCase()}` : "the most urgent first";
-      const text = risks.length ? `${counted(risks.length, "site")}, ${order}` : "No site matches.";
+      const text = risks.length ? `${counted(risks.length, "site")}, ${order}` : whyNone;
       setChildren(caption, text);
 
       const focused = head.contains(document.activeElement) && document.activeElement.id;
@@ -156,8 +146,7 @@ export function siteTable(overview, diseases) {
         ),
       );
       if (focused) document.getElementById(focused)?.focus();
-      body.replaceChildren();
-      addRows();
+      paged.show(ordered, rowOf, JSON.stringify([disease.key, date, variant, sort, q, level]));
     },
   };
 }

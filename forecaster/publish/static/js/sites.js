@@ -3,25 +3,23 @@ import { loadScript } from "./data.js";
 import { addDays, daysBetween, localDay } from "./days.js";
 import { LEVELS, LOW, OFF_SEASON } from "./levels.js";
 
-export function searchable(text) {
-  return text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
-}
-
 export function sitesOf(overview) {
   const columns = overview.sites;
   return columns.id.map((id, row) => {
     const [name, region] = [columns.name[row] ?? id, columns.region[row]];
+    const regions = region.split(";").map((part) => part.trim()).filter(Boolean);
     return {
       row,
       id,
       name,
       region,
+      regions,
+      variety: columns.variety[row],
       stem: columns.stem[row] ?? id,
       latitude: columns.latitude[row],
       longitude: columns.longitude[row],
       scoredOn: columns.date[row],
       today: columns.date[row],
-      words: searchable(`${name} ${id} ${region}`),
     };
   });
 }
@@ -29,11 +27,15 @@ export function sitesOf(overview) {
 /** On a live site the days keep running out, even if the service has stopped. True if one did. */
 export function advanceDays(overview, sites) {
   if (!overview.live) return false;
+  const { surface } = overview;
+  const onGrid = surface && localDay(Date.now(), surface.timezone);
+  const gridBehind = surface?.today < onGrid;
+  if (gridBehind) surface.today = onGrid;
   const zones = overview.sites.timezone;
   const todays = new Map([...new Set(zones)].map((zone) => [zone, localDay(Date.now(), zone)]));
   const behind = sites.filter(({ row, today }) => today < todays.get(zones[row]));
   for (const site of behind) site.today = todays.get(zones[site.row]);
-  return behind.length > 0;
+  return gridBehind || behind.length > 0;
 }
 
 /** The disease, date and variant that a view asks for, as far as they exist. */
@@ -82,6 +84,7 @@ export function ownRisk(overview, disease, site) {
     placeCaveats: at("place_caveats"),
     outlookFor: at("outlook_for"),
     window,
+    settled: at("settled"),
     variant: at("variant"),
     position: at("position"),
   };
@@ -97,20 +100,20 @@ export async function risksUnder(overview, sites, choice) {
   const { disease, date } = choice;
   const own = sites.map((site) => ownRisk(overview, disease, site)).filter(Boolean);
   if (!date) return own;
-  const layer = await loadScript(`map/${disease.key}-${date}.js`, overview.run);
-  // Its positions belong to one run's overview, so a newer run needs the whole page anew.
-  if (layer.run !== overview.run) throw new Error("There are newer results");
+  const layer = await loadScript(`map/${disease.key}-${date}.js`);
   const window = windowFrom(disease, date);
   return own.map((risk) => {
-    const [{ site, position }, variant] = [risk, choice.variant ?? risk.variant];
+    const [{ site, position, settled }, variant] = [risk, choice.variant ?? risk.variant];
     const level = position === null ? OFF_SEASON : LEVELS[layer.level[variant][position]];
     const value = level.code < LOW.code ? null : layer.value[variant][position];
     const caveats = value === null ? [] : whatIfCaveats(overview, choice, risk);
     const scale = scaleOf(disease, layer.horizon[position]);
-    return { site, level, value, scale, rank: overview.late_ranks[level.code], caveats, window };
+    const rank = overview.late_ranks[level.code];
+    return { site, level, value, scale, rank, caveats, window, settled };
   });
 }
 
-export function daysToSpray({ site, level, window }) {
-  return window && level !== OFF_SEASON ? daysBetween(site.today, window.deadline) : null;
+export function daysToSpray({ site, level, window, settled }) {
+  if (settled || !window || level === OFF_SEASON) return null;
+  return daysBetween(site.today, window.deadline);
 }

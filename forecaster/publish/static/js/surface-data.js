@@ -5,12 +5,7 @@ import { LEVELS } from "./levels.js";
 // A point on the very edge between two cells goes to the one north or east of it, as in Python.
 const PAST_THE_EDGE = 1e-7;
 
-/** The numbers in a file hold for one run alone, so a newer run needs the whole page anew. */
-async function surfaceFile(overview, name) {
-  const content = await loadScript(`surface/${name}.js`, overview.run);
-  if (content.run !== overview.run) throw new Error("There are newer results");
-  return content;
-}
+const surfaceFile = (name) => loadScript(`surface/${name}.js`);
 
 /** The date and variant that are shaded under the reader's choices; null without the disease. */
 export function shadingOf({ surface }, { disease, date, variant }, view) {
@@ -29,8 +24,8 @@ export function shadingOf({ surface }, { disease, date, variant }, view) {
   return { ...own, disease, day, wanted, number, file };
 }
 
-async function readingsOf(overview, { disease }) {
-  const { readings } = await surfaceFile(overview, `${disease.key}.readings`);
+async function readingsOf({ disease }) {
+  const { readings } = await surfaceFile(`${disease.key}.readings`);
   return (number, remark) => {
     const [code, text, value, caveats] = readings[number];
     return {
@@ -65,7 +60,7 @@ export async function cellAt(overview, { latitude, longitude }) {
   const square = row * across + column;
   if (column >= across || !numbers.includes(square)) return null;
 
-  const { scale, north, east, reach, absent } = await surfaceFile(overview, `cells.${square}`);
+  const { scale, north, east, reach, absent } = await surfaceFile(`cells.${square}`);
   const [y, x] = [latitude + PAST_THE_EDGE, west + eastOfCorner + PAST_THE_EDGE];
   const shrink = Math.cos((latitude * Math.PI) / 180);
   const away = (up, right) => Math.hypot(up / scale - y, (right / scale - x) * shrink);
@@ -81,11 +76,11 @@ export async function cellAt(overview, { latitude, longitude }) {
 }
 
 /** A cell's reading on each date, for the variant that is shaded, and what is said of the place. */
-export async function cellCourse(overview, shading, { square, position, count }) {
+export async function cellCourse(shading, { square, position, count }) {
   const { disease, dates, variants, number, remarks } = shading;
   const [file, reading] = await Promise.all([
-    surfaceFile(overview, `${disease.key}.square.${square}`),
-    readingsOf(overview, shading),
+    surfaceFile(`${disease.key}.square.${square}`),
+    readingsOf(shading),
   ]);
   const numberAt = await unpacked(file.readings, variants.length * dates.length * count);
   const remark = remarks[(await unpacked(file.remarks, count))(position)];
@@ -97,11 +92,11 @@ export async function cellCourse(overview, shading, { square, position, count })
 }
 
 /** Each county's most urgent reading, and the percentage of it at each level. */
-export async function areaRows(overview, shading) {
+export async function areaRows(shading) {
   const [{ areas }, layer, reading] = await Promise.all([
-    surfaceFile(overview, "areas"),
-    surfaceFile(overview, shading.file),
-    readingsOf(overview, shading),
+    surfaceFile("areas"),
+    surfaceFile(shading.file),
+    readingsOf(shading),
   ]);
   return areas.map(([, name, region, latitude, longitude, kind], n) => ({
     name,

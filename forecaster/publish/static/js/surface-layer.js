@@ -3,7 +3,7 @@ import { html } from "./dom.js";
 
 const PLACE_ZOOM = 8;
 
-export function surfaceLayer(map, { surface, run }, onpick) {
+export function surfaceLayer(map, { surface }, onpick) {
   // Above street tiles and below the sites. Its style lets the borders and names show through.
   map.createPane("surface");
   const icon = L.divIcon({ className: "pin", iconSize: [18, 18] });
@@ -44,7 +44,7 @@ export function surfaceLayer(map, { surface, run }, onpick) {
   return {
     /** The last image stays until the next has come, and never after that has failed. */
     async shade(file) {
-      const wanted = file ? `surface/${file}.png?${run}` : null;
+      const wanted = file ? `surface/${file}${surface.image_ending}` : null;
       source = wanted;
       if (wanted && image?.getElement().getAttribute("src") === wanted) return;
       const picture = wanted && html("img", { src: wanted, alt: "" });
