@@ -103,6 +103,9 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     zones = Counter(str(site.zone) for site in setup.sites).most_common()
     if zones:
         print(f"The sites lie in: {', '.join(f'{zone} ({count:,})' for zone, count in zones)}.")
+    if readers := {each.email.casefold() for each in setup.subscribers if each.bulletin}:
+        weekday = setup.config.bulletin.weekday.capitalize()
+        print(f"Readers of the bulletin, which goes out each {weekday}: {len(readers):,}.")
     if setup.config.varieties:
         named = sum(bool(site.variety) for site in setup.sites)
         print(f"Sites with a variety to look up in {setup.config.varieties.name}: {named:,}.")

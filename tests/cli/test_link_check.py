@@ -34,3 +34,14 @@ def test_check_says_where_links_in_mail_lead(office, keys, tables, said, warned)
     outcome = office.command("check")
     assert (outcome.code, said in outcome.out) == (0, True)
     assert warned in outcome.err if warned else "site_url" not in outcome.err
+
+
+def test_check_counts_the_bulletins_readers_and_the_sites_with_a_variety(office):
+    office.write_table("varieties.csv", [{"variety": "Glenn", "resistance": "MR"}])
+    office.write_sites({"site": "a", "station": "open-meteo", "variety": "Glenn"})
+    office.write_table("people.csv", [{"email": "agent@example.org", "bulletin": "yes"}])
+    keys = 'subscribers = "people.csv"\nvarieties = "varieties.csv"'
+    office.configure(keys, f'{OFFLINE}[bulletin]\nweekday = "fri"')
+    said = office.command("check").out
+    assert "each Friday: 1." in said
+    assert "in varieties.csv: 1." in said
