@@ -81,7 +81,8 @@ def test_search_knows_states_regions_varieties_and_any_spelling(visit, office):
 
 def test_places_and_counties_are_found_by_the_same_spellings(visit, office):
     cells = lattice(-97, 42.5, -95, 44.5, 0.25)
-    page = visit(publish(office, cells, {"fhb": speckled(cells)})[0]).open()
+    page = visit(publish(office, cells, {"fhb": speckled(cells)})[0], "phone").open()
+    assert page.locator(".area-table").evaluate("table => table.scrollWidth <= table.clientWidth")
     for typed in ("O'Brien", f"o{APOSTROPHE}brien co, iowa", "obrien"):
         assert search(page, typed) == ["O'Brien County"]
         expect(page.locator(".places-found a")).to_have_text(["O'Brien County, IA"])

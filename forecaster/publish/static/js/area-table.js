@@ -23,7 +23,7 @@ function areaShares(surface, { percents }) {
     part.style.flexGrow = percents[level.code];
     return part;
   });
-  const words = levels.map(({ code, word }) => `${percents[code]}%\u00a0${word.toLowerCase()}`);
+  const words = levels.map(({ code, word }) => `${percents[code]}% ${word.toLowerCase()}`);
   return [html("div", { class: "shares" }, parts), html("small", {}, words.join(", "))];
 }
 

@@ -1,6 +1,6 @@
 // The front page: the choices, the map, the notes and the table.
 import { riskControls } from "./controls.js";
-import { shortDay, weekDay } from "./days.js";
+import { isDay, shortDay, weekDay } from "./days.js";
 import { html, pageTitle, setChildren, toolbar } from "./dom.js";
 import { groundView } from "./ground.js";
 import { LEVELS, glyph, levelNamed } from "./levels.js";
@@ -77,8 +77,7 @@ function foldedNotes(notes) {
 function lapsedDateNotice({ disease, date }, view, alone) {
   const { what_if, dates, dated_by } = disease;
   if (!what_if || !view.date || date) return null;
-  const isDay = /^\d{4}-\d\d-\d\d$/.test(view.date) && !Number.isNaN(Date.parse(view.date));
-  const asked = isDay ? `${dated_by} on ${shortDay(view.date)}` : `a ${dated_by} date`;
+  const asked = isDay(view.date) ? `${dated_by} on ${shortDay(view.date)}` : `a ${dated_by} date`;
   const offered = dates.length
     ? `Only ${shortDay(dates[0])} to ${shortDay(dates.at(-1))} can be chosen now.`
     : "No date can be chosen now.";

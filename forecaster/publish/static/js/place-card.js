@@ -47,8 +47,13 @@ function courseBars(surface, { disease, day: chosen }, days) {
   });
   const title = `By ${disease.dated_by ? `${disease.dated_by} date` : "day"}`;
   const forecast = days.some(({ day, text }) => text && day > surface.scored_on);
+  const scales = disease.scales.filter(({ horizon }) => horizon !== null);
+  const remarks = [
+    forecast && "Days ahead rest on the forecast.",
+    scales.length > 1 && "Where a level starts differs a little from date to date.",
+  ];
   return [
-    html("h3", {}, title, forecast && html("small", {}, "Days ahead rest on the forecast.")),
+    html("h3", {}, title, html("small", {}, remarks.filter(Boolean).join(" "))),
     html("ol", { class: "day-bars" }, bars),
   ];
 }

@@ -9,7 +9,7 @@ export function searchBar({ keyOf, stateNamesOf }) {
   const input = html("input", {
     type: "search",
     "aria-label": "Search by site, region, variety, town or county",
-    placeholder: "Site, variety or place",
+    placeholder: "Site or place",
     oninput() {
       clearTimeout(timer);
       timer = setTimeout(() => input.isConnected && searchFor(input.value), TYPING_PAUSE_MS);

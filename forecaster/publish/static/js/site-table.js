@@ -27,7 +27,7 @@ function sprayCell(risk) {
   const { opens, deadline, estimated_from } = risk.window;
   const about = estimated_from ? "about " : "";
   const doubt = estimated_from && html("small", { class: "estimated" }, "estimated");
-  if (left < 0) return [aside("closed"), doubt];
+  if (left < 0) return [aside(about ? "probably closed" : "closed"), doubt];
   let state = left ? capitalised(`${about}${counted(left, "day")} left`) : "Last day";
   if (!left && about) state = "About the last day";
   if (opens > risk.site.today) state = `From ${about}${shortDay(opens)}`;

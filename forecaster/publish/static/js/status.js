@@ -1,5 +1,5 @@
 // When the results were made, whether they are stale, and whom they credit.
-import { HOUR_MS, dayAndTime, fullDay, weekDay } from "./days.js";
+import { HOUR_MS, dayAndTime, fullDay, weekDay, zoneName } from "./days.js";
 import { html, setChildren } from "./dom.js";
 import { counted } from "./numbers.js";
 
@@ -44,10 +44,7 @@ export function showStatus(overview, sites) {
   const moment = Date.parse(overview.as_of);
   const ownZone = overview.sites.timezone[0] ?? overview.surface?.timezone;
   const zone = overview.live ? undefined : ownZone;
-  const zoneName = new Intl.DateTimeFormat("en-US", { timeZone: zone, timeZoneName: "short" })
-    .formatToParts(moment)
-    .find((part) => part.type === "timeZoneName").value;
-  const when = `${dayAndTime(moment, zone, fullDay)} ${zoneName}`;
+  const when = `${dayAndTime(moment, zone, fullDay)} ${zoneName(moment, zone)}`;
   document.getElementById("updated").textContent = `${overview.live ? "Updated" : "As of"} ${when}`;
 
   const usual = overview.simulated ? "The weather is simulated" : "Weather from the office’s files";
