@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from forecaster.crops import WHEAT, crop_named
+from forecaster.crops import SMALL_GRAINS, WHEAT, crop_named
 from forecaster.diseases.head_blight.facts import FloweringBasis, WheatField
 from forecaster.diseases.head_blight.wheat import as_arrays
 from forecaster.errors import InputError
@@ -29,7 +29,7 @@ from forecaster.tables import (
     read_header,
 )
 from forecaster.tables.kinds import DateOrYes, Kind
-from forecaster.tables.names import key_of
+from forecaster.tables.names import key_of, quoted
 from forecaster.training.labels import Outcome, Unfit, fit_rows, is_loose
 from forecaster.training.trials import (
     OWN_PREDICTORS,
@@ -105,6 +105,13 @@ def read_season_fields(
         elif weather_for and None in traits:
             empty = list(TRAIT_COLUMNS)[traits.index(None)]
             table.problems.append(table.problem(row, f"{empty} is empty"))
+    table.problems.extend(
+        table.problem(row, f"crop: {quoted(crop)} is not one of {', '.join(SMALL_GRAINS)}")
+        for (row, weather_for), crop in zip(
+            table.by_row("weather_for"), crops_in(table), strict=True
+        )
+        if weather_for and crop not in SMALL_GRAINS
+    )
     table.raise_problems()
     if SIMULATED in table["weather"]:
         log.warning("%s: its weather is simulated.", path)

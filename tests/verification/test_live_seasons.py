@@ -84,5 +84,7 @@ def test_three_seasons_with_the_same_ids_recalibrate_the_model_with_no_feed(offi
     edited.loc[0, "flowering"] = "2022-06-14"
     edited.to_csv(tables[0], index=False)
     assert "row 2: flowering was changed" in cli("train", *tables, *out).err
+    edited.assign(crop="wheet").to_csv(tables[0], index=False)
+    assert "row 3: crop: 'wheet' is not one of" in cli("train", *tables, *out).err
     edited.drop(columns="sprayed").to_csv(tables[0], index=False)
     assert "sprayed" in cli("train", *tables, *out).err
