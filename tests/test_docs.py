@@ -45,7 +45,6 @@ TABLES = {
     "site,latitude,": "mine.csv",
     "Variety,": "varieties.csv",
     "group,": "emergence.csv",
-    "Variety,": "varieties.csv",
 }
 PLACEHOLDERS = {"FILE": "weather.csv", "TZ": "America/Chicago"}
 # tests/training/events/test_documented_examples.py runs these, and checks their results.

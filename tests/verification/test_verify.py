@@ -223,7 +223,7 @@ def test_a_stage_dates_a_field_well_enough_to_learn_from_and_degree_days_do_not(
 def test_results_go_neither_into_the_map_nor_over_the_offices_files(season):
     office = season.office
     season.list_sites({"site": "a"})
-    assert "there is no database" in office.command("verify", 2019).err
+    assert office.command("verify", 2019).code == 2
     season.run("06-10")
     refusals = {
         "public map": office.data / "site" / "results",
