@@ -9,11 +9,14 @@ from datetime import UTC, date, datetime, time, timedelta
 
 import pandas as pd
 import pytest
+from fastapi.testclient import TestClient
 
 from forecaster.service.tick import tick
+from forecaster.service.web import create_app
+from forecaster.settings.config import load_config
+from forecaster.store.folder import DataFolder
 from tests.mail_server import mail_server
 from tests.mock_feeds import MockFeeds, MockStation
-from tests.service.test_web import client_of
 from tests.training.trial_tables import local_table, saved
 
 pytestmark = pytest.mark.slow
@@ -58,6 +61,11 @@ class Season:
         self.office.write_table("scouting.csv", rows or [{"site": "", "date": ""}])
 
 
+def phone(office):
+    config = load_config(office.config)
+    return TestClient(create_app(config, DataFolder.of(config, office.data), office.config))
+
+
 def run_season(office, feeds, inbox, season):
     """Returns what was published on each field's flowering morning."""
     said, link = {}, None
@@ -74,7 +82,7 @@ def run_season(office, feeds, inbox, season):
                 found = re.search(card, message.get_body("plain").get_content(), re.S)
                 link = found[1] if found and message["To"] == "grower@example.org" else link
             form = {"date": night, "sprayed": "fhb"}
-            assert client_of(office).post(f"/{link}", data=form).status_code == 200
+            assert "Your report is saved" in phone(office).post(f"/{link}", data=form).text
             feeds.now += timedelta(minutes=70)
             office.clock.move_to(feeds.now)
             tick(office.config, office.data, feeds.now)
@@ -126,7 +134,9 @@ def test_two_seasons_end_in_verify_and_train(office, cli, time_machine):
             for site in set(FIELDS) - set(apart):
                 row = table[site]
                 morning = said[site, date.fromisoformat(row["said_on"])]
-                assert row["said_on"] == row["flowering"] == str(season.flowering[site])
+                assert row["said_on"] == row["flowering"]
+                assert row["flowering_earliest"] <= str(season.flowering[site])
+                assert row["flowering_latest"] >= str(season.flowering[site])
                 assert float(row["said_probability"]) == morning["fhb_probability"]
                 warned, epidemic = morning["fhb_level"] != "low", season.severity[site] >= 10
                 results = [["correct low", "miss"], ["false alarm", "hit"]]
