@@ -33,7 +33,7 @@ AGENT = "agent@example.org"
 
 
 class Season:
-    """The office's sheets for one year. Scouts' rows reach the table on the evening of their day."""
+    """The office's sheets for one year. A scout's row is typed in on the evening of its day."""
 
     def __init__(self, office, year, variety):
         self.office, self.year, self.rows = office, year, []
@@ -101,7 +101,10 @@ def test_two_seasons_end_in_verify_and_train(office, cli, time_machine):
     office.clock = time_machine
     office.write_table(
         "varieties.csv",
-        [{"variety": "Early Red", "resistance": "S"}, {"variety": "Late Red", "resistance": "MR-MS"}],
+        [
+            {"variety": "Early Red", "resistance": "S"},
+            {"variety": "Late Red", "resistance": "MR-MS"},
+        ],
     )
     office.write_table(
         "people.csv",
@@ -143,8 +146,13 @@ def test_two_seasons_end_in_verify_and_train(office, cli, time_machine):
                 assert row["result"] == results[warned][epidemic]
                 assert (row["variety"], row["resistance"]) == (variety, resistance)
 
-            subjects = [m["Subject"] for m in inbox.accepted if m["To"] == AGENT]
-            assert 4 <= sum("bulletin" in subject.casefold() for subject in subjects) <= 7
+            hers = [message for message in inbox.accepted if message["To"] == AGENT]
+            weeks = [
+                m["Date"].datetime.strftime("%V")
+                for m in hers
+                if "bulletin" in m["Subject"].lower()
+            ]
+            assert len(set(weeks)) == len(weeks) >= 3
             assert [m["Subject"] for m in inbox.accepted if m["To"] == "admin@example.org"] == []
 
     # The second year's sheets, which dropped the first year's rows, rewrote nothing.
@@ -154,4 +162,6 @@ def test_two_seasons_end_in_verify_and_train(office, cli, time_machine):
     own = [office.data / "verify" / f"verify-{year}.csv" for year in tables]
     outcome = cli("train", office.folder / "public.csv", *own, "--out", office.folder / "model")
     assert outcome.code == 0, outcome.err
-    print(outcome.out, outcome.err)
+    assert outcome.err.count("trials in 10 of its 12 rows") == 2
+    assert "60 trials from 6 years" in outcome.err
+    assert (office.folder / "model" / "report.html").is_file()
