@@ -32,6 +32,7 @@ from forecaster.settings.feeds import WeatherSettings
 from forecaster.settings.scouting import DON, PERCENT
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import COLUMNS, sites_in, stations_without_files
+from forecaster.settings.varieties import Varieties, read_varieties
 from forecaster.store.folder import DataFolder
 from forecaster.tables import Column, Text, read_header, read_table
 from forecaster.training.labels import Outcome, fit_rows, protecting_sprays
@@ -58,7 +59,6 @@ _COLUMNS = (
     Column("incidence", PERCENT, aliases=("fhb_incidence",)),
     Column("don", DON, aliases=("don_ppm", "vomitoxin")),
     Column("year", Text()),
-    Column("cultivar", Text(), aliases=("variety",)),
 )
 
 
@@ -86,7 +86,9 @@ def holds_field_trials(path: Path) -> bool:
 
 def read_field_trials(path: Path, weather: TrialWeather) -> Trials | None:
     """None if no row is of unsprayed wheat with a severity."""
-    sites, severity = _read(path)
+    sites, severity = _read(
+        path, read_varieties(weather.config.varieties if weather.config else None)
+    )
     if not sites:
         return None
     assumed = sorted({name for site in sites for name in wheat_field(site).assumed})
@@ -115,9 +117,10 @@ def read_field_trials(path: Path, weather: TrialWeather) -> Trials | None:
     )
 
 
-def _read(path: Path) -> tuple[list[Site], Floats]:
+def _read(path: Path, varieties: Varieties) -> tuple[list[Site], Floats]:
     table = read_table(path, _COLUMNS)
-    sites = [replace(site, crop=site.crop or WHEAT) for site in sites_in(table, SMALL_GRAINS)]
+    listed = sites_in(table, SMALL_GRAINS, varieties)
+    sites = [replace(site, crop=site.crop or WHEAT) for site in listed]
     missing = stations_without_files(sites, path.parent)
     today = datetime.now(UTC).date()
     for site in sites:

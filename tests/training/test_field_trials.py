@@ -129,3 +129,13 @@ def test_a_model_on_the_local_clock_with_rain_and_runs_is_scored_on_that_clock(o
     expected = horizon.probability(trial.weather(horizon.predictors), trial.fields)[0]
     assert risk["fhb_probability"] == pytest.approx(expected, abs=1e-4)
     assert "US trials" not in risk["fhb_notes"]
+
+
+def test_a_trials_cultivar_is_looked_up_in_the_offices_ratings(office):
+    office.write_weather()
+    office.configure('varieties = "varieties.csv"')
+    office.write_table("varieties.csv", [{"variety": "Early Red", "resistance": "MR"}])
+    trial = TRIAL | {"flowering": "2019-06-05", "severity": 3, "cultivar": "early red"}
+    office.write_table("mine.csv", [trial, trial | {"resistance": "VS"}])
+    trials = gather_trials([office.folder / "mine.csv"], TrialWeather(load_config(office.config)))
+    assert trials.fields.resistance.tolist() == [3, 0]
