@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated
 
 from sqlalchemy import Connection
@@ -97,7 +97,7 @@ class Seasons:
             "variety": known.variety if known else "",
             "standing": season == season_of(site, today) and _is_standing(field, season, today),
             "diseases": {
-                about.key: _described(own, sprays_against(field, about, today))
+                about.key: _described(own, field, about, today)
                 for about in self._known
                 if (own := levels.get(about.key))
             },
@@ -130,12 +130,16 @@ def _window(risk: Risk, levels: SeasonLevels) -> tuple[date, date] | None:
     return levels.window
 
 
-def _described(levels: SeasonLevels, sprayed: list[date]) -> DiseaseSeason:
+def _described(levels: SeasonLevels, field: Site, about: About, today: date) -> DiseaseSeason:
+    given = None if field.stages or field.scouting else field.flowering
+    # The date may have been entered after the last night that was scored.
+    if about.spray and about.dated_by and given and levels.first_day <= given <= levels.last_day:
+        levels.window = given, given + timedelta(about.spray.days)
     return {
         "first_day": levels.first_day,
         "levels": levels.letters.lower(),
         "hindsight": not levels.letters.islower(),
         "highest": levels.highest_day(),
-        "at_spray_time": levels.window and levels.first_between(*levels.window),
-        "sprayed": sprayed,
+        "at_spray_time": levels.at_spray_time(today),
+        "sprayed": sprays_against(field, about, today),
     }

@@ -34,11 +34,12 @@ season_levels = Table(
 CONDENSED_EVERY_DAYS = 14
 NOT_SCORED = "-"
 # Stored rows use these. A capital marks a backfill's day.
-LETTERS = {level.label: level.label[0] for level in Level}
-_LEVELS = {letter: Level[label.upper()] for label, letter in LETTERS.items()}
+_LETTERS: dict[str, str] = {level.label: level.label[0] for level in Level}
+_LEVELS = {letter: Level[label.upper()] for label, letter in _LETTERS.items()}
 _OFF_SEASON = Level.OFF_SEASON.label
 # After an upgrade or a backfill, each has years of rows to be read.
 _SITES_READ_AT_A_TIME = 50
+_DAYS_BEFORE = 3
 _BEFORE_ANY_RUN = date(1900, 6, 1)
 
 
@@ -68,7 +69,7 @@ class SeasonLevels:
         return self.first_day + timedelta(len(self.letters) - 1)
 
     def add(self, day: date, level: str, value: float | None, hindsight: bool, keep: bool) -> None:
-        position, letter = (day - self.first_day).days, LETTERS[level]
+        position, letter = (day - self.first_day).days, _LETTERS[level]
         self.letters = self.letters.ljust(position, NOT_SCORED)
         self.letters += letter.upper() if hindsight else letter
         if keep:
@@ -81,13 +82,17 @@ class SeasonLevels:
     def highest_day(self) -> DayResult | None:
         return self._result(*self.highest) if self.highest else None
 
-    def first_between(self, first: date, last: date) -> DayResult | None:
-        """The first day that was scored. Only where `values` are kept."""
-        start, stop = ((day - self.first_day).days for day in (first, last))
-        for position in range(max(start, 0), min(stop + 1, len(self.values))):
-            if self.letters[position] != NOT_SCORED:
-                return self._result(position, self.values[position])
-        return None
+    def at_spray_time(self, today: date) -> DayResult | None:
+        """The window's first day with a run, else one just before. A backfill's comes last."""
+        if not self.window or today < self.window[0]:
+            return None
+        opens, closes = ((day - self.first_day).days for day in self.window)
+        in_order = *range(opens, closes + 1), *range(opens - 1, opens - _DAYS_BEFORE - 1, -1)
+        scored = [
+            n for n in in_order if 0 <= n < len(self.values) and self.letters[n] != NOT_SCORED
+        ]
+        position = min(scored, key=lambda n: self.letters[n].isupper(), default=None)
+        return None if position is None else self._result(position, self.values[position])
 
     def _level_at(self, position: int) -> Level:
         return _LEVELS[self.letters[position].lower()]

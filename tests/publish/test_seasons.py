@@ -130,3 +130,27 @@ def test_with_no_report_wheat_stands_for_sixty_days_from_flowering(record):
     site = replace(SITE, flowering=day("2019-06-02"))
     nights = "2019-07-31", "2019-08-01"
     assert [record.seasons(night, site)[0]["standing"] for night in nights] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("nightly", "today", "taken"),
+    [
+        ("llll", "2019-06-04", "2019-06-04"),
+        ("lll--l", "2019-06-20", "2019-06-06"),
+        ("ll", "2019-06-20", "2019-06-02"),
+        ("ll", "2019-06-02", None),
+    ],
+)
+def test_spray_time_is_a_night_in_the_window_or_else_just_before(record, nightly, today, taken):
+    record.score("2019-06-01", nightly, flowering="2019-06-04")
+    record.score("2019-06-01", "hhhhhh", flowering="2019-06-04", kind=RunKind.BACKFILL)
+    (season,) = record.seasons(today, replace(SITE, flowering=day("2019-06-04")))
+    said = season["diseases"]["fhb"]["at_spray_time"]
+    assert (said and str(said.day)) == taken
+
+
+def test_a_flowering_date_entered_after_harvest_moves_spray_time(record):
+    record.score("2019-06-01", "lllh", flowering="2019-06-02")
+    record.seasons("2019-06-05")
+    (season,) = record.seasons("2020-02-01", replace(SITE, flowering=day("2019-06-04")))
+    assert season["diseases"]["fhb"]["at_spray_time"].level == "high"
