@@ -13,6 +13,9 @@ from forecaster.store.risks import among_sites, risks
 # Few enough that the rows are gone again before the garbage collector has to look at them.
 _ROWS_AT_A_TIME = 200
 
+Day = tuple[date, str, float | None, bool]
+"""A row of a `History`."""
+
 
 @dataclass(frozen=True)
 class History:
@@ -28,10 +31,10 @@ class History:
         days = slice(bisect_left(self.day, first), bisect_right(self.day, last))
         return History(self.day[days], self.level[days], self.value[days], self.hindsight[days])
 
-    def after(self, day: date) -> Iterator[tuple[date, str, float | None, bool]]:
+    def after(self, day: date) -> Iterator[Day]:
         start = bisect_right(self.day, day)
-        columns = self.day, self.level, self.value, self.hindsight
-        return zip(*(column[start:] for column in columns), strict=True)
+        columns = self.day[start:], self.level[start:], self.value[start:], self.hindsight[start:]
+        return zip(*columns, strict=True)
 
     def add(self, day: date, level: str, value: float | None, hindsight: bool) -> None:
         self.day.append(day)

@@ -5,10 +5,12 @@ page adds those from the history that it reads anyway.
 """
 
 import zlib
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from operator import itemgetter
 
 import orjson
 from sqlalchemy import Column, Connection, Date, Engine, Table, Text, select, update
@@ -17,7 +19,7 @@ from forecaster.diseases.protocol import Disease
 from forecaster.models.levels import Level
 from forecaster.risk.crop_year import last_day_of, season_of
 from forecaster.risk.site import Site
-from forecaster.store.history import History, load_history
+from forecaster.store.history import Day, History, load_history
 from forecaster.store.risks import in_parts, load_risks, risks
 from forecaster.store.schema import metadata, upsert
 
@@ -35,7 +37,7 @@ CONDENSED_EVERY_DAYS = 14
 NOT_SCORED = "-"
 # Stored rows use these. A capital marks a backfill's day.
 _LETTERS: dict[str, str] = {level.label: level.label[0] for level in Level}
-_LEVELS = {letter: Level[label.upper()] for label, letter in _LETTERS.items()}
+_LEVELS = {case(level.label[0]): level for level in Level for case in (str.lower, str.upper)}
 _OFF_SEASON = Level.OFF_SEASON.label
 # After an upgrade or a backfill, each has years of rows to be read.
 _SITES_READ_AT_A_TIME = 50
@@ -68,16 +70,20 @@ class SeasonLevels:
     def last_day(self) -> date:
         return self.first_day + timedelta(len(self.letters) - 1)
 
-    def add(self, day: date, level: str, value: float | None, hindsight: bool, keep: bool) -> None:
-        position, letter = (day - self.first_day).days, _LETTERS[level]
-        self.letters = self.letters.ljust(position, NOT_SCORED)
-        self.letters += letter.upper() if hindsight else letter
-        if keep:
-            self.values += [None] * (position - len(self.values)) + [value]
-        if value is not None:
-            best = self.highest and (self._level_at(self.highest[0]), self.highest[1])
-            if not best or (_LEVELS[letter], value) > best:
-                self.highest = position, value
+    def add(self, days: Sequence[Day], keep_values: bool) -> None:
+        """Later ones, in order."""
+        letters, first = list(self.letters), self.first_day.toordinal()
+        best = (_LEVELS[letters[self.highest[0]]], self.highest[1]) if self.highest else None
+        for day, level, value, hindsight in days:
+            position, letter = day.toordinal() - first, _LETTERS[level]
+            if position > len(letters):
+                letters += NOT_SCORED * (position - len(letters))
+            letters.append(letter.upper() if hindsight else letter)
+            if keep_values:
+                self.values += [None] * (position - len(self.values)) + [value]
+            if value is not None and (not best or (_LEVELS[letter], value) > best):
+                best, self.highest = (_LEVELS[letter], value), (position, value)
+        self.letters = "".join(letters)
 
     def highest_day(self) -> DayResult | None:
         return self._result(*self.highest) if self.highest else None
@@ -94,12 +100,9 @@ class SeasonLevels:
         position = min(scored, key=lambda n: self.letters[n].isupper(), default=None)
         return None if position is None else self._result(position, self.values[position])
 
-    def _level_at(self, position: int) -> Level:
-        return _LEVELS[self.letters[position].lower()]
-
     def _result(self, position: int, value: float | None) -> DayResult:
         day, hindsight = self.first_day + timedelta(position), self.letters[position].isupper()
-        return DayResult(day, self._level_at(position).label, value, hindsight)
+        return DayResult(day, _LEVELS[self.letters[position]].label, value, hindsight)
 
 
 @dataclass(slots=True)
@@ -110,11 +113,15 @@ class SiteLevels:
 
     def add(self, site: Site, disease: str, history: History, has_window: bool) -> None:
         """Its days after `through`."""
-        for day, level, value, hindsight in history.after(self.through):
-            if level != _OFF_SEASON:
-                own = self.seasons.setdefault(season_of(site, day), {})
-                levels = own.get(disease) or own.setdefault(disease, SeasonLevels(day))
-                levels.add(day, level, value, hindsight, has_window)
+        days = [day for day in history.after(self.through) if day[1] != _OFF_SEASON]
+        while days:
+            season = season_of(site, days[0][0])
+            count = bisect_right(days, last_day_of(site, season), key=itemgetter(0))
+            own = self.seasons.setdefault(season, {})
+            if disease not in own:
+                own[disease] = SeasonLevels(days[0][0])
+            own[disease].add(days[:count], has_window)
+            days = days[count:]
 
     def rewind(self, site: Site, day: date) -> None:
         """To before the season of this day."""

@@ -1,6 +1,6 @@
 """A season's record as JSON. What is empty is left out, so a site may gain attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from datetime import tzinfo
 from functools import cache
@@ -41,21 +41,19 @@ def unpack(site: str, season: int, packed: str, assumed: bool) -> SeasonRecord:
     content = orjson.loads(packed)
     listed, kept = (_reports(content.pop(name, ())) for name in ("listed", "kept"))
     zone = ZoneInfo(content.pop("zone"))
-    facts = {name: _read(_FIELDS[name].type, value) for name, value in content.items()}
+    facts = {name: _reader(name)(value) for name, value in content.items()}
     return SeasonRecord(season, Site(id=site, zone=zone, **facts), listed, kept, assumed)
 
 
 def _reports(packed: Sequence[tuple[str, object]]) -> tuple[Observation, ...]:
-    return tuple(_read(_KINDS[kind], seen) for kind, seen in packed)
-
-
-def _read(type_: Any, value: object) -> Any:
-    return _adapter(type_).validate_python(value)
+    return tuple(_reader(kind)(seen) for kind, seen in packed)
 
 
 @cache
-def _adapter(type_: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(type_)
+def _reader(name: str) -> Callable[[object], Any]:
+    """For a kind of report, or an attribute of a site."""
+    type_: Any = _KINDS.get(name) or _FIELDS[name].type
+    return TypeAdapter(type_).validator.validate_python
 
 
 def _json(content: object) -> bytes:

@@ -42,6 +42,8 @@ class SeasonRecord:
 
     @property
     def site(self) -> Site:
+        if not (self.kept or self.listed):
+            return self.facts
         return _with(self.facts, sorted((*self.kept, *self.listed), key=lambda seen: seen.day))
 
     def is_over(self, today: date) -> bool:

@@ -22,6 +22,7 @@ from forecaster.store.runs import RunKind, start_run
 from forecaster.store.season_levels import DayResult, condense_seasons, outdate_season_levels
 from forecaster.store.seasons import save_seasons
 from forecaster.weather.station import Station
+from tests.office import Office
 
 day = date.fromisoformat
 SITE = Site("a", "a", latitude=41, longitude=-88, zone=UTC, crop="wheat", variety="Faller")
@@ -65,14 +66,20 @@ class Record:
         return [season["diseases"]["fhb"] for season in self.seasons(today)]
 
 
-@pytest.fixture
-def record(office, request):
+@pytest.fixture(scope="module")
+def head_blight(tmp_path_factory):
+    office = Office(tmp_path_factory.mktemp("office"), None)
     office.write_sites({"site": "a", "crop": "wheat"})
+    return load_setup(office.config).diseases[0]
+
+
+@pytest.fixture
+def record(request, head_blight):
     url = URL.create("sqlite")
     if request.config.getoption("--postgres"):
         url = make_url(request.getfixturevalue("new_postgres_database")())
     with open_database(url) as engine:
-        yield Record(engine, load_setup(office.config).diseases[0])
+        yield Record(engine, head_blight)
 
 
 def test_a_season_reads_the_same_on_every_night_after_it(record):
