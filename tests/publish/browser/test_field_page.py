@@ -114,6 +114,8 @@ def test_reports_replace_advice_and_an_estimate_looks_like_one(visit, office):
     expect(page.locator(".facts dt").first).to_have_text("Spray window (estimated)")
     expect(page.locator(".facts strong").first).to_contain_text("About")
     expect(page.locator(".verdict")).to_contain_text("a mean over the likely flowering dates")
+    page.get_by_text("What the words mean").click()
+    expect(page.locator(".words")).to_contain_text("Outlook")
     page.get_by_text("Risk by flowering date").click()
     expect(page.get_by_role("row", name="This field")).to_contain_text("mean of")
     visitor.check_page()

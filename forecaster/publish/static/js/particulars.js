@@ -64,6 +64,16 @@ export function horizonRemark(disease, days) {
   );
 }
 
+export function wordsExplained(disease) {
+  const terms = disease.card.flatMap((each) => Object.entries(each.terms ?? {}));
+  const list = html(
+    "dl",
+    { class: "words" },
+    terms.map((pair) => definition(...pair)),
+  );
+  return terms.length > 0 && html("details", {}, html("summary", {}, "What the words mean"), list);
+}
+
 function folded(title, headings, rows) {
   return (
     rows.length > 0 &&

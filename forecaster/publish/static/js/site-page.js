@@ -9,7 +9,13 @@ import { riskDownload, weatherDownload } from "./downloads.js";
 import { hoursOf } from "./hours.js";
 import { noteCard, notesFor } from "./notes.js";
 import { UNITS } from "./numbers.js";
-import { fieldCard, horizonRemark, numberTables, stationCard } from "./particulars.js";
+import {
+  fieldCard,
+  horizonRemark,
+  numberTables,
+  stationCard,
+  wordsExplained,
+} from "./particulars.js";
 import { courseOf, dailyRisks, propertyOf, readingOf, variantCode } from "./reading.js";
 import { adjust, linkWith } from "./route.js";
 import { keptSeason, seasonsCard } from "./seasons.js";
@@ -19,9 +25,10 @@ import { reasonsCard, verdictCard } from "./verdict.js";
 function controlsFor(site, detail, diseases) {
   return riskControls("site", diseases, site.today, (disease) => {
     const { window } = detail.explanations[disease.key];
+    const own = window?.estimated_from ? "About" : "Its own:";
     return {
       usualDate: propertyOf(detail, disease, "scored_for") ?? site.today,
-      date: window ? `${window.estimated_from ? "About" : "Its own:"} ${shortDay(window.opens)}` : "None given",
+      date: window ? `${own} ${shortDay(window.opens)}` : "None given",
       variant: `Its own: ${variantCode(detail, { disease })}`,
     };
   });
@@ -41,15 +48,16 @@ function passedDateNotice(site, { disease, date }, view) {
 }
 
 export async function sitePage(overview, site) {
-  const detail = await loadJson(`sites/${site.stem}.json`, overview.run);
-  const hours = hoursOf(await loadJson(detail.weather, overview.run));
+  const detail = await loadJson(`sites/${site.stem}.json`);
+  const hours = hoursOf(await loadJson(detail.weather));
   const diseases = overview.diseases
     .filter(({ key }) => key in detail.explanations)
     .map((disease) => (courseOf(detail, disease) ? disease : { ...disease, dates: [] }));
   if (!diseases.length) return prosePage(site.name, html("p", {}, "No disease is scored here."));
   const urgent = mostUrgentDisease(overview, diseases, [site]);
   const kept = diseases.find((disease) => keptSeason(detail, disease));
-  const usualDisease = propertyOf(detail, urgent, "level") === "off_season" ? (kept ?? urgent) : urgent;
+  const allOver = propertyOf(detail, urgent, "level") === "off_season";
+  const usualDisease = (allOver && kept) || urgent;
 
   const subtitle = [site.region, detail.properties.variety].filter(Boolean).join(" · ");
   const controls = controlsFor(site, detail, diseases);
@@ -94,7 +102,7 @@ export async function sitePage(overview, site) {
       const reading = readingOf(detail, days, choice);
 
       back.href = linkWith({ site: "" });
-      controls.show(choice);
+      controls.show(choice, site.today);
       unitSwitch.show(system);
       setChildren(
         summary,
@@ -108,7 +116,7 @@ export async function sitePage(overview, site) {
       ];
       chart.show({ disease, days, reading, history, hours, units, zone, now });
       const numbers = numberTables(detail, disease, days, units, overview.interval);
-      setChildren(tables, horizonRemark(disease, days), numbers);
+      setChildren(tables, horizonRemark(disease, days), numbers, wordsExplained(disease));
       setChildren(
         downloads,
         riskDownload(site, detail, days, choice),
