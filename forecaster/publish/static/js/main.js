@@ -10,8 +10,9 @@ import { sitePage } from "./site-page.js";
 import { advanceDays, sitesOf } from "./sites.js";
 import { CHECK_EVERY_MS, showStatus, warnIfStale } from "./status.js";
 
-const RETRY_AFTER_MS = 5_000;
 const mainElement = document.querySelector("main");
+
+const retryDelay = (failures) => Math.min(2_000 * 2 ** failures, CHECK_EVERY_MS);
 
 function messagePage(title, ...text) {
   return prosePage(title, html("p", {}, text));
@@ -41,7 +42,7 @@ function router(overview, sites) {
   const daysOf = () => sites.find(({ id }) => id === currentView().site)?.today;
   // Where the reader left the front page, to bring her back there.
   let left = null;
-  let retry;
+  let [retry, failures] = [null, 0];
 
   function pageFor(view) {
     if (view.page === "levels") return levelsPage(overview);
@@ -87,9 +88,10 @@ function router(overview, sites) {
         setChildren(mainElement, page.element);
       }
       await shownPage.show(view, isCurrent);
+      failures = 0;
     } catch (error) {
       if (!isCurrent() || (await takeUpNewerResults(overview, true)) || !isCurrent()) return;
-      if (error instanceof OtherRun) retry = setTimeout(navigate, RETRY_AFTER_MS);
+      if (error instanceof OtherRun) retry = setTimeout(navigate, retryDelay(failures++));
       else console.error(error);
       [shownKey, shownPage] = [null, failurePage(error)];
       setChildren(mainElement, shownPage.element);
