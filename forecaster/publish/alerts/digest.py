@@ -15,7 +15,7 @@ from forecaster.publish.alerts.audience import Person
 from forecaster.publish.alerts.glossary import terms_used
 from forecaster.publish.alerts.labels import labels
 from forecaster.publish.alerts.rules import Item
-from forecaster.publish.alerts.subject import headline, subject
+from forecaster.publish.alerts.subject import headline, stories_of, subject
 from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.edition import Edition
 from forecaster.publish.links import site_link
@@ -97,7 +97,7 @@ class DigestWriter:
         config, now = self._setup.config, self._run.as_of
         items = sorted(items, key=lambda item: (not _leads(item), self._urgency(item.watch)))
         unchanged = sorted(unchanged, key=self._urgency)
-        shown = items[:MOST_LINES]
+        shown, stories = items[:MOST_LINES], stories_of(items)
         still = [Item(watch, News.REACHED, None) for watch in unchanged[:MOST_UNCHANGED]]
         cards = _guides_once(self._card(item) for item in shown[:MOST_CARDS])
         email = person.rows[0].email
@@ -106,7 +106,7 @@ class DigestWriter:
         local = now.astimezone(self._setup.zone)
         context = {
             "title": one_line(config.title),
-            "headline": headline(items),
+            "headline": headline(stories),
             "as_of": f"{local:%A} {full_date(local.date())}, {local:%H:%M %Z}",
             "warnings": warnings,
             "notes": self._notes(items),
@@ -129,7 +129,7 @@ class DigestWriter:
             email,
             now,
             _stale_at(now, [item.watch for item in items] + unchanged[:MOST_UNCHANGED]),
-            subject(items, tags),
+            subject(stories, tags),
             _TEMPLATES.get_template("digest.txt").render(context),
             # Only very long notes or names come to this. The text then says it all.
             html if len(html.encode()) < _MOST_HTML_BYTES else "",

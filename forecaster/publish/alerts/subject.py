@@ -28,30 +28,28 @@ class _Cut(IntEnum):
     NO_ACTION = 7
 
 
-def headline(items: Sequence[Item]) -> str:
-    """The most urgent story in full, the next in brief, and a count of the rest.
-
-    `items` are in order of urgency.
-    """
-    return _told(_stories(items), _Cut.NOTHING)
+def headline(stories: Sequence[Sequence[Item]]) -> str:
+    """The most urgent story in full, the next in brief, and a count of the rest."""
+    return _told(stories, _Cut.NOTHING)
 
 
-def subject(items: Sequence[Item], tags: str = "") -> str:
+def subject(stories: Sequence[Sequence[Item]], tags: str = "") -> str:
     """The `headline` after its tags, cut no more than it must be."""
-    stories = _stories(items)
     for cut in _Cut:
         text = _told(stories, cut)
         # A tag is not worth the loss of a name or a date.
         excess = len(text) + len(tags) * (cut < _Cut.CAVEATS) - LONGEST
         if excess > 0 and cut >= _Cut.FIRST_NAME:
-            text = _told(stories, cut, max(len(_name(items[0])) - excess, _LEAST_NAME_LENGTH))
+            room = max(len(_name(stories[0][0])) - excess, _LEAST_NAME_LENGTH)
+            text = _told(stories, cut, room)
             excess = len(text) - LONGEST
         if excess <= 0:
             break
     return tags + text
 
 
-def _stories(items: Sequence[Item]) -> list[list[Item]]:
+def stories_of(items: Sequence[Item]) -> list[list[Item]]:
+    """Items that one phrase can tell, grouped. Both are in order of urgency."""
     stories: dict[Hashable, list[Item]] = {}
     for item in items:
         watch, risk = item.watch, item.watch.risk

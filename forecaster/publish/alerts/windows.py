@@ -54,4 +54,7 @@ def _still_holds(watch: Watch, held: Told) -> bool:
         return True
     if held.opening_only and days_off > EARLY_DAYS:
         return abs(shift) <= LOOSE_DATE_MAY_MOVE
+    if held.day < held.opens <= watch.today < watch.opens - 1:
+        # Her applicator may be booked for today, and tomorrow would be too soon as well.
+        return False
     return -MAY_MOVE_EARLIER <= shift <= MAY_MOVE_LATER

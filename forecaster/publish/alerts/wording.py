@@ -257,8 +257,10 @@ def _ahead_label(watch: Watch) -> str:
 def levels_ahead(watch: Watch) -> str:
     if watch.risk.level < Level.LOW:
         return ""
-    parts, first = [], watch.result.today + timedelta(1)
-    for level, days in groupby(watch.risk.ahead[:_DAYS_AHEAD]):
+    # Levels by the date of a crop stage are given only for dates later than the field's own.
+    skipped = watch.days_off if watch.risk.about.dated_by else 0
+    parts, first = [], watch.result.today + timedelta(1 + skipped)
+    for level, days in groupby(watch.risk.ahead[skipped : skipped + _DAYS_AHEAD]):
         last = first + timedelta(len(list(days)) - 1)
         start = first.day if first.month == last.month else day_and_month(first)
         span = f"on {day_and_month(last)}" if first == last else f"{start} to {day_and_month(last)}"

@@ -65,6 +65,11 @@ def test_outlook_means_only_a_date_that_is_not_the_fields_own(nights):
     assert "Outlook: The risk for another date than the field's own" in undated.text
 
 
+def test_only_later_dates_are_given_as_later(nights):
+    (message,) = nights.run(4, wheat("H", 6, ahead=RISING))
+    assert "If it flowers later: High on 7 June." in message.text
+
+
 def test_a_low_leaf_blight_says_that_it_is_forecast_to_be_high(nights):
     nights.subscribe(Level.LOW)
     (message,) = nights.run(4, blight(".", ahead=RISING))

@@ -42,12 +42,19 @@ def test_she_is_warned_then_reminded_then_told_on_the_morning(nights):
 @pytest.mark.parametrize(
     ("dates", "reminded", "mailed"),
     [
-        ([11] * 7 + [11, 13, 12, 13, 13, 13], 8, [1, 8, 13]),
+        ([11] * 7 + [11, 13, 12, 12, 12, 12], 8, [1, 8, 12]),
+        ([11] * 8 + [13] * 5, 8, [1, 8, 11, 13]),
         ([11] * 6 + [12, 12, 10, 10], 9, [1, 9, 10]),
         ([11] * 7 + [None, 11, 11, 11], 9, [1, 9, 11]),
         ([11] * 8 + [15] * 7, 8, [1, 8, 9, 15]),
     ],
-    ids=["wobbles", "jumps past day -3", "a night is missed", "slips after the reminder"],
+    ids=[
+        "wobbles",
+        "the day she booked is too soon",
+        "jumps past day -3",
+        "a night is missed",
+        "slips after the reminder",
+    ],
 )
 def test_there_is_exactly_one_reminder(nights, dates, reminded, mailed):
     mail = season(nights, [day and estimated("H", day) for day in dates])
