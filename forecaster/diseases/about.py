@@ -107,6 +107,8 @@ class Spray:
     """How long before the stage people begin to act on its date."""
     weighed_against: str = "the crop's value and the coming weather"
     """What decides whether to spray at moderate risk."""
+    stages: Mapping[str, str] = field(default_factory=dict)
+    """How to tell its stage in the field, and that of any crop that is timed otherwise."""
 
     @property
     def explanation(self) -> str:
@@ -164,6 +166,8 @@ class About:
     """A `TypedDict` of what its `Facts` add to a site's properties."""
     scales: tuple[Scale, ...] = ()
     display: Display = field(default_factory=Display)
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """Words in its results that a grower may not know, and what they mean."""
     other_crops: tuple[str, ...] = ()
     """Those that borrow its model."""
 

@@ -120,6 +120,8 @@ class Risk:
     drivers: tuple[Driver, ...] = ()
     facts: Facts | None = None
     settled: Settled | None = None
+    stage: str = ""
+    """The crop stage that it is timed from, even with no date; if empty, that of `About.spray`."""
 
     @property
     def disease(self) -> str:

@@ -187,7 +187,9 @@ def test_barley_is_timed_from_head_emergence():
     wheat, barley = (risk_on(12, crop=crop, **planted) for crop in ("wheat", "barley"))
     assert (wheat.window.opens - barley.window.opens).days == 7
     assert barley.window.stage == "head emergence"
-    assert "flower" not in barley.reason + " ".join(barley.notes)
+    said = [barley.reason, *barley.notes, *(driver.sentence(True) for driver in barley.drivers)]
+    assert "head emergence" in said[-1]
+    assert "flower" not in " ".join(said)
     assert risk_on(15, (15, "Feekes 10.5"), crop="barley").window.opens in (june(14), june(15))
 
 

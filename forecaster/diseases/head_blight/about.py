@@ -10,6 +10,7 @@ from forecaster.diseases.display import INTERVAL, Column, Display, LevelsTable, 
 from forecaster.diseases.feed_types import Share
 from forecaster.diseases.head_blight.facts import Properties, Rate
 from forecaster.diseases.head_blight.parameters import Parameters
+from forecaster.diseases.head_blight.terms import STAGES, TERMS
 from forecaster.diseases.head_blight.wheat import SCORED_BEFORE_FLOWERING
 from forecaster.diseases.risk import DECIMALS, Risk
 from forecaster.models.baseline import BASELINE_CUT_POINTS
@@ -104,6 +105,7 @@ def describe(parameters: Parameters) -> About:
             when="the wheat is starting to flower",
             notice_days=SCORED_BEFORE_FLOWERING.days,
             weighed_against="the cultivar, the crop's value and the coming weather",
+            stages=STAGES,
         ),
         dated_by="flowering",
         figures=Figures(
@@ -118,6 +120,7 @@ def describe(parameters: Parameters) -> About:
         properties=Properties,
         scales=tuple(_scale(horizon) for horizon in horizons),
         display=_DISPLAY,
+        terms=TERMS,
         other_crops=(DURUM, BARLEY),
     )
 

@@ -87,6 +87,7 @@ class Case:
             variant=self.wheat.resistance.rank,
             facts=self.facts,
             settled=self.settled,
+            stage=self.wheat.stage,
         )
 
     def off_season(self) -> Risk:

@@ -19,6 +19,7 @@ from forecaster.diseases.head_blight.about import epidemic_rates
 from forecaster.diseases.head_blight.case import TABLE_STARTS_BEFORE_TODAY, Case, shared
 from forecaster.diseases.head_blight.scoring import NO_HORIZON, Crop, FloweringWeather
 from forecaster.diseases.head_blight.table import FloweringTable, Score
+from forecaster.diseases.head_blight.terms import drivers_timed_from, timed_from
 from forecaster.diseases.head_blight.wheat import as_arrays
 from forecaster.diseases.reported import spray_caveat
 from forecaster.diseases.risk import Course, Risk, Shortfall
@@ -73,7 +74,7 @@ class Results:
             return table.score_at(cultivar, day)
         reach = case.first_date, self._arrays.latest_date(case.row)
         score = table.score_over(cultivar, case.flowering.estimate, *reach)
-        return score or "Too much weather is missing around the estimated flowering date."
+        return score or f"Too much weather is missing around the estimated {case.wheat.stage} date."
 
     def _explain(self, horizon: Horizon, cases: list[Case], scores: list[Score]) -> Iterator[Risk]:
         rows = np.array([case.row for case in cases])
@@ -113,11 +114,11 @@ class Results:
         )
         notes = (
             *case.notes,
-            *[words.CUT_SHORT] * cut_short,
+            *[timed_from(case.wheat.stage, words.CUT_SHORT)] * cut_short,
             *words.assumption_note(case.wheat),
             *case.place.notes,
             *words.beyond_the_trials_note(self._parameters.model, score.day),
-            *unusual,
+            *(timed_from(case.wheat.stage, note) for note in unusual),
         )
         levels = self._shown(case.crop).level[case.wheat.resistance.rank]
         tomorrow = self._arrays.column(case.today) + 1
@@ -143,7 +144,8 @@ class Results:
             horizon=horizon.days,
             retrospective=horizon.retrospective,
             variant=case.wheat.resistance.rank,
-            drivers=drivers,
+            drivers=drivers_timed_from(case.wheat.stage, drivers),
+            stage=case.wheat.stage,
             facts=facts,
             settled=case.settled,
         )

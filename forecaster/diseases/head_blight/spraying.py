@@ -13,7 +13,6 @@ from forecaster.diseases.risk import Settled, SprayWindow
 from forecaster.models.stage_scales import HEADING
 from forecaster.words import day_and_month
 
-KEY = "fhb"
 # A spray protects only the heads that are out, and they begin to show about this long before.
 _HEADS_OUT_BEFORE = timedelta(5)
 
@@ -38,7 +37,7 @@ def spray_advice(
 
     # With no date, there is no telling a spray at flowering from one at the flag leaf.
     since = today - (STAGE_HOLDS_FOR if opens or past else SCORED_AFTER_FLOWERING)
-    sprays = [day for day in field.sprayed_against(KEY) if since <= day <= today]
+    sprays = [day for day in field.sprayed_against("fhb") if since <= day <= today]
     if timely := [day for day in sprays if not _before_heading(day, flowering)]:
         text = f"Sprayed on {day_and_month(timely[0])}, so there is no more spray advice."
         return SprayAdvice(window, Settled(timely[0], True, text), ())

@@ -1,9 +1,10 @@
 """What head blight's words mean, for a reader who is no pathologist."""
 
 import re
+from dataclasses import dataclass
 
-from forecaster.diseases.head_blight.facts import HEAD_EMERGENCE, WheatFacts
-from forecaster.diseases.risk import Risk
+from forecaster.diseases.head_blight.facts import HEAD_EMERGENCE
+from forecaster.diseases.risk import Driver
 
 STAGES = {
     "flowering": "Feekes 10.5.1, when yellow anthers first show at the middle of half the main "
@@ -20,11 +21,22 @@ TERMS = {
 _TIMED_FROM = re.compile(r"\b(before|after|around|estimated) flowering\b")
 
 
-def own_stage(risk: Risk) -> str:
-    """The stage that a head blight result is timed from, even where its date is unknown."""
-    return risk.facts.field.stage if isinstance(risk.facts, WheatFacts) else ""
-
-
 def timed_from(stage: str, text: str) -> str:
     """The model counts its days from flowering, and in barley from head emergence."""
     return _TIMED_FROM.sub(rf"\1 {stage}", text) if stage == HEAD_EMERGENCE else text
+
+
+@dataclass(frozen=True, slots=True)
+class _BarleyDriver:
+    driver: Driver
+
+    @property
+    def effect(self) -> float:
+        return self.driver.effect
+
+    def sentence(self, us_units: bool) -> str:
+        return timed_from(HEAD_EMERGENCE, self.driver.sentence(us_units))
+
+
+def drivers_timed_from(stage: str, drivers: tuple[Driver, ...]) -> tuple[Driver, ...]:
+    return tuple(map(_BarleyDriver, drivers)) if stage == HEAD_EMERGENCE else drivers

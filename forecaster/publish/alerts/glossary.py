@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from forecaster.diseases.head_blight import terms as head_blight
-from forecaster.diseases.head_blight.spraying import KEY
 from forecaster.publish.alerts.watch import Watch
 
 _OUTLOOK = (
@@ -15,9 +13,10 @@ _NO_FORECAST = "The coming days' weather was not used, so the level is less cert
 def terms_used(watches: Sequence[Watch], facts: str) -> dict[str, str]:
     """For the risks that a digest names, and the `facts` that it gives of them."""
     terms: dict[str, str] = {}
-    if stages := {watch.stage for watch in watches if watch.risk.disease == KEY}:
-        terms |= {term: text for term, text in head_blight.STAGES.items() if term in stages}
-        terms |= {term: text for term, text in head_blight.TERMS.items() if term in facts}
+    for about, stage in dict.fromkeys((watch.risk.about, watch.stage) for watch in watches):
+        if about.spray and stage in about.spray.stages:
+            terms[stage] = about.spray.stages[stage]
+        terms |= {term: text for term, text in about.terms.items() if term in facts}
     risks = [watch.risk for watch in watches if not watch.is_closed]
     if any(risk.outlook for risk in risks):
         terms["outlook"] = _OUTLOOK

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from forecaster.diseases.head_blight.terms import own_stage
 from forecaster.diseases.risk import Risk
 from forecaster.risk.results import SiteRisk
 
@@ -59,7 +58,7 @@ class Watch:
     def stage(self) -> str:
         """That which opens a spray window in this crop."""
         window, spray = self.risk.window, self.risk.about.spray
-        return (window and window.stage) or own_stage(self.risk) or (spray.stage if spray else "")
+        return (window and window.stage) or self.risk.stage or (spray.stage if spray else "")
 
     @property
     def has_opened(self) -> bool:

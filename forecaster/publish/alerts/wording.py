@@ -5,7 +5,6 @@ from datetime import date, timedelta
 from itertools import groupby
 
 from forecaster.diseases.about import Spray
-from forecaster.diseases.head_blight.terms import timed_from
 from forecaster.diseases.risk import Risk
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.rules import Item, gives_window
@@ -211,7 +210,7 @@ def facts(watch: Watch, us_units: bool) -> dict[str, str]:
     site, risk, guide = watch.result.site, watch.risk, watch.risk.about.guide
     # What is sprayed at a crop stage shows no symptom until it is too late.
     scouts = risk.level > Level.LOW and not risk.about.spray
-    texts = {
+    return {
         "Crop": watch.crop.capitalize() * (watch.crop != risk.about.crop),
         # Where a site stands for both wheat and maize, the variety is the wheat's.
         "Variety": site.variety * (watch.crop == site.crops[0]),
@@ -224,7 +223,6 @@ def facts(watch: Watch, us_units: bool) -> dict[str, str]:
         "Weather": weather(watch),
         "Note": " ".join(risk.notes),
     }
-    return {label: timed_from(watch.stage, text) for label, text in texts.items()}
 
 
 def figure(risk: Risk) -> str:

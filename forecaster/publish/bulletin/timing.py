@@ -5,8 +5,6 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from forecaster.diseases.about import Spray
-from forecaster.diseases.head_blight.spraying import KEY
-from forecaster.diseases.head_blight.terms import STAGES
 from forecaster.diseases.risk import URGENCY, SprayWindow
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.wording import level_word
@@ -35,7 +33,7 @@ def timing(topics: Sequence[Topic]) -> Iterator[Section]:
             soon = [(e, w) for e, w in dated if e.today < w.opens <= e.today + _WEEK]
             heading = f"{spray.stage.capitalize()} in the next 7 days"
             parts = [_soon(topic, spray, soon, len(topic.undecided) - len(dated))]
-            yield Section(heading, parts + _stages_defined(topic, spray, now + soon))
+            yield Section(heading, parts + _stages_defined(spray, now + soon))
 
 
 def _open(topic: Topic, spray: Spray, fields: Dated) -> Part:
@@ -66,9 +64,11 @@ def _soon(topic: Topic, spray: Spray, fields: Dated, undated: int) -> Part:
     )
 
 
-def _stages_defined(topic: Topic, spray: Spray, fields: Dated) -> list[Part]:
-    named = {window.stage or spray.stage for _, window in fields if topic.about.key == KEY}
-    terms = [f"{stage.capitalize()}: {text}" for stage, text in STAGES.items() if stage in named]
+def _stages_defined(spray: Spray, fields: Dated) -> list[Part]:
+    named = {window.stage or spray.stage for _, window in fields}
+    terms = [
+        f"{stage.capitalize()}: {text}" for stage, text in spray.stages.items() if stage in named
+    ]
     return [Part(remarks=terms)] * bool(terms)
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from forecaster.diseases.head_blight.terms import drivers_timed_from
 from forecaster.models.drivers import Driver
 from forecaster.models.levels import Level
 from forecaster.settings.subscribers import Subscriber
@@ -16,7 +17,8 @@ RISING = (Level.MODERATE, Level.HIGH, Level.HIGH)
 
 def test_barley_is_timed_from_head_emergence_in_every_sentence(nights):
     field = site(crop="barley", variety="ND Genesis")
-    details = {"ahead": RISING, "drivers": (Driver("RH7", 81, 70, 0.1),)}
+    drivers = drivers_timed_from("head emergence", (Driver("RH7", 81, 70, 0.1),))
+    details = {"ahead": RISING, "drivers": drivers}
     dates = {1: 11, 2: 17, 14: 17, 17: 17, 18: 16}
     messages = [
         message
