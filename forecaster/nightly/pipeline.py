@@ -68,6 +68,7 @@ def run_night(
             if live:
                 tell_of_settings(connection, setup, now)
             save_seasons(connection, setup.sites, now)
+        with engine.connect() as connection:
             setup = with_stored_reports(connection, setup)
         folder.keep_for(kind)
 
@@ -97,7 +98,8 @@ def run_night(
                 news = results_to_tell(connection, results) if updates else results
                 queue_alerts(connection, setup, run, news)
             alerts = deliver(engine, config, folder, now, live)
-        alerts = mail_bulletins(engine, setup, folder, run, alerts)
+        if not updates:
+            alerts = mail_bulletins(engine, setup, folder, run, alerts)
         faults += grid.faults + alerts.faults
 
         with engine.begin() as connection:

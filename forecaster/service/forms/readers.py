@@ -66,7 +66,8 @@ class Readers:
 
 def _covers(row: Subscriber, field: Field) -> bool:
     place = not row.places.isdisjoint(places_of(field.site)) if row.places else field.site.public
-    return place and (not row.diseases or any(d.key in row.diseases for d in field.diseases))
+    disease = not row.diseases or any(about.key in row.diseases for about in field.diseases)
+    return row.alerts and place and disease
 
 
 class CurrentReaders:

@@ -133,6 +133,7 @@ def test_a_report_from_an_alerts_link_changes_the_fields_page_and_no_bad_link_do
     alerted.tick(7.2)
     page = fields_page()
     expect(page).to_contain_text("early flowering, on 10 Jun")
+    expect(page).to_contain_text("Sprayed on 10 June")
     assert not any("/report/" in request.headers.get("referer", "") for request in requests)
     published = b"".join(f.read_bytes() for f in (alerted.data / "site").rglob("*") if f.is_file())
     assert [text for text in (b"Ann Berg", b"ann@", b"Olson north") if text in published] == []

@@ -74,3 +74,10 @@ def test_the_tables_are_read_again_only_after_an_edit(desk, monkeypatch):
     assert len(loads) == 1
     desk.office.write_table("people.csv", [{"email": ANN, "regions": "Cass", "diseases": "fhb"}])
     assert (refused(desk, link), len(loads)) == (404, 2)
+
+
+@pytest.mark.slow
+def test_a_reader_of_the_bulletin_alone_follows_no_field_but_can_unsubscribe(desk):
+    desk.office.write_table("people.csv", [{"email": ANN, "regions": "Cass", "bulletin": "only"}])
+    assert refused(desk, desk.links.report(ANN, "olson")) == 404
+    assert desk.web.get(desk.links.unsubscribe(ANN)).is_success
