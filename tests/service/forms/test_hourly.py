@@ -136,10 +136,10 @@ def test_a_pass_for_a_report_keeps_the_grid_until_its_sites_would_fall_silent(of
     def report(stage, hours):
         (office.folder / "scouting.csv").write_text(f"site,date,stage\na,2019-06-10,{stage}\n")
         tick(office.config, office.data, night + timedelta(hours=hours))
-        return {path: path.read_bytes() for path in (office.data / "site").rglob("*.png")}
+        return sorted(path.read_bytes() for path in office.data.glob("site/surface/*.png"))
 
     pictures = report("boot", 0)
-    assert any("surface" in path.parts for path in pictures)
+    assert len(set(pictures)) > 1
     assert (report("heading", 7), len(scored)) == (pictures, 1)
     first, second = office.query("SELECT cells, cell_levels, faults FROM runs")
     assert (first["cells"], first) == (9, second)
