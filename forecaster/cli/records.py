@@ -35,6 +35,10 @@ def backfill(
     last: LastDay = None,
     config: ConfigFile = DEFAULT_CONFIG,
     data_dir: DataDir = None,
+    replace_facts: Annotated[
+        bool,
+        typer.Option("--replace-facts", help="Store the sites file's rows as that season's."),
+    ] = False,
 ) -> None:
     """Score every night of a past season.
 
@@ -62,13 +66,18 @@ def backfill(
 
     folder = DataFolder.claimed(config, setup, data_dir, RunKind.BACKFILL)
     with progress_bar("Scoring nights") as progress:
-        done = backfill(setup, folder, start, end, progress)
+        done = backfill(setup, folder, start, end, progress, replace_facts)
     span = f"from {start} to {end}"
     if setup.sites:
         print(f"Stored {done.rows:,} risks {span}. `forecaster export` writes them out.")
     if done.cells:
         command = f"forecaster export grid --from {start} --to {end}"
         print(f"Stored {done.cells:,} cells {span}. `{command}` writes them out.")
+    if done.from_the_store:
+        print(
+            f"Fields scored as they were that season, and not as the sites file now has them: "
+            f"{done.from_the_store:,}. If the file is right for that season, add --replace-facts."
+        )
     if done.kept:
         print(f"Kept {done.kept:,} earlier risks, as the sites file lacks that season's dates.")
     warn_of_some(setup.faults)

@@ -303,7 +303,7 @@ class DailyDisease(ABC):
             return REJECTED_HUMIDITY
         noon = datetime.combine(field.today(now), NOON, field.zone)
         start = noon - timedelta(self.days_behind(field, field.today(now)))
-        return explain_gap(weather, row, start, min(now, noon), now)
+        return explain_gap(weather, row, start, min(now, noon), now, field.zone)
 
     def days_behind(self, field: CropField, day: date) -> int:
         """How many days of weather a date's value rests on."""

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime, tzinfo
 
 import numpy as np
 
@@ -32,20 +32,18 @@ def good_share(weather: StationWeather, row: int, start: datetime, end: datetime
 
 
 def explain_gap(
-    weather: StationWeather, row: int, start: datetime, end: datetime, now: datetime
+    weather: StationWeather, row: int, start: datetime, end: datetime, now: datetime, zone: tzinfo
 ) -> str:
     """Why the hours from `start` to `end` are too few to score."""
     share = math.floor(100 * good_share(weather, row, start, end))
-    days = (
-        f"{day_and_month(start.astimezone(UTC))} to {day_and_month((end - HOUR).astimezone(UTC))}"
-    )
+    days = f"{day_and_month(start)} to {day_and_month((end - HOUR).astimezone(start.tzinfo))}"
     lack = (
         f"Too many of the hours that the model needs from {days} are missing."
         if share >= 100 * MIN_COVERAGE
         else f"Only {share}% of the hours from {days} have good weather, and "
         f"{MIN_COVERAGE:.0%} are needed."
     )
-    return f"{lack} {_cause(weather, row, _columns(weather, start, end), now)}".strip()
+    return f"{lack} {_cause(weather, row, _columns(weather, start, end), now, zone)}".strip()
 
 
 def explain_lacking(record: HourlyRecord, names: Iterable[str], days: int, now: datetime) -> str:
@@ -70,15 +68,17 @@ def lacks_rain(record: HourlyRecord) -> Bools:
     return np.asarray(unknown.sum(axis=1) > NOTABLE_SHARE * reported.sum(axis=1))
 
 
-def explain_silence(weather: StationWeather, row: int, now: datetime) -> str:
+def explain_silence(weather: StationWeather, row: int, now: datetime, zone: tzinfo) -> str:
     """Why a station's weather has stopped."""
     since = weather.last_observed[row] or weather.record.end_of_hour(0)
-    return _cause(weather, row, _columns(weather, since, now), now)
+    return _cause(weather, row, _columns(weather, since, now), now, zone)
 
 
-def explain_cut_short(weather: StationWeather, row: int, start: datetime, now: datetime) -> str:
+def explain_cut_short(
+    weather: StationWeather, row: int, start: datetime, now: datetime, zone: tzinfo
+) -> str:
     """Why a result without the weather from `start` on is not called low."""
-    cause = _cause(weather, row, _columns(weather, start, now), now)
+    cause = _cause(weather, row, _columns(weather, start, now), now, zone)
     return f"Too much weather is missing around flowering to rule out a risk. {cause}".strip()
 
 
@@ -112,13 +112,13 @@ def _columns(weather: StationWeather, start: datetime, end: datetime) -> slice:
     return slice(*(max(0, weather.record.hours_through(moment)) for moment in (start, end)))
 
 
-def _cause(weather: StationWeather, row: int, columns: slice, now: datetime) -> str:
+def _cause(weather: StationWeather, row: int, columns: slice, now: datetime, zone: tzinfo) -> str:
     causes = []
     last = weather.last_observed[row]
     if last is None:
         causes.append("The station has given no good weather in these weeks.")
     elif is_silent(last, now):
-        causes.append(f"The station's last good reading was on {full_date(last)}.")
+        causes.append(f"The station's last good reading was on {full_date(last.astimezone(zone))}.")
 
     # A model that lacks rain or wind says so itself.
     harmless = SensorFault.DEAD_RAIN_GAUGE, SensorFault.STUCK_WIND

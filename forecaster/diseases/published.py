@@ -56,7 +56,7 @@ class PublishedRule(DailyDisease):
             return lacking
         _, last = known_span(own.record, self.reads(field))
         if own.record.hours_through(now) - last.item() > SILENT_AFTER / HOUR:
-            return f"There is no recent weather. {explain_silence(own, 0, now)}".strip()
+            return f"There is no recent weather. {explain_silence(own, 0, now, field.zone)}".strip()
         return super().explain_no_data(own, 0, field, now, in_doubt)
 
 

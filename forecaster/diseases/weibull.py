@@ -153,5 +153,5 @@ def _wetness_notes(sensor_share: float, rain_unknown_share: float) -> tuple[str,
 
 
 def _rounded(spell: WetSpell) -> WetSpell:
-    temp_c, fraction = round(spell.mean_temp_c, 1), round(spell.fraction, DECIMALS)
+    temp_c, fraction = round(spell.mean_temp_c, 2), round(spell.fraction, DECIMALS)
     return WetSpell(spell.start, spell.end, spell.hours, temp_c, fraction, spell.forecast)

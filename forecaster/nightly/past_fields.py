@@ -15,8 +15,9 @@ from forecaster.settings.diseases import chosen_diseases, in_use, load_diseases
 from forecaster.settings.reports import with_reports
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import station_files
+from forecaster.store.phone_reports import standing_reports
 from forecaster.store.season_record import SeasonRecord
-from forecaster.store.seasons import records_of, save_records, standing_reports
+from forecaster.store.seasons import records_of, save_records
 from forecaster.weather.station import FILE, GRID, StationId
 
 

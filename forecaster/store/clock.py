@@ -15,6 +15,7 @@ from forecaster.store.risk_details import release_details
 from forecaster.store.risks import risks
 from forecaster.store.runs import RunKind, fail_latest_run, runs
 from forecaster.store.schema import UtcTime, metadata
+from forecaster.store.seasons import undo_seasons
 from forecaster.store.troubles import troubles
 from forecaster.store.unsubscribed import unsubscribed
 from forecaster.store.weather import remove_hours_after
@@ -61,6 +62,7 @@ def undo_future(connection: Connection, now: datetime, fault: Fault) -> None:
     _undo_runs(connection, now, fault)
     _undo_mail(connection, now)
     _undo_forms(connection, now)
+    undo_seasons(connection, now)
     connection.execute(delete(clock_readings).where(clock_readings.c.moment > now))
 
 

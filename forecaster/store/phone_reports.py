@@ -88,9 +88,14 @@ class PhoneReport:
         return self.withdrawn_at is None
 
 
+def standing_reports(connection: Connection) -> list[Report]:
+    """Those that were neither corrected nor withdrawn."""
+    return [part for made in _load(connection, _STANDING) for part in made.findings.reports()]
+
+
 def with_stored_reports(connection: Connection, setup: Setup) -> Setup:
     """With the phone reports added to its sites, and without readers who have unsubscribed."""
-    reports = [part for r in _load(connection, _STANDING) for part in r.findings.reports()]
+    reports = standing_reports(connection)
     gone = load_unsubscribed(connection)
     return replace(
         setup,

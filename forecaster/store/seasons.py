@@ -31,8 +31,8 @@ from forecaster.risk.crop_year import (
     with_reports_of,
 )
 from forecaster.risk.site import Site
-from forecaster.settings.reports import Report, with_reports
-from forecaster.store.phone_reports import _STANDING, _load
+from forecaster.settings.reports import with_reports
+from forecaster.store.phone_reports import standing_reports
 from forecaster.store.risks import in_parts
 from forecaster.store.schema import UtcTime, metadata, upsert
 from forecaster.store.season_packing import fingerprint, pack, unpack
@@ -139,11 +139,6 @@ def load_season(connection: Connection, year: int) -> list[Site]:
         [r.site for r in records_of(connection, year)], standing_reports(connection)
     )
     return [with_dates_of(with_reports_of(site, year), year) for site in sites]
-
-
-def standing_reports(connection: Connection) -> list[Report]:
-    """Those from phones that were neither corrected nor withdrawn."""
-    return [part for made in _load(connection, _STANDING) for part in made.findings.reports()]
 
 
 def records_of(connection: Connection, season: int) -> list[SeasonRecord]:

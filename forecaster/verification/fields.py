@@ -16,6 +16,7 @@ from forecaster.risk.site import Site
 from forecaster.settings.reports import with_reports
 from forecaster.settings.scouting import with_scouting
 from forecaster.settings.setup import Setup
+from forecaster.store.phone_reports import standing_reports
 from forecaster.store.risks import RiskRow
 from forecaster.store.season_record import SeasonRecord
 from forecaster.store.season_risks import (
@@ -25,7 +26,7 @@ from forecaster.store.season_risks import (
     risks_between,
     sites_scored,
 )
-from forecaster.store.seasons import records_of, standing_reports
+from forecaster.store.seasons import records_of
 from forecaster.training.labels import FHB
 
 

@@ -33,3 +33,15 @@ def test_a_backfill_stores_facts_where_there_are_none_and_the_seasons_own_sheet_
         office.write_sites(sheet)
         rows = backfilled(office)
     assert [(row["disease"], row["facts"]["resistance"]) for row in rows] == [("fhb", "VS")]
+
+
+def test_a_closed_seasons_facts_are_replaced_only_on_request(office):
+    office.write_weather(weather_table(dampness=2))
+    office.write_sites(WHEAT)
+    office.replay("2019-06-20T08:00Z")
+    office.write_sites(WHEAT | {"resistance": "MR"})
+    night = "backfill", "--from", "2019-06-20", "--to", "2019-06-20"
+    assert "add --replace-facts" in office.command(*night).out
+    assert backfilled(office)[0]["facts"]["resistance"] == "VS"
+    assert office.command(*night, "--replace-facts").code == 0
+    assert backfilled(office)[0]["facts"]["resistance"] == "MR"

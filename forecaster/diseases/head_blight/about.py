@@ -51,6 +51,7 @@ _ABROAD = Passage(
     "site\u2019s level says.",
 )
 _TERMS = {
+    **{term.capitalize(): meaning for term, meaning in TERMS.items()},
     INTERVAL: "How far the chance might be off, given the limited trials and any forecast weather.",
     "Outlook": "The site has no flowering date, or the forecast does not reach it yet, so another "
     "date is scored.",

@@ -66,7 +66,7 @@ class Results:
         day = min(case.target, self._arrays.latest_date(case.row))
         silent = is_silent(self._weather.last_known[case.row], self._now)
         if day < case.first_date or (day < case.target and silent):
-            return explain_silence(self._weather, case.row, self._now)
+            return explain_silence(self._weather, case.row, self._now, self._arrays.zones[case.row])
         table, cultivar = self._tables[case.crop], case.wheat.resistance.rank
         if table.horizon[self._arrays.column(day)] == NO_HORIZON:
             return self._gap(case.row, day)
@@ -99,7 +99,8 @@ class Results:
     ) -> Risk:
         if cut_short := score.shortfall is Shortfall.WEATHER_MISSING:
             if level is Level.LOW:
-                reason = explain_cut_short(self._weather, case.row, start_of(score.day), self._now)
+                start, zone = start_of(score.day), self._arrays.zones[case.row]
+                reason = explain_cut_short(self._weather, case.row, start, self._now, zone)
                 return case.unscored(Level.NO_DATA, reason)
             if baseline_level is Level.LOW:
                 baseline_level = Level.NO_DATA
@@ -163,4 +164,4 @@ def _explain_gap(arrays: FloweringWeather, row: int, day: date) -> str:
         for first, last in sorted(windows)
     ]
     worst = min(spans, key=lambda span: good_share(arrays.weather, row, *span))
-    return explain_gap(arrays.weather, row, *worst, arrays.now)
+    return explain_gap(arrays.weather, row, *worst, arrays.now, arrays.zones[row])

@@ -57,7 +57,7 @@ class FloweringWeather:
         now: datetime,
         least_dates: int = 0,
     ) -> None:
-        self.first_date = first_date
+        self.first_date, self.zones = first_date, zones
         self.parameters, self.weather, self.now = parameters, weather, now
         record, model = weather.record, parameters.model
         today = _each(lambda zone: self.column(now.astimezone(zone).date()), zones)
