@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import Any
 
-from forecaster.crops import BARLEY, WHEAT, ScoutingVisit
+from forecaster.crops import BARLEY, SMALL_GRAINS, WHEAT, ScoutingVisit
 from forecaster.diseases.about import About
 from forecaster.models.stages import parse_stage
 from forecaster.risk.site import Site
 from forecaster.settings.diseases import diseases_named
 from forecaster.settings.reports import MOST_DON_PPM, Report, rating_fault, with_reports
-from forecaster.tables import Column, Date, Number, Text, read_table
+from forecaster.tables import Column, Date, Number, Table, Text, read_table
 from forecaster.tables.kinds import NO_VALUE, Assay, DateOrYes
 from forecaster.tables.names import quoted
+from forecaster.words import some_of
 
 PERCENT, DON = Number(0, 100, units=("%",)), Assay(0, MOST_DON_PPM, units=("ppm", "mg/kg"))
 _COLUMNS = (
@@ -33,6 +34,8 @@ _COLUMNS = (
 )
 _NAMES = [column.name for column in _COLUMNS]
 _FINDINGS = "stage", "heads", "sprayed", "severity", "incidence", "don"
+# What is seen this long before a crop flowers, or before the field's last visit, was another's.
+_ONE_CROP_LASTS = timedelta(120)
 
 
 def with_scouting(
@@ -47,6 +50,8 @@ def with_scouting(
     table = read_table(path, _COLUMNS)
     problems += table.problems
     by_id = {site.id.casefold(): site for site in sites}
+    crops = dict.fromkeys((*SMALL_GRAINS, *(about.crop for about in diseases)))
+    over_by, of_earlier_crops = _earlier_crops_end(table, by_id), []
     reports: list[Report] = []
     for row, *values in table.by_row(*_NAMES):
         cells = dict(zip(_NAMES, values, strict=True))
@@ -68,8 +73,36 @@ def with_scouting(
             warnings.append(table.problem(row, cause))
         else:
             reports += _reports(site, cells, diseases, causes)
+            # A grain test may come back long after harvest.
+            earlier = cells["don"] is not None or cells["date"] <= over_by[site.id]
+            if causes and earlier and any(_suits(c, site, cells, diseases) for c in crops):
+                of_earlier_crops.append(str(row))
+                continue
         faults += [table.problem(row, cause) for cause in causes]
+    if of_earlier_crops:
+        cause = "that is of an earlier crop than the site has now, and counts only for its season"
+        warnings.append(f"{path}, row {some_of(of_earlier_crops)}: {cause}")
     return with_reports(sites, reports)
+
+
+def _earlier_crops_end(table: Table, sites: Mapping[str, Site]) -> dict[str, date]:
+    """By id, the last day that was surely not that of the crop which a site has now."""
+    ends: dict[str, date] = {}
+    for _, id_, day, stage in table.by_row("site", "date", "stage"):
+        if day and (site := sites.get((id_ or "").casefold())):
+            harvested = "harvested" in (stage or "").casefold()
+            signs = [ends.get(site.id, date.min), day if harvested else day - _ONE_CROP_LASTS]
+            signs += [site.planting - timedelta(1)] if site.planting else []
+            signs += [site.flowering - _ONE_CROP_LASTS] if site.flowering else []
+            ends[site.id] = max(signs)
+    return ends
+
+
+def _suits(crop: str, site: Site, cells: Mapping[str, Any], diseases: Sequence[About]) -> bool:
+    """Whether a row could be used if the site grew this other crop."""
+    causes: list[str] = []
+    list(_reports(replace(site, crop=crop), cells, diseases, causes))
+    return not (causes or site.grows(crop))
 
 
 def _reports(

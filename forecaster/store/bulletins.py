@@ -9,9 +9,6 @@ from sqlalchemy import Connection, Table, delete, select
 from forecaster.store.outbox import State, close, outbox
 from forecaster.store.schema import columns_of, metadata, upsert
 
-ID_PREFIX = "weekly."
-"""Of their messages, which so sort after a night's alerts."""
-
 
 @dataclass(frozen=True, slots=True)
 class Mailed:

@@ -11,6 +11,8 @@ from forecaster.store.schema import UtcTime, columns_of, metadata
 
 # Longer than anything told is remembered, since a message that is gone counts as delivered.
 KEPT_FOR = timedelta(60)
+BULLETIN_ID = "weekly."
+"""How the id of a bulletin begins."""
 
 
 class State(StrEnum):
@@ -62,8 +64,9 @@ def enqueue(connection: Connection, message: Message) -> None:
 
 
 def waiting_ids(connection: Connection, first_to: str | None = None) -> list[str]:
-    """The oldest first, but those to `first_to` before all others."""
-    order = outbox.c.recipient != (first_to or ""), outbox.c.queued_at, outbox.c.id
+    """The oldest first, but those to `first_to` before all others, and bulletins last."""
+    c = outbox.c
+    order = c.recipient != (first_to or ""), c.id.startswith(BULLETIN_ID), c.queued_at, c.id
     return list(connection.scalars(select(outbox.c.id).where(_WAITING).order_by(*order)))
 
 

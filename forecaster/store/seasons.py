@@ -32,6 +32,7 @@ from forecaster.risk.crop_year import (
 )
 from forecaster.risk.site import Site
 from forecaster.settings.reports import with_reports
+from forecaster.store.database import let_others_write
 from forecaster.store.phone_reports import standing_reports
 from forecaster.store.risks import in_parts
 from forecaster.store.schema import UtcTime, metadata, upsert
@@ -78,6 +79,7 @@ def save_seasons(connection: Connection, sites: Sequence[Site], now: datetime) -
         if report.stage:
             phoned[report.site].append(StageReport(report.day, report.stage))
     for some in in_parts(changed):
+        let_others_write(connection)
         stored = load_records(connection, [site.id for site in some])
         new, revised = [], []
         for site in some:

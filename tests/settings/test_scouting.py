@@ -69,3 +69,22 @@ def test_a_report_that_cannot_be_used_says_why_and_fails_alone(scouted, row, why
 def test_a_row_with_nothing_to_use_is_a_warning(scouted):
     (warning,) = scouted({"comment": "looks fine"}).warnings
     assert "row 2: it is not used" in warning
+
+
+@pytest.mark.parametrize(
+    ("row", "later"),
+    [
+        ({"stage": "boot"}, {"date": "2019-08-10", "stage": "harvested"}),
+        ({"heads": 50, "flowering": 5}, {"date": "2020-06-20", "stage": "V6"}),
+        ({"don": 2.5}, {"sprayed": "no"}),
+    ],
+)
+def test_rows_of_last_years_wheat_are_no_fault_once_the_field_is_maize(scouted, row, later):
+    setup = scouted({"site": "maize"} | row, {"site": "maize"} | later)
+    assert not setup.faults
+    assert "row 2: that is of an earlier crop" in setup.warnings[0]
+
+
+def test_another_crops_stage_in_season_is_a_fault(scouted):
+    (fault,) = scouted({"site": "maize", "stage": "boot"}).faults
+    assert "no stage of maize" in fault

@@ -22,13 +22,14 @@ from forecaster.store.alerts import (
     load_memory,
     save_memory,
 )
+from forecaster.store.database import let_others_write
 from forecaster.store.runs import Run, RunKind, surely_past
 
 
 def queue_alerts(
     connection: Connection, setup: Setup, run: Run, results: Sequence[SiteRisk]
 ) -> int:
-    """The number of digests that now wait. All of it belongs to the caller's transaction.
+    """The number of digests that now wait. Each person's part is stored whole, or not at all.
 
     A digest that never reached its reader is written afresh, so it speaks of tonight's sites.
     """
@@ -44,6 +45,7 @@ def queue_alerts(
     gone = known_people(connection)
     queued = 0
     for person in audience(setup.subscribers, results):
+        let_others_write(connection)
         gone.discard(person.key)
         memory = load_memory(connection, person.key, spray_days)
         told = without_settled_levels(memory.told, settled)

@@ -107,7 +107,7 @@ def _entries(setup: Setup, overview: Mapping[str, Any], now: datetime) -> Iterat
                     tuple(caveats or ()),
                     window and _window(window),
                     outlook_for and date.fromisoformat(outlook_for),
-                    bool(settled) or "sprayed" in (caveats or ()),
+                    bool(settled),
                 )
 
 

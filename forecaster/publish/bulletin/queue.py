@@ -20,7 +20,7 @@ from forecaster.settings.notes import Note
 from forecaster.settings.setup import Setup
 from forecaster.settings.subscribers import Subscriber
 from forecaster.store import outbox
-from forecaster.store.bulletins import ID_PREFIX, Mailed, load_mailed, save_mailed
+from forecaster.store.bulletins import Mailed, load_mailed, save_mailed
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import Message
 from forecaster.store.runs import Run, latest_finished_run
@@ -129,7 +129,7 @@ class BulletinQueue:
             Part(remarks=[self._how_to_leave(bool(leave))]),
         ]
         message = Message(
-            ID_PREFIX + new_message_id(),
+            outbox.BULLETIN_ID + new_message_id(),
             issue.row.email,
             now,
             now + _FRESH_FOR,
