@@ -8,7 +8,7 @@ import orjson
 
 from forecaster.disk.atomic import replace_file
 from forecaster.models.levels import Level
-from forecaster.publish.encoding import as_script, from_script, to_json
+from forecaster.publish.encoding import as_script, read_script, to_json
 from forecaster.publish.feed import GEOJSON, regions_of, write_feed
 from forecaster.publish.links import detail_path, script_path, weather_path
 from forecaster.publish.shell import CURRENT
@@ -25,7 +25,7 @@ Json = dict[str, Any]
 def published_ids(site: Path) -> list[str]:
     """None where there is no map, or a damaged one."""
     try:
-        return list(_read_script(site, _OVERVIEW)["sites"]["id"])
+        return list(read_script(site / _OVERVIEW)["sites"]["id"])
     except (OSError, ValueError):
         return []
 
@@ -41,20 +41,20 @@ def withdraw(site: Path, ids: Collection[str]) -> None:
     neighbours = [f["properties"] for f in staying if f["properties"]["station"] in stations]
     _hand_over_weather(site, ids, neighbours)
 
-    overview = _read_script(site, _OVERVIEW)
+    overview = read_script(site / _OVERVIEW)
     regions = {name for feature in staying for name in regions_of(feature["properties"])}
     if staying or overview.get("surface"):
         regions.add("")
     # Without a grid, the towns are those around the public sites.
     if not overview.get("surface") and (site / TOWNS).is_file():
         points = (f["geometry"]["coordinates"][::-1] for f in staying)
-        _write_script(site, TOWNS, still_near(_read_script(site, TOWNS), points))
+        _write_script(site, TOWNS, still_near(read_script(site / TOWNS), points))
     feed["notes"] = [note for note in feed["notes"] if note["region"].casefold() in regions]
     write_feed(site, feed, staying)
     # The run stays the same, so this is how an open page learns of the change.
     count = {"withdrawn": overview.get("withdrawn", 0) + len(ids)}
     if (site / CURRENT).is_file():
-        _write_script(site, CURRENT, _read_script(site, CURRENT) | count)
+        _write_script(site, CURRENT, read_script(site / CURRENT) | count)
     _rewrite_overview(site, ids, overview | count | {"notes": feed["notes"]})
 
 
@@ -104,15 +104,11 @@ def _rewrite_overview(site: Path, ids: Collection[str], overview: Json) -> None:
 
 
 def _blank(site: Path, name: str, positions: Collection[int]) -> None:
-    layer = _read_script(site, name)
+    layer = read_script(site / name)
     for levels, values in zip(layer["level"], layer["value"], strict=True):
         for position in positions:
             levels[position], values[position] = Level.NO_DATA, None
     _write_script(site, name, layer)
-
-
-def _read_script(site: Path, name: str) -> Any:
-    return from_script((site / name).read_bytes())
 
 
 def _write_script(site: Path, name: str, content: Json) -> None:

@@ -12,7 +12,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from forecaster.errors import InputError, ServiceError
-from forecaster.nightly.place import StoredGrid, site_at
+from forecaster.nightly.place import StoredGrid, seen_at, site_at
 from forecaster.publish.encoding import to_json
 from forecaster.publish.feed import GEOJSON
 from forecaster.publish.place import edition_for, place_file
@@ -22,6 +22,7 @@ from forecaster.service.feed_index import FeedIndex
 from forecaster.settings.config import Config
 from forecaster.settings.diseases import chosen_diseases, load_diseases
 from forecaster.settings.setup import Setup
+from forecaster.settings.varieties import read_varieties
 from forecaster.store.folder import DataFolder
 from forecaster.store.grid_risk import last_written
 
@@ -41,6 +42,9 @@ class Point(BaseModel):
     latitude: float = Field(ge=-90, le=90)
     longitude: float = Field(ge=-180, le=180)
     crop: Cell = Field(None, description="By default, both wheat and maize.")
+    variety: Cell = None
+    previous_crop: Cell = None
+    stage: Cell = Field(None, description="Its growth stage today, such as `boot` or `V10`.")
     wheat_type: Cell = None
     resistance: Cell = None
     corn_residue: Cell = None
@@ -67,9 +71,13 @@ class _Points:
         north, east = point.latitude, point.longitude
         if (cell := grid.cell_at(north, east)) is None:
             return None
-        settings = point.model_dump(exclude={"latitude", "longitude"}, exclude_none=True)
+        settings = point.model_dump(exclude={"latitude", "longitude", "stage"}, exclude_none=True)
+        if varieties := setup.config.varieties if point.variety else None:
+            # A fault in the table is the server's, and its words name the file.
+            read_varieties(varieties)
         try:
-            site = site_at(f"{north:g}, {east:g}", north, east, settings, setup.diseases)
+            site = site_at(f"{north:g}, {east:g}", north, east, settings, setup.diseases, varieties)
+            site = seen_at(site, point.stage, grid.now) if point.stage else site
         except InputError as error:
             raise HTTPException(422, str(error)) from None
         setup = replace(setup, diseases=[d for d in setup.diseases if d.about.fits(site)])

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST
 
 from forecaster.errors import InputError, ServiceError
 from forecaster.service.api import api
+from forecaster.service.api_examples import show_examples
 from forecaster.service.content import SiteFiles
 from forecaster.service.edits import Edits
 from forecaster.service.forms.routes import form_routes
@@ -40,6 +41,7 @@ def create_app(config: Config, folder: DataFolder, config_path: Path | None = No
     app.include_router(place_api(latest_config, folder, files))
     if config_path:
         app.include_router(form_routes(config_path, folder))
+    show_examples(app, files)
 
     def status() -> Status | None:
         try:

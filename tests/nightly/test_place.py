@@ -188,4 +188,6 @@ def test_a_grower_who_knows_only_the_stage_gets_a_date(gridded):
     gridded.replay(AS_OF)
     found = answer(gridded, crop="wheat", stage="F10.5.1")["properties"]
     assert (found["fhb_flowering"], found["fhb_flowering_basis"]) == (found["date"], "scouting")
+    asked = client_of(gridded).get("/api/v1/at", params=POINT | {"crop": "wheat", "stage": "10.51"})
+    assert asked.json()["properties"] == found
     assert "Feekes 10 or Zadoks 10?" in at(gridded, "41.9,-88.2", crop="wheat", stage="10").err

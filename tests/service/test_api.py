@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from forecaster.service import feed_index
-from forecaster.service.api_examples import show_examples
-from forecaster.service.content import SiteFiles
 from forecaster.weather.geometry import LatLon
 from tests.grid_office import add_grid
 from tests.office import weather_table
@@ -32,7 +30,6 @@ def web(office):
 def examples_of(office):
     """By route and status."""
     web = client_of(office)
-    show_examples(web.app, SiteFiles(office.data / "site"))
 
     def read():
         return {

@@ -1,6 +1,7 @@
 """Head blight behind the protocol of every disease."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Any, ClassVar
@@ -128,7 +129,9 @@ class HeadBlight:
         return FloweringWeather(self.parameters, weather, zones, first_date, now, days)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
-        place_notes = place_warning(self.parameters.model, field).notes
+        # A field that is described by arguments may have a latitude alone.
+        placed = field if field.longitude else replace(field, latitude=0)
+        place_notes = place_warning(self.parameters.model, placed).notes
         return (*assumption_note(wheat_field(field)), *place_notes)
 
     def place_caveats(self, field: CropField) -> tuple[str, ...]:

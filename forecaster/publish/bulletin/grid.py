@@ -65,7 +65,7 @@ def grid_layers(folder: DataFolder, surface: Mapping[str, Any] | None) -> dict[s
                 variant,
                 shown["warning"],
                 Box(west, south, east, north),
-                (files / f"{key}.{day}.{shown['usual']}.png").read_bytes(),
+                (files / f"{key}.{day}.{shown['usual']}{surface['image_ending']}").read_bytes(),
                 [area for area in areas if area.level is not Level.OFF_SEASON],
                 _shares(stored, key, day) if stored else None,
             )

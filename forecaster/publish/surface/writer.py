@@ -124,10 +124,6 @@ class _DiseaseFiles:
         drawn = [day for day in offered if self._codes(day).any()]
         for day, rows in zip(drawn, threads.map(self._write_day, drawn), strict=True):
             usual_rows += rows if day == usual_day else []
-        if usual_day in drawn:
-            # The bulletin's picture reads the layer on which the map opens by this name.
-            name = f"{FOLDER}/{layers.key}.{usual_day}.{layers.usual}.png"
-            self._shared.write(name, self._shared.raster.png(self._levels(usual_day)))
         list(threads.map(self._write_square, squares, squares.values()))
         readings = list(map(tuple, self._readings.listed))
         self._shared.script(f"{layers.key}.readings", {"readings": readings})
