@@ -1,6 +1,6 @@
 """The scouting file: growth stages, counts of flowering heads, sprays and ratings."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import Any
 
 from forecaster.crops import BARLEY, SMALL_GRAINS, WHEAT, ScoutingVisit
 from forecaster.diseases.about import About
+from forecaster.diseases.reported import STAGE_HOLDS_FOR
 from forecaster.models.stages import parse_stage
 from forecaster.risk.site import Site
 from forecaster.settings.diseases import diseases_named
@@ -51,7 +52,8 @@ def with_scouting(
     problems += table.problems
     by_id = {site.id.casefold(): site for site in sites}
     crops = dict.fromkeys((*SMALL_GRAINS, *(about.crop for about in diseases)))
-    over_by, of_earlier_crops = _earlier_crops_end(table, by_id), []
+    long_ago = _earlier_seasons_end(table, sites)
+    over_by, of_earlier_crops, of_former_sites = _earlier_crops_end(table, by_id), [], []
     reports: list[Report] = []
     for row, *values in table.by_row(*_NAMES):
         cells = dict(zip(_NAMES, values, strict=True))
@@ -67,22 +69,40 @@ def with_scouting(
             cause = f"{flowering:g} heads are flowering, but only {heads:g} were seen"
             problems.append(table.problem(row, cause))
         elif (site := by_id.get(id_.casefold())) is None:
-            causes.append(f"site: {id_!r} is not a {'wheat ' * bool(heads)}site's id")
+            if cells["date"] <= long_ago:
+                of_former_sites.append(str(row))
+            else:
+                causes.append(f"site: {id_!r} is not a {'wheat ' * bool(heads)}site's id")
         elif all(cells[name] is None for name in _FINDINGS):
             cause = "it is not used, as it has no stage, count, spray or rating"
             warnings.append(table.problem(row, cause))
         else:
-            reports += _reports(site, cells, diseases, causes)
+            reports += (own := list(_reports(site, cells, diseases, causes)))
             # A grain test may come back long after harvest.
-            earlier = cells["don"] is not None or cells["date"] <= over_by[site.id]
-            if causes and earlier and any(_suits(c, site, cells, diseases) for c in crops):
+            earlier = cells["don"] is not None or cells["date"] <= max(over_by[site.id], long_ago)
+            if causes and earlier and (then := _as_another_crop(crops, site, cells, diseases)):
+                # Its season must have the rating before the table is emptied.
+                reports += [report for report in then if report.rating and report not in own]
                 of_earlier_crops.append(str(row))
                 continue
         faults += [table.problem(row, cause) for cause in causes]
     if of_earlier_crops:
         cause = "that is of an earlier crop than the site has now, and counts only for its season"
         warnings.append(f"{path}, row {some_of(of_earlier_crops)}: {cause}")
+    if of_former_sites:
+        cause = "that is of an earlier season, and of a site that is not listed now"
+        warnings.append(f"{path}, row {some_of(of_former_sites)}: {cause}")
     return with_reports(sites, reports)
+
+
+def _earlier_seasons_end(table: Table, sites: Sequence[Site]) -> date:
+    """By the office's own latest date, so that a replay's rows are not taken for old ones."""
+    days = [day for _, day in table.by_row("date") if day]
+    days += [day for site in sites for day in (site.planting, site.flowering) if day]
+    # A mistyped year must not make every other row old.
+    today = date.today()
+    latest = max((day for day in days if day <= today), default=date.min)
+    return max(latest, date.min + STAGE_HOLDS_FOR) - STAGE_HOLDS_FOR
 
 
 def _earlier_crops_end(table: Table, sites: Mapping[str, Site]) -> dict[str, date]:
@@ -98,11 +118,16 @@ def _earlier_crops_end(table: Table, sites: Mapping[str, Site]) -> dict[str, dat
     return ends
 
 
-def _suits(crop: str, site: Site, cells: Mapping[str, Any], diseases: Sequence[About]) -> bool:
-    """Whether a row could be used if the site grew this other crop."""
-    causes: list[str] = []
-    list(_reports(replace(site, crop=crop), cells, diseases, causes))
-    return not (causes or site.grows(crop))
+def _as_another_crop(
+    crops: Iterable[str], site: Site, cells: Mapping[str, Any], diseases: Sequence[About]
+) -> list[Report]:
+    """A row's reports if the site grew the first other crop that it suits; none if none does."""
+    for crop in crops:
+        causes: list[str] = []
+        reports = list(_reports(replace(site, crop=crop), cells, diseases, causes))
+        if not (causes or site.grows(crop)):
+            return reports
+    return []
 
 
 def _reports(

@@ -88,3 +88,12 @@ def test_rows_of_last_years_wheat_are_no_fault_once_the_field_is_maize(scouted, 
 def test_another_crops_stage_in_season_is_a_fault(scouted):
     (fault,) = scouted({"site": "maize", "stage": "boot"}).faults
     assert "no stage of maize" in fault
+
+
+def test_rows_from_before_the_offices_present_season_are_no_fault(scouted):
+    old = {"site": "maize", "stage": "boot"}, {"site": "sold", "severity": 5}
+    setup = scouted(*old, {"date": "2020-05-01", "stage": "tillering"})
+    assert not setup.faults
+    assert "row 2: that is of an earlier crop" in setup.warnings[0]
+    assert "row 3: that is of an earlier season, and of a site" in setup.warnings[1]
+    assert len(scouted(*old, {"date": "2091-05-01", "stage": "tillering"}).faults) == 2

@@ -285,3 +285,17 @@ def test_with_enough_stations_the_models_are_compared_and_equals_are_not_told_ap
     assert counts_on(season.page, "said-counts")[0] == [10, 0, 0, 10]
     assert "do not tell the two models apart" in season.outcome.out
     assert season.page.count("1.00<small>(1.00 to 1.00)") == 2
+
+
+@pytest.mark.slow
+def test_don_that_comes_after_the_field_is_soybean_outlasts_the_table(season):
+    season.list_sites({"site": "a"})
+    season.run("06-10")
+    wheat_cells = dict.fromkeys(("wheat_type", "resistance", "corn_residue", "flowering"), "")
+    season.list_sites({"site": "a", "crop": "soybean"} | wheat_cells)
+    season.report({"site": "a", "date": "2019-07-20", "severity": 12, "don": 2.5})
+    season.run("07-21")
+    season.report()
+    season.run("07-22")
+    row = season.verify()["a"]
+    assert (row["crop"], float(row["don"]), row["result"]) == ("wheat", 2.5, "hit")
