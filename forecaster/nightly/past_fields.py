@@ -15,7 +15,7 @@ from forecaster.settings.diseases import chosen_diseases, in_use, load_diseases
 from forecaster.settings.reports import with_reports
 from forecaster.settings.setup import Setup
 from forecaster.settings.sites import station_files
-from forecaster.store.phone_reports import standing_reports
+from forecaster.store.phone_reports import phoned_stages, standing_reports
 from forecaster.store.season_record import SeasonRecord
 from forecaster.store.seasons import records_of, save_records
 from forecaster.weather.station import FILE, GRID, StationId
@@ -80,12 +80,13 @@ def _fields_on(
         return not (station and station.source == GRID and not setup.config.grid)
 
     sites, unlike, revised = [], [], []
+    phoned = phoned_stages(connection)
     for row in setup.sites:
         listed = SeasonRecord.of(row, season_of(row, day), assumed=True)
         record, today = stored.get(row.id), row.today(now)
-        if record and record.is_open_to(row, today):
+        if record and record.is_open_to(row, today, phoned.get(row.id.casefold(), ())):
             # The nightly run keeps this season's record, and this may be another config.
-            record = record.corrected(row)
+            record = record.corrected(row, today)
         else:
             record = _brought_up_to_date(record, row, today, replace_facts) if record else listed
             revised += [record] * (record != stored.get(row.id))

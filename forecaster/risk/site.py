@@ -1,6 +1,7 @@
 """A field that is on the office's list."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from forecaster.crops import CropField, Rating
 from forecaster.weather.station import FILE, StationId
@@ -20,6 +21,8 @@ class Site(CropField):
     public: bool = True
     row: int = 0
     ratings: tuple[Rating, ...] = ()
+    last_sprayed: date | None = None
+    """The sites file's cell, which is also among `sprays`."""
 
     @property
     def regions(self) -> list[str]:

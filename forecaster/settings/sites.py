@@ -22,7 +22,7 @@ from forecaster.settings.regions import counties_confused, region_cell
 from forecaster.settings.varieties import Varieties
 from forecaster.sources.registry import parse_station
 from forecaster.tables import Choice, Column, Date, Table, Text, read_table
-from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, Habits, RowSpacing
+from forecaster.tables.kinds import LATITUDE, LONGITUDE, YES_OR_NO, DateOrNo, Habits, RowSpacing
 from forecaster.tables.names import quoted
 from forecaster.weather.station import StationId
 from forecaster.words import some_of
@@ -57,7 +57,7 @@ COLUMNS = (
     Column("flowering", Date(), aliases=("flowering_date", "anthesis")),
     Column("planting", Date(), aliases=("planting_date", "sowing", "sowing_date")),
     Column("emergence", Date(), aliases=("emergence_date",)),
-    Column("sprayed", Date(), aliases=("sprayed_on", "last_spray", "last_sprayed")),
+    Column("sprayed", DateOrNo(), aliases=("sprayed_on", "last_spray", "last_sprayed")),
     Column("irrigated", Choice(_IRRIGATED), aliases=("irrigation",)),
     Column("row_spacing", RowSpacing(), aliases=("row_width",)),
     Column("row_spacing_in", RowSpacing("in"), aliases=("row_spacing_inches",)),
@@ -147,6 +147,7 @@ def sites_in(
                 irrigated=cells["irrigated"],
                 row_spacing_cm=spacings[0] if spacings else None,
                 sprays=(Spraying(cells["sprayed"]),) if cells["sprayed"] else (),
+                last_sprayed=cells["sprayed"] or None,
                 station=station,
                 station_name=cells["station_name"] or "",
                 public=row in public,

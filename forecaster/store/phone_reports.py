@@ -19,7 +19,7 @@ from sqlalchemy import (
     update,
 )
 
-from forecaster.crops import Stage
+from forecaster.crops import Stage, StageReport
 from forecaster.errors import InputError
 from forecaster.models.stages import parse_stage
 from forecaster.settings.reports import Report, with_reports
@@ -91,6 +91,15 @@ class PhoneReport:
 def standing_reports(connection: Connection) -> list[Report]:
     """Those that were neither corrected nor withdrawn."""
     return [part for made in _load(connection, _STANDING) for part in made.findings.reports()]
+
+
+def phoned_stages(connection: Connection) -> dict[str, list[StageReport]]:
+    """By case-folded id."""
+    stages: dict[str, list[StageReport]] = {}
+    for report in standing_reports(connection):
+        if report.stage:
+            stages.setdefault(report.site, []).append(StageReport(report.day, report.stage))
+    return stages
 
 
 def with_stored_reports(connection: Connection, setup: Setup) -> Setup:

@@ -20,6 +20,8 @@ Observation = ScoutingVisit | StageReport | Spraying | Rating
 _REPORTS = {"scouting": ScoutingVisit, "stages": StageReport, "sprays": Spraying, "ratings": Rating}
 # No label allows a shorter interval, so a date that moves by less was corrected.
 _SPRAYED_AGAIN_AFTER = timedelta(5)
+# By then it has worn off, and a cell that is cleared was tidied and not wrong.
+_SPRAY_TIDIED_AFTER = timedelta(21)
 _SCORED_AFTER_FLOWERING = timedelta(21)
 
 
@@ -49,7 +51,7 @@ class SeasonRecord:
     def is_over(self, today: date) -> bool:
         return today > last_growing_day(self.site, self.season)
 
-    def is_open_to(self, row: Site, today: date, phoned: Sequence[StageReport] = ()) -> bool:
+    def is_open_to(self, row: Site, today: date, phoned: Sequence[StageReport]) -> bool:
         """Whether a change in the row is a correction, and not the next crop."""
         if self.season != season_of(row, today):
             return self.season > season_of(row, today) and self.season in seasons_named(row)
@@ -73,10 +75,10 @@ class SeasonRecord:
         second_crop = self.facts.crop in SMALL_GRAINS and row.crop not in (None, *SMALL_GRAINS)
         return bool(second_crop and last_seen and row.planting and row.planting > last_seen)
 
-    def corrected(self, row: Site) -> "SeasonRecord":
+    def corrected(self, row: Site, today: date) -> "SeasonRecord":
         """In season the sheets are right, but the sites file has room for only the last spray."""
         new = SeasonRecord.of(row, self.season)
-        kept = [*self.kept, *self._overwritten_spray(new.listed)]
+        kept = [*self.kept, *self._overwritten_spray(row, today)]
         return replace(new, kept=tuple(seen for seen in kept if seen not in new.listed))
 
     def completed(self, row: Site, today: date, ratings_stand: bool) -> "SeasonRecord":
@@ -113,15 +115,13 @@ class SeasonRecord:
             if seen.stage.crop in crops or seen.stage.first == HARVESTED
         )
 
-    def _overwritten_spray(self, listed: Sequence[Observation]) -> list[Spraying]:
-        """The sites file's cell is a site's first spray, and names no disease."""
-        old, new = (
-            next((seen for seen in reports if isinstance(seen, Spraying)), None)
-            for reports in (self.listed, listed)
-        )
-        if not (old and new) or old.against or new.against or old in listed or new in self.listed:
+    def _overwritten_spray(self, row: Site, today: date) -> list[Spraying]:
+        """That of the sites file's cell, unless it was an error or a plan that was put off."""
+        old, new = self.facts.last_sprayed, row.last_sprayed
+        if old is None or old >= today or Spraying(old) not in self.listed:
             return []
-        return [old] if new.day - old.day >= _SPRAYED_AGAIN_AFTER else []
+        stands = new - old >= _SPRAYED_AGAIN_AFTER if new else today - old > _SPRAY_TIDIED_AFTER
+        return [Spraying(old)] if stands else []
 
 
 def _amends(new: Observation, old: Observation) -> bool:

@@ -33,7 +33,7 @@ from forecaster.risk.crop_year import (
 from forecaster.risk.site import Site
 from forecaster.settings.reports import with_reports
 from forecaster.store.database import let_others_write
-from forecaster.store.phone_reports import standing_reports
+from forecaster.store.phone_reports import phoned_stages, standing_reports
 from forecaster.store.risks import in_parts
 from forecaster.store.schema import UtcTime, metadata, upsert
 from forecaster.store.season_packing import fingerprint, pack, unpack
@@ -74,10 +74,7 @@ def save_seasons(connection: Connection, sites: Sequence[Site], now: datetime) -
     if not changed:
         return
     standing = _seasons_whose_ratings_stand(connection, sites, changed)
-    phoned = defaultdict(list)
-    for report in standing_reports(connection):
-        if report.stage:
-            phoned[report.site].append(StageReport(report.day, report.stage))
+    phoned = phoned_stages(connection)
     for some in in_parts(changed):
         let_others_write(connection)
         stored = load_records(connection, [site.id for site in some])
@@ -104,7 +101,7 @@ def _revised(
     records = {}
     for season, record in stored.items():
         if record.is_open_to(site, today, phoned):
-            records[season] = record.corrected(site)
+            records[season] = record.corrected(site, today)
         else:
             record = record.completed(site, today, season in standing)
             records[season] = replace(record, facts=replace(record.facts, public=site.public))

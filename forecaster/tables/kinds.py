@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -231,6 +232,17 @@ class DateOrYes(Date):
             return bool(YES_OR_NO.parse(text, habits))
         except ValueError:
             raise ValueError("must be yes, no or a date") from None
+
+
+@dataclass(frozen=True)
+class DateOrNo(Date):
+    """A date, or else no. A bare yes would not say when."""
+
+    def parse(self, text: str, habits: Habits) -> date | bool:  # type: ignore[override]
+        with suppress(ValueError):
+            if not YES_OR_NO.parse(text, habits):
+                return False
+        return super().parse(text, habits)
 
 
 @dataclass(frozen=True)

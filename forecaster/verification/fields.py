@@ -16,7 +16,7 @@ from forecaster.risk.site import Site
 from forecaster.settings.reports import with_reports
 from forecaster.settings.scouting import with_scouting
 from forecaster.settings.setup import Setup
-from forecaster.store.phone_reports import standing_reports
+from forecaster.store.phone_reports import phoned_stages, standing_reports
 from forecaster.store.risks import RiskRow
 from forecaster.store.season_record import SeasonRecord
 from forecaster.store.season_risks import (
@@ -62,13 +62,14 @@ def season_fields(
     rows, faults = _reread(setup, known, records, listed)
     stand = _ratings_stand(records, rows)
     # As the next run would bring them up to date.
-    sites = []
+    sites, stages = [], phoned_stages(connection)
     for id_, record in sorted(records.items()):
         row, today = rows[id_], rows[id_].today(now)
-        is_open = id_ in kept and record.is_open_to(row, today)
-        sites.append(
-            (record.corrected(row) if is_open else record.completed(row, today, stand)).site
-        )
+        own = stages.get(id_.casefold(), ())
+        if id_ in kept and id_ in listed and record.is_open_to(row, today, own):
+            sites.append(record.corrected(row, today).site)
+        else:
+            sites.append(record.completed(row, today, stand).site)
     fields = [
         SeasonField(
             with_dates_of(with_reports_of(site, year), year),

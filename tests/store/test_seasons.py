@@ -47,6 +47,10 @@ NO_REPORTS = {"scouting": (), "stages": (), "sprays": (), "ratings": ()}
 MAIZE = replace(BARE, crop="maize", variety="DKC 62", planting=day("2019-05-01"))
 
 
+def sprayed(cell):
+    return replace(MAIZE, sprays=(Spraying(day(cell)),), last_sprayed=day(cell))
+
+
 class Store:
     def __init__(self, connection):
         self.connection = connection
@@ -151,9 +155,29 @@ def test_a_flowering_date_can_be_entered_after_harvest(store):
 
 def test_a_later_spray_in_the_same_cell_keeps_the_first_but_a_corrected_date_does_not(store):
     for when, cell in (("07-11", "07-09"), ("07-12", "07-10"), ("07-25", "07-24")):
-        store.night(f"2019-{when}", replace(MAIZE, sprays=(Spraying(day(f"2019-{cell}")),)))
+        store.night(f"2019-{when}", sprayed(f"2019-{cell}"))
     store.night("2019-10-20", MAIZE)
     assert [spray.day for spray in store[2019][0].sprays] == [day("2019-07-10"), day("2019-07-24")]
+
+
+@pytest.mark.parametrize(("cleared", "kept"), [("07-14", False), ("08-05", True)])
+def test_a_spray_that_has_worn_off_outlasts_its_cell(store, cleared, kept):
+    store.night("2019-07-11", sprayed("2019-07-10"))
+    store.night(f"2019-{cleared}", MAIZE)
+    store.night("2019-08-20", replace(MAIZE, variety="Corrected"))
+    assert store[2019][0].sprays == (Spraying(day("2019-07-10")),) * kept
+
+
+def test_a_planned_spray_that_is_put_off_is_one_spray(store):
+    store.night("2019-07-08", sprayed("2019-07-10"))
+    store.night("2019-07-09", sprayed("2019-07-17"))
+    assert store[2019][0].sprays == (Spraying(day("2019-07-17")),)
+
+
+def test_a_sprays_date_that_is_corrected_in_the_scouting_table_is_one_spray(store):
+    for when, cell in (("07-21", "07-02"), ("07-22", "07-20")):
+        store.night(f"2019-{when}", replace(sprayed(f"2019-{cell}"), last_sprayed=None))
+    assert store[2019][0].sprays == (Spraying(day("2019-07-20")),)
 
 
 def test_a_southern_season_runs_over_the_new_year(store):

@@ -2,15 +2,17 @@
 
 import io
 import re
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 import pandas as pd
 import pytest
 from sqlalchemy import text
 
+from forecaster.models.stages import parse_stage
 from forecaster.settings.config import load_config
+from forecaster.settings.reports import Report
 from forecaster.store.folder import DataFolder
-from forecaster.store.phone_reports import phone_reports
+from forecaster.store.phone_reports import Findings, add_report, phone_reports
 from forecaster.training.field_trials import TrialWeather
 from forecaster.training.intake import gather_trials
 from tests.office import weather_table
@@ -291,11 +293,37 @@ def test_with_enough_stations_the_models_are_compared_and_equals_are_not_told_ap
 def test_don_that_comes_after_the_field_is_soybean_outlasts_the_table(season):
     season.list_sites({"site": "a"})
     season.run("06-10")
-    wheat_cells = dict.fromkeys(("wheat_type", "resistance", "corn_residue", "flowering"), "")
-    season.list_sites({"site": "a", "crop": "soybean"} | wheat_cells)
+    season.list_sites({"site": "a", "crop": "soybean"} | SUMMER_CROP)
     season.report({"site": "a", "date": "2019-07-20", "severity": 12, "don": 2.5})
     season.run("07-21")
     season.report()
     season.run("07-22")
     row = season.verify()["a"]
     assert (row["crop"], float(row["don"]), row["result"]) == ("wheat", 2.5, "hit")
+
+
+@pytest.mark.slow
+def test_a_spray_is_known_after_its_cell_is_tidied_or_its_field_dropped(season, time_machine):
+    sprayed = {"sprayed": "2019-06-10"}
+    season.list_sites({"site": "a"} | sprayed, {"site": "b"} | sprayed, {"site": "c"})
+    season.run("06-10")
+    season.list_sites({"site": "a", "sprayed": "no"}, {"site": "c"})
+    time_machine.move_to("2019-07-10T12:00Z")
+    assert [row["sprayed"] for row in season.verify().values()] == ["2019-06-10"] * 2 + [""]
+
+
+@pytest.mark.slow
+def test_a_harvest_by_phone_closes_the_season_for_verify_and_backfill(season, time_machine):
+    season.list_sites({"site": "a"})
+    season.run("06-10")
+    harvest = Findings(Report("a", date(2019, 7, 18), parse_stage("harvested", ("wheat",))))
+    folder = DataFolder.of(load_config(season.office.config), season.office.data)
+    with folder.writing() as engine, engine.begin() as connection:
+        add_report(connection, harvest, "ann@example.org", "Ann", datetime.now(UTC))
+    season.list_sites({"site": "a", "resistance": "MR"})
+    time_machine.move_to("2019-07-20T12:00Z")
+    assert season.verify()["a"]["resistance"] == "S"
+    days = "--from", "2019-06-10", "--to", "2019-06-10"
+    assert season.office.command("backfill", *days).code == 0
+    risks = pd.read_csv(io.StringIO(season.office.command("export", "risk").out))
+    assert list(risks.query("hindsight").resistance) == ["S"]
