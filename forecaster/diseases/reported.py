@@ -2,7 +2,7 @@
 
 from datetime import date, timedelta
 
-from forecaster.crops import CropField, StageReport, crop_named
+from forecaster.crops import SMALL_GRAINS, CropField, StageReport, crop_named
 from forecaster.diseases.risk import Settled
 from forecaster.words import day_and_month, full_date
 
@@ -16,7 +16,10 @@ def current_stages(field: CropField, crop: str, today: date) -> list[StageReport
         return []
     planting = field.planting_of(crop) or date.min
     since = max(today - STAGE_HOLDS_FOR, planting if planting <= today else date.min)
-    current = (report for report in _of_crop(field, crop) if since <= report.day <= today)
+    # A report from a phone keeps its crop when the sheet moves on to the next.
+    alike = SMALL_GRAINS if field.crop in SMALL_GRAINS else field.crops
+    own = (report for report in _of_crop(field, crop) if report.stage.crop in alike)
+    current = (report for report in own if since <= report.day <= today)
     return sorted(current, key=lambda report: report.day)
 
 

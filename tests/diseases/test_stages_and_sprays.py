@@ -64,6 +64,13 @@ def test_a_harvest_before_planting_is_the_last_crops():
     assert "it is of an earlier crop" in risk.notes[0]
 
 
+def test_a_stage_that_was_phoned_in_for_another_crop_closes_no_season():
+    stages = (StageReport(day("06-25"), parse_stage("soft dough", ("wheat",))),)
+    risk = tonight(WEATHER, "frogeye", "2019-07-25", stages=stages)
+    assert risk.level > Level.NO_DATA
+    assert "it is of an earlier crop" in risk.notes[0]
+
+
 def test_a_sum_starts_when_the_crop_was_reported_emerged():
     reported = risk_on("early_blight", "06-20", ("05-10", "emerged"))
     assert reported.value == risk_on("early_blight", "06-20", emergence=day("05-10")).value
