@@ -45,9 +45,7 @@ def bulletin(
     from forecaster.store.folder import DataFolder
 
     setup = load_setup(config)
-    folder, replay = (DataFolder.of(setup.config, p) for p in (data_dir, setup.config.replay_dir))
-    if not (data_dir or folder.site.exists()) and replay.site.exists():
-        folder = replay
+    folder = DataFolder.last_used(setup.config, data_dir)
     with folder.reading() as engine, engine.connect() as connection:
         published = read_published(setup, folder, connection, datetime.now(UTC))
     directory = Directory(setup)

@@ -49,7 +49,7 @@ def verify(
     from forecaster.verification.wording import summary_of
 
     setup = load_setup(config)
-    folder = DataFolder.of(setup.config, data_dir)
+    folder = DataFolder.last_used(setup.config, data_dir)
     table, page = _files(out or folder.path / "verify", year, setup.config, folder)
     # Last year's crops may have had diseases that this year's do not.
     known = load_diseases(config, setup.config, [])

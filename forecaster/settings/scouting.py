@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ from forecaster.tables.names import quoted
 from forecaster.words import some_of
 
 PERCENT, DON = Number(0, 100, units=("%",)), Assay(0, MOST_DON_PPM, units=("ppm", "mg/kg"))
+OLD_AND_UNLISTED = "that is an old row, and no site has its id"
 _COLUMNS = (
     Column("site", Text(), required=True, aliases=("id", "site_id", "field", "field_id")),
     Column("date", Date(), required=True),
@@ -90,8 +91,7 @@ def with_scouting(
         cause = "that is of an earlier crop than the site has now, and counts only for its season"
         warnings.append(f"{path}, row {some_of(of_earlier_crops)}: {cause}")
     if of_former_sites:
-        cause = "that is of an earlier season, and of a site that is not listed now"
-        warnings.append(f"{path}, row {some_of(of_former_sites)}: {cause}")
+        warnings.append(f"{path}, row {some_of(of_former_sites)}: {OLD_AND_UNLISTED}")
     return with_reports(sites, reports)
 
 
@@ -100,7 +100,7 @@ def _earlier_seasons_end(table: Table, sites: Sequence[Site]) -> date:
     days = [day for _, day in table.by_row("date") if day]
     days += [day for site in sites for day in (site.planting, site.flowering) if day]
     # A mistyped year must not make every other row old.
-    today = date.today()
+    today = datetime.now(UTC).date()
     latest = max((day for day in days if day <= today), default=date.min)
     return max(latest, date.min + STAGE_HOLDS_FOR) - STAGE_HOLDS_FOR
 

@@ -18,7 +18,7 @@ from forecaster.store.runs import RunKind, refuse_other_kinds
 
 # Any fixed number will do: PostgreSQL names its advisory locks by one.
 _ADVISORY_LOCK = 0x666F7265
-_SITE = "site"
+_SITE, _DATABASE = "site", "forecaster.db"
 
 
 class BusyError(ServiceError):
@@ -52,8 +52,15 @@ class DataFolder:
         if config.database_url:
             url = parse_database_url(config.database_url.get_secret_value())
         else:
-            url = URL.create("sqlite", database=str((path / "forecaster.db").absolute()))
+            url = URL.create("sqlite", database=str((path / _DATABASE).absolute()))
         return cls(path, url)
+
+    @classmethod
+    def last_used(cls, config: Config, path: Path | None) -> "DataFolder":
+        """Unless one is named, a replay's stands in for a folder that no run has used."""
+        folder, replay = cls.of(config, path), cls.of(config, config.replay_dir)
+        is_used = path or folder.site.exists() or (folder.path / _DATABASE).exists()
+        return replay if not is_used and replay.site.exists() else folder
 
     @classmethod
     def claimed(

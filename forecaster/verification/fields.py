@@ -14,7 +14,7 @@ from forecaster.diseases.head_blight.facts import FloweringBasis
 from forecaster.risk.crop_year import first_day_of, last_day_of, with_dates_of, with_reports_of
 from forecaster.risk.site import Site
 from forecaster.settings.reports import with_reports
-from forecaster.settings.scouting import with_scouting
+from forecaster.settings.scouting import OLD_AND_UNLISTED, with_scouting
 from forecaster.settings.setup import Setup
 from forecaster.store.phone_reports import phoned_stages, standing_reports
 from forecaster.store.risks import RiskRow
@@ -159,9 +159,10 @@ def _reread(
 
     A grain test may come back when the field is listed as soybean, or not at all.
     """
-    sites, faults = [record.facts for record in records.values()], list[str]()
+    sites = [record.facts for record in records.values()]
+    faults, warnings = list[str](), list[str]()
     if setup.config.scouting:
-        sites = with_scouting(setup.config.scouting, sites, known, [], faults, [])
+        sites = with_scouting(setup.config.scouting, sites, known, [], faults, warnings)
     rows = {}
     for site in sites:
         now = listed.get(site.id, site)
@@ -171,7 +172,8 @@ def _reread(
         )
     # A row that suits today's sheet is another season's.
     unsuited = {fault.partition(": ")[0] for fault in setup.faults}
-    return rows, [fault for fault in faults if fault.partition(": ")[0] in unsuited]
+    faults = [fault for fault in faults if fault.partition(": ")[0] in unsuited]
+    return rows, faults + [text for text in warnings if text.endswith(OLD_AND_UNLISTED)]
 
 
 def _ratings_stand(records: Mapping[str, SeasonRecord], rows: Mapping[str, Site]) -> bool:

@@ -95,5 +95,5 @@ def test_rows_from_before_the_offices_present_season_are_no_fault(scouted):
     setup = scouted(*old, {"date": "2020-05-01", "stage": "tillering"})
     assert not setup.faults
     assert "row 2: that is of an earlier crop" in setup.warnings[0]
-    assert "row 3: that is of an earlier season, and of a site" in setup.warnings[1]
+    assert "row 3: that is an old row, and no site has its id" in setup.warnings[1]
     assert len(scouted(*old, {"date": "2091-05-01", "stage": "tillering"}).faults) == 2

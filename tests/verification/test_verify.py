@@ -327,3 +327,12 @@ def test_a_harvest_by_phone_closes_the_season_for_verify_and_backfill(season, ti
     assert season.office.command("backfill", *days).code == 0
     risks = pd.read_csv(io.StringIO(season.office.command("export", "risk").out))
     assert list(risks.query("hindsight").resistance) == ["S"]
+
+
+@pytest.mark.slow
+def test_a_replay_is_verified_where_it_was_run(season, cli):
+    season.list_sites({"site": "a"})
+    config = "--config", season.office.config
+    assert cli("run", *config, "--as-of", "2019-06-10T10:00Z").code == 0
+    assert cli("verify", 2019, *config).code == 0
+    assert (load_config(season.office.config).replay_dir / "verify" / "verify-2019.csv").exists()
