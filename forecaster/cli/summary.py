@@ -156,18 +156,23 @@ def _level(risk: Risk | None, today: date) -> Text:
         text.append(f" ({'-'.join(map(risk.about.measure.text, risk.interval))})")
     if risk.caveats:
         text.append(f", {', '.join(risk.caveats)}")
+    if risk.outlook and risk.scored_for:
+        text.append(f", outlook for {risk.scored_for:%d %b}")
     if rise := high_from(risk, today):
         text.append(f", high on {rise:%d %b}", style=_STYLES[Level.HIGH])
     return text
 
 
 def _window(risk: Risk | None, today: date) -> str:
-    if risk and risk.outlook and risk.scored_for:
-        return f"outlook for {risk.scored_for:%d %b}"
-    if risk is None or (window := risk.window) is None:
+    """The field's own date. That of an outlook stands with the level, as on the map."""
+    if risk is None:
         return ""
-    closed = ", past spraying" if window.deadline < today else ""
-    return f"{'about ' if window.estimated_from else ''}{window.opens:%d %b}{closed}"
+    if (window := risk.window) is None:
+        return "no date" * (risk.level is not Level.OFF_SEASON)
+    about, doubt = ("about ", "probably ") if window.estimated_from else ("", "")
+    closed = f", {doubt * (not risk.settled)}past spraying" if window.deadline < today else ""
+    stage = window.stage and f" ({window.stage})"
+    return f"{about}{window.opens:%d %b}{stage}{closed}"
 
 
 def warn_of_some(lines: Iterable[str]) -> None:
