@@ -135,6 +135,7 @@ def test_each_of_nine_fields_at_one_point_can_be_chosen(visit, office, screen):
         page.locator(".map").click()
         expect(page.locator(".leaflet-popup a")).to_have_count(9)
         expect(page.locator(".leaflet-popup")).not_to_contain_text("Zoom in")
+        expect(page.locator(".leaflet-control-zoom")).to_be_visible(visible=screen == "desktop")
     page.locator(".leaflet-popup").get_by_role("link", name="f8").click()
     expect(page.locator("h1")).to_have_text("f8")
 

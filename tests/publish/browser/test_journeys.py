@@ -131,6 +131,13 @@ def test_the_demo_opens_on_its_surface_and_a_county_leads_to_its_place(visit, de
     expect(page.locator("tbody tr")).to_have_count(len(wheat_sites(demo)))
 
 
+def test_an_estimated_window_leaves_room_for_the_sites_names(visit, demo):
+    page = visit(demo).open()
+    expect(page.locator("tbody .estimated").first).to_be_attached()
+    names = page.locator("tbody th").first.bounding_box()
+    assert names["width"] > page.locator("tbody td").nth(2).bounding_box()["width"]
+
+
 def test_a_moved_map_has_a_link(visit, demo):
     visitor = visit(demo)
     page = visitor.open()
