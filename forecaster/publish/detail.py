@@ -12,6 +12,8 @@ from forecaster.diseases.feed_types import Amount, any_of, says, typed_dict, wri
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import DECIMALS, Risk, SprayWindow
 from forecaster.models.levels import Level, LevelName
+from forecaster.publish.alerts.watch import Watch
+from forecaster.publish.alerts.wording import advice_by_day
 from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import to_json
 from forecaster.publish.properties import last_seen, properties, properties_type
@@ -34,11 +36,18 @@ class _Rise(TypedDict):
     level: LevelName
 
 
+class _Advice(TypedDict):
+    day: Annotated[date, says("It holds from this day until that of the next")]
+    text: str
+
+
 class _Explanation(TypedDict):
     notes: Sequence[str]
     drivers: list[_Driver]
     field: Annotated[Mapping[str, str], says("The field as it was scored, in words, by heading")]
     window: SprayWindow | None
+    stage: Annotated[str, says("That which opens a spray window in this crop, even with no date")]
+    advice: Annotated[list[_Advice], says("For a disease with a spray window, in season")]
     rise: Annotated[_Rise | None, says("The first day of the highest level ahead, if it is higher")]
 
 
@@ -130,6 +139,8 @@ class DetailFiles:
 
 
 def _explanation(result: SiteRisk, risk: Risk) -> _Explanation:
+    watch = Watch.of(result, risk) if risk.about.spray else None
+    advice = advice_by_day(watch) if watch else {}
     return {
         "notes": risk.notes,
         "drivers": [
@@ -142,6 +153,8 @@ def _explanation(result: SiteRisk, risk: Risk) -> _Explanation:
         ],
         "field": _particulars(result, risk),
         "window": risk.window,
+        "stage": watch.stage if watch else "",
+        "advice": [{"day": day, "text": text} for day, text in advice.items()],
         "rise": _rise(risk, result.today),
     }
 

@@ -1,6 +1,7 @@
 """The sentences of a digest."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
 
@@ -13,6 +14,7 @@ from forecaster.store.alerts import News, Told
 from forecaster.words import day_and_month, percent
 
 _DAYS_AHEAD = 7
+_NO_SPRAY = "The weather does not call for a spray at present."
 GUIDE_LABELS = "Look for", "If found"
 
 
@@ -88,7 +90,8 @@ def _level_change(item: Item) -> str:
         if watch.risk.outlook:
             return f"New: the outlook is {now}."
         if watch.opens > watch.today:
-            return f"Early warning: the risk at {watch.stage} is expected to be {now}."
+            kind = "New" if watch.risk.level is Level.LOW else "Early warning"
+            return f"{kind}: the risk at {watch.stage} is expected to be {now}."
         return f"New: the risk is {now}."
     earlier = f"{level_word(before.level)} in the alert of {_day(before.day)}"
     kind = "outlook" if watch.risk.outlook else "risk"
@@ -122,12 +125,12 @@ def action(item: Item) -> str:
         return watch.risk.about.advice.by_level[level]
     if not watch.opens:
         if not gives_window(item):
-            return ""
+            return _NO_SPRAY
         return "Check the growth stage: without it, no last day to spray can be given."
     last_day = _about(watch) + _weekday(watch.deadline)
     if watch.is_closed:
-        return f"It is too late to spray for {spray.against}: the last day was {last_day}."
-    no_spray = "The weather does not call for a spray at present. " * (level is Level.LOW)
+        return f"{_too_late(watch, spray)}: the last day was {last_day}."
+    no_spray = f"{_NO_SPRAY} " * (level is Level.LOW)
     if not gives_window(item):
         return no_spray.strip()
     deadline = f"Last day to spray: {last_day}"
@@ -139,7 +142,8 @@ def action(item: Item) -> str:
         book = "Book an applicator now" + ", in case you spray" * (level is not Level.HIGH)
         return f"{no_spray}{f'{book}. ' * item.books}{expected} {deadline}."
     left = watch.deadline - watch.today
-    return f"{no_spray}{deadline} ({counted(left, 'day') + ' left' if left else 'today'})."
+    time_left = f"{_about(watch)}{counted(left, 'day')} left" if left else "today"
+    return f"{no_spray}{deadline} ({time_left})."
 
 
 def advice(item: Item) -> str:
@@ -165,6 +169,36 @@ def advice(item: Item) -> str:
     if level is Level.HIGH:
         return f"Consider a fungicide, if none has been applied since {watch.stage} began."
     return f"Weigh a fungicide against {spray.weighed_against}."
+
+
+def advice_by_day(watch: Watch) -> dict[date, str]:
+    """What an alert would advise on a spray window: today, and from each day that changes it.
+
+    A page that is read days after its run then needs no rule of its own.
+    """
+    spray = watch.risk.about.spray
+    if spray is None or watch.risk.level is Level.OFF_SEASON:
+        return {}
+    turns = watch.opens - EARLY_DAYS + 1, watch.opens + 1, watch.deadline + 1
+    first_days = {_advice_alone(watch, spray): watch.today}
+    for day in sorted(turn for turn in turns if turn > watch.today):
+        first_days.setdefault(_advice_alone(replace(watch, today=day), spray), day)
+    return {date.fromordinal(day): text for text, day in first_days.items() if text}
+
+
+def _advice_alone(watch: Watch, spray: Spray) -> str:
+    """Without the window's dates."""
+    if watch.risk.settled:
+        return watch.risk.settled.text
+    if watch.is_closed:
+        return f"{_too_late(watch, spray)}."
+    if watch.risk.retrospective:
+        return ""
+    return _NO_SPRAY if watch.risk.level is Level.LOW else advice(Item(watch, News.REACHED, None))
+
+
+def _too_late(watch: Watch, spray: Spray) -> str:
+    return f"It is {'probably ' * bool(_about(watch))}too late to spray for {spray.against}"
 
 
 def _spray_time(watch: Watch, spray: Spray) -> str:

@@ -7,9 +7,11 @@ import pytest
 from forecaster.diseases.head_blight.terms import drivers_timed_from
 from forecaster.models.drivers import Driver
 from forecaster.models.levels import Level
+from forecaster.publish.alerts.watch import Watch
+from forecaster.publish.alerts.wording import advice_by_day
 from forecaster.settings.subscribers import Subscriber
 from forecaster.store.runs import RunKind
-from tests.publish.alerts.nights import ANN, blight, estimated, site, wheat
+from tests.publish.alerts.nights import ANN, blight, estimated, june, site, wheat
 
 LONG_NAME = "Johnson Brothers' north quarter by the county road"
 RISING = (Level.MODERATE, Level.HIGH, Level.HIGH)
@@ -78,6 +80,40 @@ def test_a_low_leaf_blight_says_that_it_is_forecast_to_be_high(nights):
     assert message.subject == "Northern leaf blight risk low at Home: forecast high on 6 June"
     for part in (message.text, message.html):
         assert "It is forecast to rise to high on Thursday 6 June." in part
+
+
+def test_a_low_risk_is_no_warning_and_calls_for_no_spray_with_or_without_a_date(nights):
+    nights.subscribe(Level.LOW)
+    (message,) = nights.run(4, {site(): wheat(".", 5), site("Undated"): wheat(".", None, 4)})
+    assert "Early warning" not in message.text
+    assert message.text.count("The weather does not call for a spray at present.") == 2
+
+
+def test_the_days_left_of_an_estimated_window_are_not_exact(nights):
+    assert "about Monday 10 June (about 6 days left)" in nights.run(4, estimated("H", 4))[0].text
+
+
+TOO_LATE = "It is too late to spray for head blight."
+NO_SPRAY = "The weather does not call for a spray at present."
+
+
+@pytest.mark.parametrize(
+    ("risk", "by_day"),
+    [
+        (wheat(".", 8), {4: NO_SPRAY, 15: TOO_LATE}),
+        (estimated(".", 2), {4: NO_SPRAY, 9: "It is probably too late to spray for head blight."}),
+        (wheat("H", -3), {4: TOO_LATE}),
+        (wheat("H", 2, retrospective=True), {9: TOO_LATE}),
+        (
+            wheat("H", None, 4),
+            {4: "Only if the wheat is starting to flower, consider a fungicide."},
+        ),
+        (wheat("-", 30), {}),
+    ],
+)
+def test_advice_for_the_days_after_a_run_ends_with_the_window(nights, risk, by_day):
+    (result,) = nights.prepare(4, risk)[2]
+    assert advice_by_day(Watch.of(result, risk)) == {june(n): text for n, text in by_day.items()}
 
 
 def test_a_later_flowering_date_is_no_forecast_for_this_field(nights):

@@ -109,7 +109,7 @@ def test_reports_at_boot_and_heading_bring_one_deadline(nights):
         (estimated("H", 14), 8, "now put at about 14 June"),
         (estimated(".", 8), 5, "now put at about 8 June"),
         (wheat("H", 12), 2, "Last day to spray: Tuesday 18 June"),
-        (estimated("H", -9), 2, "It is too late to spray"),
+        (estimated("H", -9), 2, "It is probably too late to spray"),
         (wheat(".", None, 2), 2, "The date of about 11 June, in the alert of 1 June, no longer"),
     ],
 )

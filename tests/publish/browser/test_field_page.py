@@ -136,6 +136,22 @@ def test_reports_replace_advice_and_an_estimate_looks_like_one(visit, office):
     expect(notice).to_have_count(0)
 
 
+def test_barleys_page_is_timed_from_head_emergence_even_with_no_date(visit, office):
+    office.write_weather(weather_table(dampness=3))
+    barley = {"crop": "barley", "region": "IL;Kane County"}
+    office.write_sites({"site": "a", **barley}, {"site": "b", **barley, "flowering": "2019-06-13"})
+    assert "13 Jun (head emergence)" in office.command("run", "--as-of", "2019-06-14").out
+    visitor = visit(office.data / "site", "phone")
+    page = visitor.open("#site=a")
+    expect(page.locator("main")).to_contain_text("IL · Kane County")
+    expect(page.locator(".facts")).to_contain_text("It opens at head emergence")
+    page.get_by_label("Head emergence date", exact=True).select_option("2019-06-12")
+    expect(page.locator(".verdict")).to_contain_text("If head emergence is on 12 Jun")
+    expect(page.locator(".verdict")).not_to_contain_text("flower")
+    assert "flowering" in rows_of(downloaded(page, "Download risk"))[0]
+    visitor.check_page()
+
+
 def test_the_download_has_kansas_citys_own_row_and_its_history(
     visit, cli, reference_data, tmp_path
 ):

@@ -20,6 +20,7 @@ pytestmark = pytest.mark.slow
 LEVEL = r"(high|moderate|low|no[ _]data|off[ _]season)"
 VALUE = r"([<>]?\d+(?:\.\d+)?%?)"
 DAY = r"(\d+ [A-Z][a-z]{2})"
+SPRAY_ADVICE = r"((?:Consider|Weigh|Only if|No data does|The level may|The weather does) [^.]*\.)"
 
 
 def plain(text):
@@ -39,7 +40,7 @@ def day_of(iso):
     return f"{date.fromisoformat(iso):%-d %b}" if iso else None
 
 
-def feed_claims(flat, about):
+def feed_claims(flat, about, explanation):
     def own(name):
         return flat.get(f"{about.key}_{name}") or None
 
@@ -47,9 +48,10 @@ def feed_claims(flat, about):
     in_season, last_day = own("level") != "off_season", own("last_spray_day")
     gives_deadline = in_season and last_day and not own("settled")
     is_open = gives_deadline and last_day >= flat["date"]
-    # A disease with a spray window has that for its advice.
-    by_level = {} if about.spray else about.advice.by_level
-    advice = {level.label: text for level, text in by_level.items()}
+    by_level = {level.label: text for level, text in about.advice.by_level.items()}
+    advice = by_level.get(own("level")) if value not in (None, "") else None
+    if about.spray:
+        advice = next((step["text"] for step in explanation["advice"]), None)
     return {
         "level": own("level"),
         "number": None if value in (None, "") else float(value),
@@ -60,7 +62,7 @@ def feed_claims(flat, about):
         "last_day": day_of(last_day) if is_open else None,
         "closed": bool(gives_deadline and not is_open),
         "settled": bool(own("settled")),
-        "advice": own("settled") or (advice.get(own("level")) if value not in (None, "") else None),
+        "advice": own("settled") or advice,
     }
 
 
@@ -125,7 +127,9 @@ def mail_claims(message, names, abouts):
         }
         if last_day := first(rf"Last day to spray: (?:about )?\w+ {DAY}", body):
             claims |= {"last_day": last_day, "estimated": "to spray: about" in body}
-        if not about.spray and claims["shown"]:
+        if about.spray:
+            claims["advice"] = first(SPRAY_ADVICE, body)
+        elif claims["shown"]:
             claims["advice"] = next(t for t in about.advice.by_level.values() if t in body)
         yield (site, about.key), claims
 
@@ -143,14 +147,17 @@ def command_claims(out, abouts):
                         "shown": first(rf"^\w+ {VALUE}", cells[n]),
                     }
                     if about.spray:
-                        claims |= command_window(re.sub(r"\b0", "", cells[n + 1]))
+                        claims |= command_dates(*cells[n : n + 2])
                     yield (cells[0].split()[0], about.key), claims
 
 
-def command_window(cell):
-    if outlook := first(f"outlook for {DAY}", cell):
-        return {"outlook_for": outlook}
-    return {"outlook_for": None, "opens": first(DAY, cell), "estimated": "about" in cell}
+def command_dates(risk, window):
+    risk, window = (re.sub(r"\b0", "", cell) for cell in (risk, window))
+    return {
+        "outlook_for": first(f"outlook for {DAY}", risk),
+        "opens": first(DAY, window),
+        "estimated": "about" in window,
+    }
 
 
 def agrees(name, claimed, truth, about):
@@ -175,7 +182,12 @@ def read_everywhere(office, visit, day):
 
     def of_properties(flats):
         by_site = {flat["site"]: flat for flat in flats}
-        return {(id_, about.key): feed_claims(by_site[id_], about) for id_, about in pairs}
+        return {
+            (id_, about.key): feed_claims(
+                by_site[id_], about, files[id_]["explanations"][about.key]
+            )
+            for id_, about in pairs
+        }
 
     table = (site / "risk.csv").read_text("utf-8-sig").splitlines()
     features = web.get("/api/v1/risk?bbox=-180,-90,180,90").json()["features"]
@@ -235,6 +247,7 @@ def test_every_site_of_a_replay_on_real_weather_has_one_answer(office, visit, re
 def test_every_kind_of_field_has_one_answer(office, visit):
     office.write_weather(weather_table(dampness=4, days=95))
     office.write_weather(weather_table(days=20), "dead.csv")
+    office.write_weather(weather_table(dampness=-6, days=95), "dry.csv")
     wheat, maize = {"crop": "wheat", "wheat_type": "spring"}, {"crop": "maize"}
     fields = {
         "given": wheat | {"flowering": "2019-06-18"},
@@ -245,6 +258,7 @@ def test_every_kind_of_field_has_one_answer(office, visit):
         "sprayed": wheat | {"flowering": "2019-06-18"},
         "past": wheat | {"flowering": "2019-06-14"},
         "dark": wheat | {"flowering": "2019-06-18", "station": "file:dead.csv"},
+        "dry": wheat | {"flowering": "2019-06-18", "station": "file:dry.csv"},
         "barley": {"crop": "barley", "flowering": "2019-06-17"},
         "potato": {"crop": "potato", "emergence": "2019-05-10"},
         "maize": maize | {"planting": "2019-04-10"},
@@ -270,3 +284,11 @@ def test_every_kind_of_field_has_one_answer(office, visit):
     assert (truth["dark", "fhb"]["level"], truth["treated", "nlb"]["settled"]) == ("no_data", True)
     assert {(id_, "fhb") for id_ in ("given", "estimated", "dark", "barley")} <= set(said["mail"])
     assert ("maize", "nlb") in said["mail"]
+    advice = {
+        "given": "Consider a fungicide, if none has been applied since flowering began.",
+        "closed": "It is too late to spray for head blight.",
+        "sprayed": "Sprayed on 19 June, so there is no more spray advice.",
+        "dark": "No data does not mean low risk: go by your own weather.",
+        "dry": "The weather does not call for a spray at present.",
+    }
+    assert {id_: said["page"][id_, "fhb"]["advice"] for id_ in advice} == advice

@@ -161,6 +161,29 @@ def test_with_no_new_run_the_days_still_pass_and_no_file_is_needed_for_it(night,
     expect(page.locator("main")).not_to_contain_text("20 Jun (today)")
 
 
+def test_the_advice_on_an_open_page_follows_the_day(visit, office):
+    office.write_weather(weather_table(dampness=4))
+    office.write_sites({"site": "a", "crop": "wheat", "flowering": "2019-06-23"})
+    setup = load_setup(office.config)
+    run_night(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, NOW)
+    visitor = visit(office.data / "site")
+    visitor.page.clock.install(time=NOW)
+    page = visitor.open("#site=a&date=2019-06-18")
+    expect(page.locator(".advice")).to_have_count(0)
+    visitor.open("#site=a")
+    for days, advice in (
+        (0, "The level may change before flowering."),
+        (1, "Consider a fungicide at early flowering."),
+        (2, "Consider a fungicide at early flowering."),
+        (1, "Consider a fungicide, if none has been applied since flowering began."),
+        (5, "Consider a fungicide, if none has been applied since flowering began."),
+        (1, "It is too late to spray for head blight."),
+    ):
+        page.clock.fast_forward(days * 24 * 3_600_000)
+        expect(page.locator(".advice")).to_have_text(advice)
+    expect(page.locator(".facts")).to_contain_text("Closed")
+
+
 def test_the_shading_and_a_tap_follow_the_run_and_the_clock(visit, office, monkeypatch):
     cells = painted.red_river()
 

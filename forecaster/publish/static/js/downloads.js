@@ -87,7 +87,7 @@ export function riskDownload(site, detail, days, choice) {
   const { disease } = choice;
   const own = disease.columns.map(({ key, saved_as }) => [saved_as || key, (row) => row[key]]);
   const columns = {
-    [disease.dated_by ?? "date"]: ({ day }) => day,
+    [disease.date_key ?? disease.dated_by ?? "date"]: ({ day }) => day,
     level: ({ level }) => level.key,
     [disease.measure.key]: ({ value }) => value,
     interval_low: ({ low }) => low,

@@ -49,12 +49,14 @@ export function haveInterval(days) {
 
 function ownReading(detail, disease) {
   const at = (name) => propertyOf(detail, disease, name);
-  const spread = [at(`${disease.dated_by}_earliest`), at(`${disease.dated_by}_latest`)];
+  const dateKey = disease.date_key ?? disease.dated_by;
+  const spread = [at(`${dateKey}_earliest`), at(`${dateKey}_latest`)];
   const isMean = spread[0] && !at("outlook") && at(disease.measure.key) !== null;
   return {
     own: true,
     meanOver: isMean ? spread : null,
     settled: at("settled"),
+    advice: detail.explanations[disease.key].advice,
     rise: detail.explanations[disease.key].rise,
     day: at("scored_for") ?? detail.properties.date,
     level: levelNamed(at("level")),
@@ -82,6 +84,6 @@ export function ownRow(detail, disease) {
 export function readingOf(detail, days, { disease, date }) {
   if (!date) return ownReading(detail, disease);
   const row = days.find(({ day }) => day === date) ?? { day: date, level: NO_DATA, value: null };
-  const { settled, window } = ownReading(detail, disease);
-  return { ...row, own: false, settled, window: { ...windowFrom(disease, date), stage: window?.stage } };
+  const { settled } = ownReading(detail, disease);
+  return { ...row, own: false, settled, window: windowFrom(disease, date) };
 }

@@ -47,11 +47,24 @@ function passedDateNotice(site, { disease, date }, view) {
   );
 }
 
+/** A crop that borrows another's model may be timed from a stage of its own. */
+function inOwnCrop(disease, { stage }) {
+  if (!disease.spray || stage === disease.spray.stage) return disease;
+  return {
+    ...disease,
+    spray: { ...disease.spray, stage },
+    date_key: disease.dated_by,
+    dated_by: disease.dated_by && stage,
+    what_if: disease.what_if && { ...disease.what_if, event: `${stage} is` },
+  };
+}
+
 export async function sitePage(overview, site) {
   const detail = await loadJson(`sites/${site.stem}.json`);
   const hours = hoursOf(await loadJson(detail.weather));
   const diseases = overview.diseases
     .filter(({ key }) => key in detail.explanations)
+    .map((disease) => inOwnCrop(disease, detail.explanations[disease.key]))
     .map((disease) => (courseOf(detail, disease) ? disease : { ...disease, dates: [] }));
   if (!diseases.length) return prosePage(site.name, html("p", {}, "No disease is scored here."));
   const urgent = mostUrgentDisease(overview, diseases, [site]);
@@ -59,7 +72,7 @@ export async function sitePage(overview, site) {
   const allOver = propertyOf(detail, urgent, "level") === "off_season";
   const usualDisease = (allOver && kept) || urgent;
 
-  const subtitle = [site.region, detail.properties.variety].filter(Boolean).join(" · ");
+  const subtitle = [...site.regions, detail.properties.variety].filter(Boolean).join(" · ");
   const controls = controlsFor(site, detail, diseases);
   const unitNames = [
     ["metric", "°C, mm"],

@@ -76,7 +76,7 @@ function sprayFact(spray, site, reading) {
   }
   const left = daysToSpray({ site, ...reading });
   if (left === null) return null;
-  const [estimated, stage] = [Boolean(window.estimated_from), window.stage || spray.stage];
+  const [estimated, stage] = [Boolean(window.estimated_from), spray.stage];
   const about = estimated ? "about " : "";
   let state = left > 0 ? `${about}${counted(left, "day")} left` : `ends ${about}today`;
   if (left < 0) state = estimated ? "probably closed" : "closed";
@@ -136,12 +136,18 @@ function factsOf(disease, { site, placeCaveats }, reading) {
 }
 
 function supposition({ level, day, horizon }, choice) {
-  const { crop, dated_by, what_if } = choice.disease;
+  const { dated_by, what_if } = choice.disease;
   if (level === NO_DATA) {
-    return `There is too little weather to score ${crop} ${dated_by} on ${shortDay(day)}.`;
+    return `There is too little weather to score ${dated_by} on ${shortDay(day)}.`;
   }
   const through = horizon ? `${horizon} days after it` : "that day";
   return `If ${what_if.event} on ${shortDay(day)}, ${withVariant(choice, "this site’s")}, from weather through ${through}.`;
+}
+
+/** A spray window's advice changes with the reader's day, and a what-if has none. */
+function adviceOn(today, disease, { settled, advice, level, value }) {
+  const dated = advice?.findLast(({ day }) => day <= today);
+  return settled ?? dated?.text ?? (value !== null && disease.advice?.[level.code]);
 }
 
 export function verdictCard(overview, site, detail, reading, choice) {
@@ -150,7 +156,7 @@ export function verdictCard(overview, site, detail, reading, choice) {
   const risk = ownRisk(overview, disease, site);
   const over = own && level === OFF_SEASON;
   const facts = over ? keptFacts(detail, disease) : factsOf(disease, { site, ...risk }, reading);
-  const advice = over ? null : (reading.settled ?? (value !== null && disease.advice?.[level.code]));
+  const advice = over ? null : adviceOn(site.today, disease, reading);
   const caveats = () => (own ? risk.caveats : whatIfCaveats(overview, choice, risk));
   return html(
     "section",
@@ -169,6 +175,7 @@ export function verdictCard(overview, site, detail, reading, choice) {
     html("p", {}, own ? reading.reason : supposition(reading, choice)),
     meanLine(disease, reading),
     level === NO_DATA &&
+      (!advice || reading.settled) &&
       html("p", {}, html("strong", {}, "The risk is unknown, which does not mean that it is low.")),
     facts.length > 0 && html("dl", { class: "facts" }, facts),
   );
