@@ -20,7 +20,7 @@ from sqlalchemy.exc import DBAPIError, OperationalError
 
 from forecaster.errors import InputError, ServiceError
 
-REVISION = "0011"
+REVISION = "0007"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _WAIT_FOR_LOCK_S = 60

@@ -1,13 +1,34 @@
-"""Keep reports from phones, the secret of their links, and who has unsubscribed"""
+"""Keep seasons, reports from phones, bulletins, and some forecasts for good"""
 
 import sqlalchemy as sa
 from alembic import op
 
-revision = "0008"
-down_revision = "0007"
+revision = "0007"
+down_revision = "0006"
 
 
 def upgrade() -> None:
+    _archive_forecasts()
+    _keep_reports()
+    _keep_fields_by_season()
+    _note_bulletins()
+    _condense_levels()
+
+
+def _archive_forecasts() -> None:
+    op.create_table(
+        "forecast_archive",
+        sa.Column("day", sa.Integer(), nullable=False),
+        sa.Column("station", sa.Text(), nullable=False),
+        sa.Column("service", sa.Text(), nullable=False),
+        sa.Column("issued", sa.Integer(), nullable=False),
+        sa.Column("hours", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("day", "station", name=op.f("pk_forecast_archive")),
+        sqlite_with_rowid=False,
+    )
+
+
+def _keep_reports() -> None:
     op.add_column("outbox", sa.Column("unsubscribe", sa.Text(), nullable=False, server_default=""))
     op.add_column(
         "outbox", sa.Column("picture", sa.LargeBinary(), nullable=False, server_default="")
@@ -54,3 +75,42 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_phone_reports_site"), "phone_reports", ["site"])
     op.create_index(op.f("ix_phone_reports_reader"), "phone_reports", ["reader"])
+
+
+def _keep_fields_by_season() -> None:
+    op.create_table(
+        "field_seasons",
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("season", sa.SmallInteger(), nullable=False),
+        sa.Column("facts", sa.Text(), nullable=False),
+        sa.Column("assumed", sa.Boolean(), nullable=False),
+        sa.Column("fingerprint", sa.LargeBinary(), nullable=True),
+        sa.Column("first_seen", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("site", "season", name=op.f("pk_field_seasons")),
+        sqlite_with_rowid=False,
+    )
+
+
+def _note_bulletins() -> None:
+    op.create_table(
+        "bulletins",
+        sa.Column("person", sa.Text(), nullable=False),
+        sa.Column("week", sa.Integer(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.Column("message_id", sa.Text(), nullable=False),
+        sa.Column("week_before", sa.Integer(), nullable=False),
+        sa.Column("notes_before", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("person", name=op.f("pk_bulletins")),
+    )
+
+
+def _condense_levels() -> None:
+    """The next night fills it from the stored risks."""
+    op.create_table(
+        "season_levels",
+        sa.Column("site", sa.Text(), nullable=False),
+        sa.Column("through", sa.Date(), nullable=False),
+        sa.Column("valid_through", sa.Date(), nullable=False),
+        sa.Column("seasons", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("site", name=op.f("pk_season_levels")),
+    )
