@@ -20,8 +20,8 @@ Observation = ScoutingVisit | StageReport | Spraying | Rating
 _REPORTS = {"scouting": ScoutingVisit, "stages": StageReport, "sprays": Spraying, "ratings": Rating}
 # No label allows a shorter interval, so a date that moves by less was corrected.
 _SPRAYED_AGAIN_AFTER = timedelta(5)
-# By then it has worn off, and a cell that is cleared was tidied and not wrong.
-_SPRAY_TIDIED_AFTER = timedelta(21)
+# What is cleared this long afterwards was tidied away, and not wrong.
+_TIDIED_AFTER = timedelta(21)
 _SCORED_AFTER_FLOWERING = timedelta(21)
 
 
@@ -75,10 +75,13 @@ class SeasonRecord:
         second_crop = self.facts.crop in SMALL_GRAINS and row.crop not in (None, *SMALL_GRAINS)
         return bool(second_crop and last_seen and row.planting and row.planting > last_seen)
 
-    def corrected(self, row: Site, today: date) -> "SeasonRecord":
+    def corrected(self, row: Site, today: date, ratings_stand: bool) -> "SeasonRecord":
         """In season the sheets are right, but the sites file has room for only the last spray."""
         new = SeasonRecord.of(row, self.season)
         kept = [*self.kept, *self._overwritten_spray(row, today)]
+        kept += self._cleared_out(new, today, ratings_stand)
+        added = [seen for seen in new.listed if seen not in self.listed]
+        kept = [seen for seen in kept if not any(_amends(each, seen) for each in added)]
         return replace(new, kept=tuple(seen for seen in kept if seen not in new.listed))
 
     def completed(self, row: Site, today: date, ratings_stand: bool) -> "SeasonRecord":
@@ -115,12 +118,24 @@ class SeasonRecord:
             if seen.stage.crop in crops or seen.stage.first == HARVESTED
         )
 
+    def _cleared_out(self, new: "SeasonRecord", today: date, stand: bool) -> list[Observation]:
+        """Its rows of the scouting table, if all went at once, as when it is emptied."""
+        in_cell = self.facts.last_sprayed and Spraying(self.facts.last_sprayed)
+        rows = [seen for seen in self.listed if seen != in_cell]
+        if not rows or any(seen in new.listed for seen in rows) or (stand and len(rows) == 1):
+            return []
+        if any(_amends(each, seen) or _redates(each, seen) for each in new.listed for seen in rows):
+            return []
+        is_old = today - min(seen.day for seen in rows) > _TIDIED_AFTER
+        is_rated = not stand and any(isinstance(seen, Rating) for seen in rows)
+        return rows if is_old or is_rated else []
+
     def _overwritten_spray(self, row: Site, today: date) -> list[Spraying]:
         """That of the sites file's cell, unless it was an error or a plan that was put off."""
         old, new = self.facts.last_sprayed, row.last_sprayed
         if old is None or old >= today or Spraying(old) not in self.listed:
             return []
-        stands = new - old >= _SPRAYED_AGAIN_AFTER if new else today - old > _SPRAY_TIDIED_AFTER
+        stands = new - old >= _SPRAYED_AGAIN_AFTER if new else today - old > _TIDIED_AFTER
         return [Spraying(old)] if stands else []
 
 

@@ -101,7 +101,7 @@ def _revised(
     records = {}
     for season, record in stored.items():
         if record.is_open_to(site, today, phoned):
-            records[season] = record.corrected(site, today)
+            records[season] = record.corrected(site, today, season in standing)
         else:
             record = record.completed(site, today, season in standing)
             records[season] = replace(record, facts=replace(record.facts, public=site.public))

@@ -67,7 +67,7 @@ def season_fields(
         row, today = rows[id_], rows[id_].today(now)
         own = stages.get(id_.casefold(), ())
         if id_ in kept and id_ in listed and record.is_open_to(row, today, own):
-            sites.append(record.corrected(row, today).site)
+            sites.append(record.corrected(row, today, stand).site)
         else:
             sites.append(record.completed(row, today, stand).site)
     fields = [

@@ -236,3 +236,12 @@ def test_a_night_with_nothing_new_reads_once_and_writes_nothing(store):
     )
     store.night("2019-06-26", replace(WHEAT, row=7), replace(MAIZE, id="b"))
     assert [text.split()[0] for text in statements] == ["SELECT"]
+
+
+def test_a_table_that_is_emptied_while_the_crop_still_stands_loses_nothing(store):
+    store.night("2019-06-23", WHEAT)
+    store.night("2019-06-24", replace(WHEAT, **NO_REPORTS))
+    assert load_season(store.connection, 2019) == [WHEAT]
+    rerated = (replace(WHEAT.ratings[0], severity=3.0),)
+    store.night("2019-06-25", replace(WHEAT, ratings=rerated))
+    assert load_season(store.connection, 2019) == [replace(WHEAT, ratings=rerated)]
