@@ -28,7 +28,7 @@ _LEAST_Z_SCORE = 0.4
 _PREFERENCE_FOR_FAMILIAR = 3.0
 _PREFERENCE_FOR_QUOTABLE = 3.0
 _TRIALS = "the model's trials"
-_CULTIVARS = [f"{cultivar.description} cultivar" for cultivar in Resistance]
+_CULTIVARS = [f"{r.description} cultivar, compared with a susceptible one" for r in Resistance]
 _USUAL_CLASS = list(Resistance).index(Resistance.S)
 
 

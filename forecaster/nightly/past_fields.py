@@ -86,7 +86,7 @@ def _fields_on(
         record, today = stored.get(row.id), row.today(now)
         if record and record.is_open_to(row, today, phoned.get(row.id.casefold(), ())):
             # The nightly run keeps this season's record, and this may be another config.
-            record = record.corrected(row, today)
+            record = record.corrected(row, today, ratings_stand=True)
         else:
             record = _brought_up_to_date(record, row, today, replace_facts) if record else listed
             revised += [record] * (record != stored.get(row.id))

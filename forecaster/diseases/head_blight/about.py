@@ -27,8 +27,8 @@ _DISPLAY = Display(
         Column("forecast_share", "From forecast", "percent"),
     ),
     no_drivers="Nothing stands out from the model's trials.",
-    baseline="From humidity and cultivar alone.",
-    before_first_day="Flowering dates are scored from a week back",
+    baseline="From humidity and cultivar alone. It has its own cut-points.",
+    before_first_day="Dates are scored from a week back",
     what_if=WhatIf(
         "wheat flowers",
         "cultivar",

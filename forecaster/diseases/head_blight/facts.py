@@ -145,7 +145,7 @@ class WheatFacts:
             "Last seen at": f"{seen.stage.name}, on {_short_day(seen.day)}" if seen else "",
             self.field.crop.capitalize(): marked("wheat_type", self.field.wheat_type),
             "Variety": self.field.variety,
-            "Cultivar": marked("resistance", self.field.resistance.description),
+            "Resistance": marked("resistance", self.field.resistance.description),
             "Corn residue": marked("corn_residue", "yes" if self.field.corn_residue else "no"),
         }
         return {heading: text for heading, text in particulars.items() if text}

@@ -8,8 +8,6 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 
-import jinja2
-
 from forecaster.publish.alerts import wording
 from forecaster.publish.alerts.audience import Person
 from forecaster.publish.alerts.glossary import terms_used
@@ -22,6 +20,7 @@ from forecaster.publish.links import site_link
 from forecaster.publish.mail.text import new_message_id, one_line
 from forecaster.publish.signed_links import SignedLinks
 from forecaster.publish.spreadsheet import safe_cell
+from forecaster.publish.templating import templates_of
 from forecaster.settings.setup import Setup
 from forecaster.store.alerts import News
 from forecaster.store.outbox import Message
@@ -40,15 +39,7 @@ _LISTED_FROM = 4
 _NAME_LENGTH = 100
 _MOST_PLACES = 8
 _NO_OPERATOR = "tell whoever runs this service"
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=jinja2.select_autoescape(),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-    auto_reload=False,
-)
+_TEMPLATES = templates_of(__package__)
 
 
 @dataclass(frozen=True, slots=True)

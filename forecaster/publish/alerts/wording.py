@@ -209,7 +209,7 @@ def brief_action(item: Item, earliest: bool = False, short: bool = False) -> str
     """For a subject or a list. `earliest` if it stands for sites with later dates too."""
     watch, level, corrects = item.watch, item.watch.risk.level, item.corrects
     if watch.is_closed:
-        return "too late to spray"
+        return f"{'probably ' * bool(_about(watch))}too late to spray"
     if level is Level.LOW and not corrects and (day := high_from(watch.risk, watch.result.today)):
         return f"forecast high on {day_and_month(day)}"
     if not corrects and (level is Level.LOW or (level is Level.NO_DATA and not watch.opens)):

@@ -25,7 +25,7 @@ def weekday_and_date(day: date) -> str:
 
 def place_of(entry: Entry) -> str:
     site = entry.site
-    region = f" ({one_line(site.region, NAME_LENGTH)})" if site.region else ""
+    region = f" ({one_line('; '.join(site.regions), NAME_LENGTH)})" if site.region else ""
     return one_line(site.name or site.id, NAME_LENGTH) + region
 
 

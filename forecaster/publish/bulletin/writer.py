@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import jinja2
-
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.wording import level_word
 from forecaster.publish.bulletin.blocks import Part, Section
@@ -18,16 +16,11 @@ from forecaster.publish.bulletin.scope import Directory, Scope, Topic
 from forecaster.publish.bulletin.timing import timing
 from forecaster.publish.bulletin.words import NAME_LENGTH, counted
 from forecaster.publish.mail.text import one_line
+from forecaster.publish.templating import templates_of
 from forecaster.settings.notes import Note
 from forecaster.words import day_and_month, full_date, some_of
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=jinja2.select_autoescape(),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_TEMPLATES = templates_of(__package__)
 
 
 @dataclass(frozen=True)

@@ -3,18 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-import jinja2
 from fastapi import Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    auto_reload=False,
-)
+from forecaster.publish.templating import templates_of
+
+_TEMPLATES = templates_of(__package__)
 _PRIVATE = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": (
