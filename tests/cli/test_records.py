@@ -23,6 +23,7 @@ def season(office):
     return office
 
 
+@pytest.mark.slow
 def test_a_backfill_says_what_each_night_would_have_and_tells_nobody(season):
     outcome = season.command("backfill", "--from", "2019-06-01", "--to", "2019-06-25")
     assert (outcome.code, "100%" in outcome.err) == (0, True)

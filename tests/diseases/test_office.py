@@ -164,6 +164,7 @@ def test_the_summary_has_a_table_for_each_crop_that_is_in_season(farms):
     )
 
 
+@pytest.mark.slow
 def test_each_spray_that_falls_due_is_mailed_though_they_are_a_week_apart(farms):
     subscribed(farms, {"regions": "tomato"}, keys='scouting = "scouting.csv"')
     sprays, due = [{"site": "tomato", "date": "2019-05-31", "sprayed": "yes"}], []
@@ -227,6 +228,7 @@ def test_a_later_backfill_keeps_sums_whose_spray_has_been_written_over(farms):
         assert [row["value"] for row in farms.risks()] == [8]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("site", "humid", "told"), [("carlow", 6, 3), ("potatoes", 10, 3), ("potatoes", 0, 1)]
 )

@@ -20,6 +20,7 @@ def test_a_station_whose_reports_are_marked_late_is_chosen_and_up_to_date(region
     assert region.weather.last_observed == [feeds.now]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("frequent", [False, True])
 @pytest.mark.parametrize(
     "off_minute",

@@ -33,6 +33,7 @@ def failing(region):
     return Counter(int(station.partition(":")[2][:2]) for station, _ in region.faults)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("known", [False, True])
 @pytest.mark.parametrize("expired", [[40], [40, 41, 42]])
 def test_expired_offices_fail_alone_and_their_places_take_the_fallback(

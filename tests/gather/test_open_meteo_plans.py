@@ -104,6 +104,7 @@ def test_a_replay_fails_only_where_it_lacks_weather_that_it_would_score(region, 
     assert region.failures == []
 
 
+@pytest.mark.slow
 def test_the_operator_is_told_once_and_every_night_succeeds(office, feeds):
     office.configure('operator = "admin@example.org"', feeds.config(quota=True))
     sown = {"crop": "wheat", "wheat_type": "spring", "planting": "2024-03-01"}

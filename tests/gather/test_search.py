@@ -73,6 +73,7 @@ def test_a_replay_does_not_change_the_live_choice(chosen, feeds):
     assert [chosen(replay=ago(12)), chosen()] == ["iem:JKJ", "iem:FAR"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("silent_days", "serving"),
     [

@@ -62,6 +62,7 @@ def status(live):
     return list(describe(read_status(config, DataFolder.of(config, live.data), NIGHT)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["gmail quota", "unexplained"])
 def test_after_a_sender_s_fault_everyone_and_the_operator_hear_once(live, inbox, fault, caplog):
     inbox.fail(fault, after=3)
@@ -79,6 +80,7 @@ def test_after_a_sender_s_fault_everyone_and_the_operator_hear_once(live, inbox,
     assert to_operator(inbox) == ["The run failed or had faults", "The run has recovered"]
 
 
+@pytest.mark.slow
 # The second fails the server while many messages wait, but only puts off a few.
 @pytest.mark.parametrize("fault", ["busy", "unexplained"])
 def test_the_operator_hears_once_of_an_outage_that_outlasts_the_mail_it_held_up(live, inbox, fault):

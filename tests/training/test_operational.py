@@ -21,6 +21,7 @@ def fit():
     return train_operational(TRIALS)
 
 
+@pytest.mark.slow
 def test_a_years_labels_do_not_reach_its_own_predictions_or_levels(fit):
     held = TRIALS.years == 2002
     severity = np.where(held, np.where(TRIALS.epidemic, 0.0, 60.0), TRIALS.severity)
