@@ -108,7 +108,10 @@ def alert_problems(year, twin, calendar):
         heard_worse = (
             last and last.night >= alert.night and height(last.level) > height(alert.level)
         )
-        if holds and not (heard_sooner or heard_worse or nothing_to_ease):
+        # A warning that came late, a night or two before the reminder was due, did its work.
+        booked = alert.news.startswith("Reminder") and last and last.books
+        booked = booked and alert.night - last.night <= 2
+        if holds and not (heard_sooner or heard_worse or nothing_to_ease or booked):
             yield f"Lost: {alert}"
 
     for alert in (alert for alert in extra if alert.night not in misled(calendar)):

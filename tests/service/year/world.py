@@ -81,6 +81,8 @@ class Alert(NamedTuple):
     disease: str
     level: str
     news: str
+    books: bool
+    """It says to book an applicator."""
 
 
 def text_of(message):
@@ -90,12 +92,13 @@ def text_of(message):
 def alerts_in(message, night):
     """As its reader sees them."""
     cards = re.findall(
-        r"^([A-Z][A-Z ]+[A-Z])\b.*\n  (.*)\n(?:  .*\n)*?  (https://.*)", text_of(message), re.M
+        r"^([A-Z][A-Z ]+[A-Z])\b.*\n  (.*)\n((?:  .*\n)*?)  (https://.*)", text_of(message), re.M
     )
     assert cards, text_of(message)
+    to = str(message["To"])
     return [
-        Alert(night, str(message["To"]), *_site_and_disease(link), level.lower(), news)
-        for level, news, link in cards
+        Alert(night, to, *_site_and_disease(link), level.lower(), news, "Book an app" in rest)
+        for level, news, rest, link in cards
     ]
 
 
