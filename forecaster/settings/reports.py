@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from forecaster.crops import Rating, ScoutingVisit, Spraying, Stage, StageReport
+from forecaster.crops import MAIZE, Rating, ScoutingVisit, Spraying, Stage, StageReport
 from forecaster.diseases.about import About
 from forecaster.risk.site import Site
 
@@ -38,7 +38,7 @@ def rating_fault(report: Report, site: Site, diseases: Sequence[About]) -> str |
     if report.rating is None:
         return None
     own = [about.key for about in diseases if about.fits(site)]
-    if report.don is not None and not site.small_grain and site.crop != "maize":
+    if report.don is not None and not site.small_grain and site.crop != MAIZE:
         return f"DON is measured in grain, but the crop is {site.crop}"
     if len(report.diseases) > 1 or not (report.diseases or site.small_grain):
         return f"which disease was rated? Name one of {', '.join(own)}"

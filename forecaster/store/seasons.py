@@ -27,13 +27,10 @@ from forecaster.risk.crop_year import (
     season_of_rating,
     seasons_named,
     seasons_of_dates,
-    with_dates_of,
-    with_reports_of,
 )
 from forecaster.risk.site import Site
-from forecaster.settings.reports import with_reports
 from forecaster.store.database import let_others_write
-from forecaster.store.phone_reports import phoned_stages, standing_reports
+from forecaster.store.phone_reports import phoned_stages
 from forecaster.store.risks import in_parts
 from forecaster.store.schema import UtcTime, metadata, upsert
 from forecaster.store.season_packing import fingerprint, pack, unpack
@@ -130,14 +127,6 @@ def _seasons_whose_ratings_stand(
             if isinstance(seen, Rating):
                 balance[record.season] += 1 if seen in ratings.get(record.facts.id, ()) else -1
     return {season for season, count in balance.items() if count >= 0}
-
-
-def load_season(connection: Connection, year: int) -> list[Site]:
-    """Each field as it was known in that season, with only that season's dates and reports."""
-    sites = with_reports(
-        [r.site for r in records_of(connection, year)], standing_reports(connection)
-    )
-    return [with_dates_of(with_reports_of(site, year), year) for site in sites]
 
 
 def records_of(connection: Connection, season: int) -> list[SeasonRecord]:

@@ -14,9 +14,11 @@ from forecaster.crops import (
     WheatType,
 )
 from forecaster.models.stages import parse_stage
+from forecaster.risk.crop_year import with_dates_of, with_reports_of
 from forecaster.risk.site import Site
-from forecaster.store.phone_reports import phone_reports
-from forecaster.store.seasons import field_seasons, load_season, save_seasons, undo_seasons
+from forecaster.settings.reports import with_reports
+from forecaster.store.phone_reports import phone_reports, standing_reports
+from forecaster.store.seasons import field_seasons, records_of, save_seasons, undo_seasons
 from forecaster.weather.station import StationId
 
 day = date.fromisoformat
@@ -59,7 +61,10 @@ class Store:
         save_seasons(self.connection, sites, datetime.fromisoformat(f"{when}T12:00Z"))
 
     def __getitem__(self, year):
-        return load_season(self.connection, year)
+        """Each field as it was known in that season, with its reports from phones."""
+        sites = [record.site for record in records_of(self.connection, year)]
+        sites = with_reports(sites, standing_reports(self.connection))
+        return [with_dates_of(with_reports_of(site, year), year) for site in sites]
 
     def phone(self, when, **cells):
         row = {"site": "a", "day": day(when), "reader": "ann@example.org", "reader_name": "Ann"}
@@ -241,7 +246,7 @@ def test_a_night_with_nothing_new_reads_once_and_writes_nothing(store):
 def test_a_table_that_is_emptied_while_the_crop_still_stands_loses_nothing(store):
     store.night("2019-06-23", WHEAT)
     store.night("2019-06-24", replace(WHEAT, **NO_REPORTS))
-    assert load_season(store.connection, 2019) == [WHEAT]
+    assert store[2019] == [WHEAT]
     rerated = (replace(WHEAT.ratings[0], severity=3.0),)
     store.night("2019-06-25", replace(WHEAT, ratings=rerated))
-    assert load_season(store.connection, 2019) == [replace(WHEAT, ratings=rerated)]
+    assert store[2019] == [replace(WHEAT, ratings=rerated)]

@@ -67,7 +67,8 @@ def find_flowering(
         notes += (f"{by} rule out the {wheat.stage} date given, {day_and_month(ruled_out)}.",)
 
     prior = None
-    if temperatures_from(field, parameters, today) and _degree_days_from(field, parameters, today):
+    # With a date given, the weather since planting is loaded only if stages may date it.
+    if (seen.dating or not given) and _degree_days_from(field, parameters, today):
         prior = degree_days.flowering_from_degree_days(
             temperatures(), row, wheat.wheat_type, planting, field.latitude, today, wheat.crop
         )
