@@ -1,5 +1,6 @@
-"""Working through batches: here, or on a Dask cluster if the config names one."""
+"""Working through batches: on this machine, or on a Dask cluster if the config names one."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,7 @@ from pydantic import SecretStr
 from sqlalchemy import Engine, make_url
 
 from forecaster.errors import InputError, ServiceError
-from forecaster.nightly.cores import in_order
+from forecaster.nightly.cores import can_fork, core_count, on_workers
 from forecaster.settings.setup import Setup
 from forecaster.store.database import open_database
 
@@ -18,20 +19,39 @@ Result = TypeVar("Result")
 Work = Callable[[Engine, Setup, Job], Result]
 
 WAIT_FOR_CLUSTER_S = 30
+# A run's sites times its jobs. A worker that is no fork must first import everything.
+WORTH_FORKING, WORTH_SPAWNING = 500, 15_000
+# With more, a run would pass 1 GB, and they would only wait for their results to be stored.
+MOST_WORKERS = 4
 
 
 def map_batches(
     work: Work[Job, Result], engine: Engine, setup: Setup, jobs: Sequence[Job]
 ) -> Iterator[Result]:
-    """`work` for each job, in order. A lost worker's job is repeated, so that must be harmless."""
-    if setup.config.cluster is None or not jobs:
-        yield from (work(engine, setup, job) for job in jobs)
-        return
+    """`work` for each job, in order. A lost worker's job is repeated, so that must be harmless.
+
+    Jobs may run side by side in other processes, where `setup` has no sites or subscribers.
+    The caller must hold no connection of `engine` to SQLite when it asks for the first result.
+    """
     # A worker logs the arguments of a job that fails.
     url = SecretStr(engine.url.render_as_string(hide_password=False))
     # Each job brings its own sites, and no worker needs anyone's address.
     shared = replace(setup, sites=(), subscribers=(), faults=(), warnings=())
-    yield from on_cluster(setup.config.cluster, partial(_on_worker, work, url, shared), jobs)
+    elsewhere, fork = partial(_on_worker, work, url, shared), can_fork()
+    if setup.config.cluster and jobs:
+        yield from on_cluster(setup.config.cluster, elsewhere, jobs)
+    elif (workers := _workers_for(len(setup.sites), len(jobs), fork)) > 1:
+        # SQLite in a fork would believe that it held the locks of any connection left open.
+        engine.dispose()
+        yield from on_workers(elsewhere, jobs, workers, fork)
+    else:
+        yield from (work(engine, setup, job) for job in jobs)
+
+
+def _workers_for(sites: int, jobs: int, fork: bool) -> int:
+    if jobs < 2 or sites * jobs < (WORTH_FORKING if fork else WORTH_SPAWNING):
+        return 0
+    return min(core_count(), jobs, MOST_WORKERS)
 
 
 def on_cluster(
@@ -47,8 +67,14 @@ def on_cluster(
         with connect(address, timeout=WAIT_FOR_CLUSTER_S) as client:
             client.wait_for_workers(1, timeout=WAIT_FOR_CLUSTER_S)
             ahead = 2 * sum(client.nthreads().values())
-            submit = partial(client.submit, work, pure=False)
-            yield from in_order(submit, partial(_result, client), jobs, ahead)
+            # Only a few jobs are out at once, so that finished ones do not pile up in memory.
+            running: deque[Any] = deque()
+            for job in jobs:
+                running.append(client.submit(work, job, pure=False))
+                if len(running) > ahead:
+                    yield _result(client, running.popleft())
+            while running:
+                yield _result(client, running.popleft())
     except (OSError, distributed.KilledWorker, distributed.CancelledError) as error:
         raise ServiceError(f"The cluster at {address} failed: {error}") from error
 

@@ -1,15 +1,18 @@
 """Working through jobs on every core of this machine."""
 
 import ctypes
+import gc
 import multiprocessing
 import os
 import platform
 import signal
-from collections import deque
+import sys
+import threading
+import traceback
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from threading import Thread
+from contextlib import ExitStack, contextmanager, suppress
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
 from typing import Any, TypeVar
 
 from forecaster.errors import ServiceError
@@ -22,44 +25,117 @@ JOBS_WORTH_A_PROCESS = 3
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
-def on_every_core(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-    """`work` for each job, in order. A few jobs are simply done here."""
+def core_count() -> int:
     # It knows of a container's limit, which the standard library does not.
     from joblib import cpu_count
 
-    workers = min(cpu_count(), len(jobs) // JOBS_WORTH_A_PROCESS)
+    return int(cpu_count())
+
+
+def can_fork() -> bool:
+    """A fork starts at once, but could inherit another thread's lock. On macOS it may crash."""
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+def on_every_core(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+    """`work` for each job, in order, in fresh processes. A few jobs are simply done here."""
+    workers = min(core_count(), len(jobs) // JOBS_WORTH_A_PROCESS)
     if workers < 2:
         _reuse_memory()
-        yield from map(work, jobs)
-        return
-    # A fork would inherit the lock on the data folder, and the database's connections.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
-    try:
-        yield from in_order(lambda job: pool.submit(work, job), Future.result, jobs, 2 * workers)
-    except BrokenProcessPool as error:
-        raise ServiceError("A worker was killed. It may have run out of memory.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return map(work, jobs)
+    return on_workers(work, jobs, workers, fork=False)
 
 
-def in_order(
-    submit: Callable[[Job], Any], result: Callable[[Any], Result], jobs: Sequence[Job], ahead: int
+def on_workers(
+    work: Callable[[Job], Result], jobs: Sequence[Job], count: int, fork: bool
 ) -> Iterator[Result]:
-    """Only a few jobs are out at once, so that finished ones do not pile up in memory."""
-    running: deque[Any] = deque()
-    for job in jobs:
-        running.append(submit(job))
-        if len(running) > ahead:
-            yield result(running.popleft())
-    while running:
-        yield result(running.popleft())
+    """`work` for each job, in order. No worker outlasts the loop over them, or this process.
+
+    Each has a pipe of its own. The standard library's pools share one, and wait for ever on a
+    worker that is killed while it writes to it.
+    """
+    # A fork has the jobs already, and is told only their numbers.
+    task = (lambda number: work(jobs[number])) if fork else work
+    with ExitStack() as stack:
+        idle = [stack.enter_context(_worker(task, fork)) for _ in range(count)]
+        busy: dict[Any, int] = {}
+        replies: dict[int, tuple[Result, Exception | None]] = {}
+        given = 0
+        for due in range(len(jobs)):
+            # Only a few jobs are out at once, so that finished ones do not pile up in memory.
+            last = min(len(jobs), due + 2 * count)
+            with _reporting_killed_worker():
+                while True:
+                    while idle and given < last:
+                        idle[-1].send(given if fork else jobs[given])
+                        busy[idle.pop()], given = given, given + 1
+                    if due in replies:
+                        break
+                    ready: list[Any] = wait(list(busy))
+                    for pipe in ready:
+                        replies[busy.pop(pipe)] = pipe.recv()
+                        idle.append(pipe)
+            result, error = replies.pop(due)
+            if error:
+                raise error
+            yield result
 
 
-def _start_worker() -> None:
+@contextmanager
+def _reporting_killed_worker() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, OSError) as error:
+        raise ServiceError("A worker was killed. It may have run out of memory.") from error
+
+
+@contextmanager
+def _worker(work: Callable[[Any], Any], fork: bool) -> Iterator[Any]:
+    """The pipe to a new process, which answers each job with its result and its error."""
+    context: Any = multiprocessing.get_context("fork" if fork else "spawn")
+    ours, theirs = context.Pipe()
+    process = context.Process(target=_serve, args=(theirs, work, fork), daemon=True)
+    with theirs:
+        process.start()
+    try:
+        yield ours
+    finally:
+        process.kill()
+        process.join()
+        ours.close()
+
+
+def _serve(pipe: Connection, work: Callable[[Any], Any], forked: bool) -> None:
     # Ctrl-C is for the parent, which stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    Thread(target=_end_with_parent, daemon=True).start()
+    if forked:
+        _let_go_of_inherited_files(pipe)
+        # Looking for garbage among the parent's objects would copy every page that holds one.
+        gc.freeze()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     _reuse_memory()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            pipe.send(_reply(work, pipe.recv()))
+
+
+def _reply(work: Callable[[Job], Result], job: Job) -> tuple[Result | None, Exception | None]:
+    try:
+        return work(job), None
+    except Exception as error:
+        error.add_note(f"In a worker:\n{traceback.format_exc()}")
+        return None, error
+
+
+def _let_go_of_inherited_files(pipe: Connection) -> None:
+    """The locks on the data folder and the database must die with the parent.
+
+    The numbers stay taken, since inherited objects may yet close them.
+    """
+    parent, nothing = multiprocessing.parent_process(), os.open(os.devnull, os.O_RDWR)
+    kept = {0, 1, 2, nothing, pipe.fileno(), parent and parent.sentinel}
+    for number in {int(path.name) for path in Path("/proc/self/fd").iterdir()} - kept:
+        os.dup2(nothing, number)
 
 
 def _end_with_parent() -> None:
