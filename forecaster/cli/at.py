@@ -37,7 +37,7 @@ def at(
     from dataclasses import replace
 
     from forecaster.cli.output import data_output
-    from forecaster.cli.summary import warn_and_fail
+    from forecaster.cli.warnings import warn_and_fail
     from forecaster.nightly.place import StoredGrid, seen_at, site_at
     from forecaster.nightly.place_search import risk_at_place
     from forecaster.places.lookup import find_place

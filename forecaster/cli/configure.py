@@ -47,7 +47,7 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     No service is contacted.
     """
     from forecaster.cli.link_check import link_lines, link_warnings
-    from forecaster.cli.summary import warn_of_some
+    from forecaster.cli.warnings import warn_of_some
     from forecaster.crops import MAIZE, WHEAT, crop_named
     from forecaster.diseases.dates import last_season_notes
     from forecaster.gather.files import import_files
@@ -125,7 +125,7 @@ def accept(
     ] = False,
 ) -> None:
     """Confirm a sites file that has lost most of its sites, or its public column."""
-    from forecaster.cli.summary import warn_of_some
+    from forecaster.cli.warnings import warn_of_some
     from forecaster.nightly.clock import trust_clock
     from forecaster.service.edits import Edits
     from forecaster.settings.setup import load_setup

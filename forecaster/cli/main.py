@@ -90,6 +90,8 @@ def _options(
 def tune_process() -> None:
     # The matrices are small: more threads only spin, and change a fit's last digits.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Pydantic would otherwise read every installed package's metadata, to look for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     # A run keeps many objects and leaves few cycles. Looking for those as often as Python does,
     # and once more on the way out, adds a tenth to it.
     gc.set_threshold(20_000)

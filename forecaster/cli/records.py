@@ -46,7 +46,7 @@ def backfill(
     would have said. A grid is scored with hindsight, on up to nine days of later weather.
     """
     from forecaster.cli.progress import progress_bar
-    from forecaster.cli.summary import warn_and_fail, warn_of_some
+    from forecaster.cli.warnings import warn_and_fail, warn_of_some
     from forecaster.nightly.backfill import backfill
     from forecaster.settings.setup import load_setup
     from forecaster.store.folder import DataFolder

@@ -28,7 +28,8 @@ def run(
     """Run one night: get weather, score, publish and send alerts."""
     from dataclasses import replace
 
-    from forecaster.cli.summary import report, warn_of_some
+    from forecaster.cli.summary import report
+    from forecaster.cli.warnings import warn_of_some
     from forecaster.nightly.held_mail import send_held_mail
     from forecaster.nightly.pipeline import run_night
     from forecaster.service.edits import Edits

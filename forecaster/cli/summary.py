@@ -1,13 +1,11 @@
 """What a run prints."""
 
-import logging
 import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
-import typer
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderableType
 from rich.segment import Segment
@@ -16,10 +14,10 @@ from rich.text import Text
 
 from forecaster.cli.grid_summary import grid_lines, grid_warnings
 from forecaster.cli.output import unescaped, visible
+from forecaster.cli.warnings import warn_and_fail, warn_of_some
 from forecaster.diseases.about import About
 from forecaster.diseases.dates import last_season_notes
 from forecaster.diseases.risk import Risk
-from forecaster.faults import Fault, in_words
 from forecaster.models.levels import Level
 from forecaster.nightly.pipeline import Outcome
 from forecaster.publish.alerts.wording import high_from
@@ -30,10 +28,7 @@ from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.runs import RunKind
 
-log = logging.getLogger(__name__)
-
 MOST_SITES = 60
-MOST_WARNINGS = 20
 _PIPED_WIDTH = 200
 _STYLES = {Level.HIGH: "bold red", Level.MODERATE: "yellow", Level.LOW: "green"}
 
@@ -86,12 +81,6 @@ def report(setup: Setup, folder: DataFolder, outcome: Outcome) -> None:
     )
     warn_of_some(grid_warnings(outcome.grid))
     warn_and_fail(outcome.faults)
-
-
-def warn_and_fail(faults: Sequence[Fault]) -> None:
-    warn_of_some(in_words(faults))
-    if faults:
-        raise typer.Exit(1)
 
 
 def _counts(diseases: Sequence[About], results: Sequence[SiteRisk]) -> Iterator[str]:
@@ -173,11 +162,3 @@ def _window(risk: Risk | None, today: date) -> str:
     closed = f", {doubt * (not risk.settled)}past spraying" if window.deadline < today else ""
     stage = window.stage and f" ({window.stage})"
     return f"{about}{window.opens:%d %b}{stage}{closed}"
-
-
-def warn_of_some(lines: Iterable[str]) -> None:
-    warnings = list(lines)
-    for line in warnings[:MOST_WARNINGS]:
-        log.warning("%s", line)
-    if len(warnings) > MOST_WARNINGS:
-        log.warning("... and %d more like these.", len(warnings) - MOST_WARNINGS)

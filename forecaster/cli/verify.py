@@ -36,7 +36,7 @@ def verify(
     It writes a table that `train` takes, and a page of hits, misses and false alarms. Both
     include private sites. It changes nothing in the store, and contacts no service.
     """
-    from forecaster.cli.summary import warn_of_some
+    from forecaster.cli.warnings import warn_of_some
     from forecaster.disk.atomic import replace_file
     from forecaster.export.writing import write_file
     from forecaster.settings.diseases import load_diseases

@@ -157,8 +157,9 @@ _WINDOWED = _in_every_window(_HALF_DAY, half_day=True) | _in_every_window(_WHOLE
 PREDICTORS = _OLDER | _WINDOWED | _in_every_window(_BEYOND_THE_TRIAL_TABLE)
 """Every predictor by name. A few have two names: RH7 is RH.A.PRE7.24H."""
 
+_HAVE_OLDER_NAMES = frozenset(_OLDER.values())
 TRIAL_TABLE_NAMES = (
     *(name for name in _OLDER if name != "RH.A.2"),
-    *(name for name, predictor in _WINDOWED.items() if predictor not in _OLDER.values()),
+    *(name for name, predictor in _WINDOWED.items() if predictor not in _HAVE_OLDER_NAMES),
 )
 """The 320 weather columns of the trial table, without pressure, INT3 and RH10's second copy."""

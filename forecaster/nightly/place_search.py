@@ -1,33 +1,19 @@
-"""Finding weather for a field that is on no list: the grid's, or the nearest working station's.
-
-Whatever is fetched goes to a scratch store, so the office's own is never changed or locked.
-"""
+"""Finding weather for a field that is on no list: the grid's, or the nearest working station's."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from sqlalchemy import Engine
 
 from forecaster.faults import Fault
-from forecaster.gather.grid_pull import open_grid, pull_grid
-from forecaster.gather.load import load_weather
-from forecaster.gather.pull import pull_weather
-from forecaster.gather.stations import assign_stations
 from forecaster.models.levels import Level
 from forecaster.nightly.place import PlaceRisk, StoredGrid
-from forecaster.nightly.plan import Plan
-from forecaster.risk.assess import assess, first_day_needed
 from forecaster.risk.site import Site
-from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.runs import RunKind
 from forecaster.weather.station import FILE, GRID, StationId, great_circle_km
-from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
 
 log = logging.getLogger(__name__)
 
@@ -43,57 +29,49 @@ def risk_at_place(
 
     With `as_of` it is a replay.
     """
+    now, kind = as_of or datetime.now(UTC), RunKind.REPLAY if as_of else RunKind.LIVE
     found = []
-    with TemporaryDirectory(prefix="forecaster-at-") as scratch:
-        trial = DataFolder.of(Config(sites=Path()), Path(scratch))
-        with trial.writing() as engine:
-            for answer, faults in _answers(engine, setup, folder, trial, site, as_of):
-                gaps = sum(risk.level is Level.NO_DATA for risk in answer.detail.summary.risks)
-                found.append((gaps, answer, faults))
-                if not gaps:
-                    break
+    with closing(_answers(setup, folder, site, now, kind)) as answers:
+        for answer, faults in answers:
+            gaps = sum(risk.level is Level.NO_DATA for risk in answer.detail.summary.risks)
+            found.append((gaps, answer, faults))
+            if not gaps:
+                break
     _, answer, faults = min(found, key=lambda each: each[0])
     return answer, faults
 
 
 def _answers(
-    engine: Engine,
-    setup: Setup,
-    folder: DataFolder,
-    trial: DataFolder,
-    site: Site,
-    as_of: datetime | None,
-) -> Iterator[tuple[PlaceRisk, list[Fault]]]:
-    now, kind = as_of or datetime.now(UTC), RunKind.REPLAY if as_of else RunKind.LIVE
+    setup: Setup, folder: DataFolder, site: Site, now: datetime, kind: RunKind
+) -> Generator[tuple[PlaceRisk, list[Fault]], None, None]:
+    """From each source that is worth trying, the best first."""
     grid = StoredGrid.last_run(setup.config, folder)
-    if grid and as_of and as_of != grid.as_of:
-        grid = replace(grid, as_of=as_of, forecast_days=0, kind=kind)
-    from_files = setup.config.grid is not None and setup.config.grid.kind == FILE
-    if setup.config.grid and site.station in (None, StationId(GRID, "")):
-        cell = grid.cell_at(site.latitude, site.longitude) if grid else None
-        if grid and cell is not None:
-            yield grid.risk_at(site, cell, setup.diseases), []
-            if grid.kind is not kind:
-                # Today's weather would be no answer to a question about a replay's day.
-                return
-        if from_files and (cell is not None or not grid):
+    if grid and kind is RunKind.REPLAY and now != grid.as_of:
+        grid = replace(grid, as_of=now, forecast_days=0, kind=kind)
+    on_grid = setup.config.grid if site.station in (None, StationId(GRID, "")) else None
+    cell = grid.cell_at(site.latitude, site.longitude) if grid and on_grid else None
+    if grid and cell is not None:
+        yield grid.risk_at(site, cell, setup.diseases), []
+        if grid.kind is not kind:
+            # Today's weather would be no answer to a question about a replay's day.
+            return
+
+    # Loaded only now, as the stored grid answers most questions.
+    from forecaster.nightly import place_fetching as fetching
+
+    with fetching.scratch_store() as (engine, scratch):
+        if on_grid and on_grid.kind == FILE and (cell is not None or not grid):
             # The files may hold days that no run has stored.
-            read, faults = _read_grid_files(engine, setup, trial, site, now, kind)
+            read, faults = fetching.read_grid_files(engine, setup, scratch, site, now, kind)
             if (cell := read.cell_at(site.latitude, site.longitude)) is not None:
                 yield read.risk_at(site, cell, setup.diseases), faults
                 return
-        if cell is None:
-            log.warning("The grid has no weather stored for that place, so a station is used.")
-        site = replace(site, station=None)
-
-    # Without the grid, whose first download is far too large for one answer.
-    weather = setup.config.weather
-    unused = {name: "none" for name in ("forecast", "fallback") if getattr(weather, name) == GRID}
-    config = setup.config.model_copy(
-        update={"grid": None, "weather": weather.model_copy(update=unused)}
-    )
-    for each in _with_stations(site, setup):
-        yield _at_station(engine, replace(setup, config=config, sites=[each]), now, kind)
+        if on_grid:
+            if cell is None:
+                log.warning("The grid has no weather stored for that place, so a station is used.")
+            site = replace(site, station=None)
+        for each in _with_stations(site, setup):
+            yield fetching.risk_at_station(engine, setup, each, now, kind)
 
 
 def _with_stations(site: Site, setup: Setup) -> list[Site]:
@@ -116,25 +94,3 @@ def _with_stations(site: Site, setup: Setup) -> list[Site]:
     if (near or far) and all(other.file_station for other in setup.sites):
         return [*near, *far]
     return [*near, site, *far]
-
-
-def _at_station(
-    engine: Engine, setup: Setup, now: datetime, kind: RunKind
-) -> tuple[PlaceRisk, list[Fault]]:
-    replay = kind is RunKind.REPLAY
-    plan = Plan.of(setup, assign_stations(engine, setup, now, replay), now)
-    faults = pull_weather(engine, setup, plan.first_days, now, replay)
-    (batch,) = plan.batches()
-    weather = load_weather(engine, setup.config, list(batch.sites), batch.first_day, now, replay)
-    (detail,) = assess(setup.diseases, weather, batch.sites, now)
-    return PlaceRisk(detail, now, kind, weather.credits), faults
-
-
-def _read_grid_files(
-    engine: Engine, setup: Setup, trial: DataFolder, site: Site, now: datetime, kind: RunKind
-) -> tuple[StoredGrid, list[Fault]]:
-    store = open_grid(setup.config, trial.path)
-    first_day = first_day_needed(site, setup.diseases, now)
-    first_days = {variable.name: first_day for variable in (TEMPERATURE, DEW_POINT, RAIN, WIND)}
-    faults = pull_grid(engine, setup.config, store, first_days, now, kind is RunKind.REPLAY)
-    return StoredGrid(store, now, 0, kind), faults

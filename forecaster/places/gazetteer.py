@@ -8,11 +8,11 @@ parsed, which keeps a look-up quick.
 import gzip
 import json
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from math import floor
+from math import floor, inf, nextafter
 from pathlib import Path
 
 from forecaster.places.place import Box, Place
@@ -37,25 +37,19 @@ def places_keyed(key: str) -> list[Place]:
 
 
 def places_within(box: Box) -> list[Place]:
-    lines = _lines()
-    band = lines[
-        bisect_left(lines, box.south, key=_latitude) : bisect_right(lines, box.north, key=_latitude)
-    ]
-    return [_place(line) for line in band if box.holds(box.south, float(line.split(b"\t", 2)[1]))]
+    band = _lines_between(box.south, nextafter(box.north, inf))
+    return [_place(line) for line in band if box.holds(box.south, _longitude(line))]
 
 
 @lru_cache(1)
 def places_in_squares(squares: frozenset[tuple[int, int]]) -> Sequence[Place]:
     """Each square is of one degree, and is known by its southern latitude and western longitude."""
-    lines, found = _lines(), list[Place]()
-    for south in sorted({south for south, _ in squares}):
-        start, stop = (
-            bisect_left(lines, edge, key=_latitude) for edge in (south + 0.0, south + 1.0)
-        )
-        wests = {west for other, west in squares if other == south}
-        band = lines[start:stop]
-        found += [_place(line) for line in band if floor(float(line.split(b"\t", 2)[1])) in wests]
-    return found
+    return [
+        _place(line)
+        for south in sorted({south for south, _ in squares})
+        for line in _lines_between(south, south + 1)
+        if (south, floor(_longitude(line))) in squares
+    ]
 
 
 def keys_beginning(letters: str) -> set[str]:
@@ -83,9 +77,17 @@ def _text() -> bytes:
     return gzip.decompress((DATA / "places.tsv.gz").read_bytes())
 
 
-@cache
-def _lines() -> list[bytes]:
-    return _text().splitlines()
+def _lines_between(south: float, north: float) -> list[bytes]:
+    """From the one latitude up to, but without, the other."""
+    text = _text()
+
+    def latitude_of_line_at(position: int) -> float:
+        start = text.rfind(b"\n", 0, position) + 1
+        return float(text[start : text.index(b"\t", start)])
+
+    positions = range(len(text))
+    start, stop = (bisect_left(positions, edge, key=latitude_of_line_at) for edge in (south, north))
+    return text[start:stop].splitlines()
 
 
 @cache
@@ -100,8 +102,8 @@ def _regions_by_name() -> dict[tuple[str, str], Region]:
     return {(region.names[0], region.country_names[0]): region for region in _regions()}
 
 
-def _latitude(line: bytes) -> float:
-    return float(line.partition(b"\t")[0])
+def _longitude(line: bytes) -> float:
+    return float(line.split(b"\t", 2)[1])
 
 
 def _place(line: bytes) -> Place:

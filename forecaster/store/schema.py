@@ -10,7 +10,6 @@ from types import NoneType, UnionType
 from typing import Any, get_args
 
 from sqlalchemy import Column, Connection, DateTime, Dialect, MetaData, Table, TypeDecorator, types
-from sqlalchemy.dialects import postgresql, sqlite
 
 # Named constraints can be altered by a later migration, also in SQLite.
 metadata = MetaData(
@@ -59,7 +58,7 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
     """Insert rows; where the primary key is taken, replace the columns that they give."""
     if not rows:
         return
-    insert = (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)
+    insert = importlib.import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
     keys = [column.name for column in table.primary_key]
     changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
     connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)

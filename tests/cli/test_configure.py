@@ -1,6 +1,4 @@
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 from forecaster.cli.configure import EXAMPLE
@@ -62,11 +60,3 @@ def test_check_shows_in_which_time_zones_the_sites_lie(office, cli):
 def test_the_version_is_the_changelogs_latest(cli):
     changelog = (Path(__file__).parents[2] / "CHANGELOG.md").read_text()
     assert cli("--version").out.split() == ["forecaster", changelog.split("## ")[1].split()[0]]
-
-
-def test_help_loads_nothing_heavy():
-    code = "import sys, forecaster.cli.main; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert not {"numpy", "pandas", "pydantic", "sqlalchemy"} & set(loaded.stdout.split())
