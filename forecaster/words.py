@@ -20,6 +20,11 @@ def percent(share: float, digits: int = 0) -> str:
     return ends.get(float(text.removesuffix("%")), text)
 
 
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """As in "1,200 sites". `plural` is for a noun that does not just add an s."""
+    return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"
+
+
 def some_of(names: Sequence[str], most: int = 5) -> str:
     """As in "a, b and 3 more"."""
     more = len(names) - most

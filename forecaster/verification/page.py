@@ -1,6 +1,7 @@
 """The season's page, which needs no network."""
 
 from forecaster.models.levels import Level
+from forecaster.publish.alerts.wording import level_word
 from forecaster.training.labels import Unfit
 from forecaster.training.report.templating import templates_of
 from forecaster.training.report.wording import figure
@@ -10,6 +11,7 @@ from forecaster.verification.forecast_error import HUMID_FROM_PCT
 from forecaster.verification.hindsight import horizons_in_time
 from forecaster.verification.said import baseline_level
 from forecaster.verification.season import Result
+from forecaster.words import counted
 
 # The table has them all.
 MOST_LISTED = 100
@@ -17,7 +19,7 @@ MOST_LISTED = 100
 
 def page_of(findings: Findings, table_name: str) -> str:
     templates = templates_of("forecaster.verification")
-    templates.filters.update(figure=figure, level=_in_words, counted=wording.counted)
+    templates.filters.update(figure=figure, level=_in_words, counted=counted)
     order = [Result.MISS, Result.FALSE_ALARM, Result.HIT, Result.CORRECT_LOW]
     listed = [record for result in order for record in findings.counted if record.result is result]
     return templates.get_template("season.html").render(
@@ -37,4 +39,4 @@ def page_of(findings: Findings, table_name: str) -> str:
 
 
 def _in_words(level: Level | None) -> str:
-    return "nothing" if level is None else level.label.replace("_", " ")
+    return "nothing" if level is None else level_word(level)

@@ -7,6 +7,7 @@ from forecaster.verification.findings import OWN, PUBLISHED, Findings, Scorecard
 from forecaster.verification.said import WARNING, Unsaid
 from forecaster.verification.season import Result, Season
 from forecaster.verification.tally import GROUPS_TO_COMPARE, Tally
+from forecaster.words import counted
 
 WHY_APART = {
     Unfit.SPRAYED: "The model gives the chance of an epidemic without a spray. A warning that led "
@@ -27,10 +28,6 @@ WHY_APART = {
     Unsaid.NO_BASELINE: "Too much weather was missing to trust the published model's low, and both "
     "models are counted on the same fields.",
 }
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
 
 
 def warnings_of(season: Season) -> list[str]:

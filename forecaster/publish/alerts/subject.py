@@ -8,6 +8,7 @@ from forecaster.publish.alerts import wording
 from forecaster.publish.alerts.rules import Item
 from forecaster.publish.mail.text import one_line
 from forecaster.store.alerts import News
+from forecaster.words import counted
 
 LONGEST = 78
 """The line that RFC 5322 advises, and about as much as an inbox shows."""
@@ -75,10 +76,10 @@ def _told(stories: Sequence[Sequence[Item]], cut: _Cut, name_length: int = _NAME
         second, *rest = rest
         other = second[0].watch.risk.about
         joint = ";" if other.key == about.key else f". {other.title}"
-        where = wording.counted(len(second), "site") if len(second) > 1 else _name(second[0])
+        where = counted(len(second), "site") if len(second) > 1 else _name(second[0])
         text += f"{joint} {_state(second, cut)} at {where}"
     if others := sum(map(len, rest)):
-        more = f"{others:,}" if cut >= _Cut.SECOND_NAME else wording.counted(others, "more alert")
+        more = f"{others:,}" if cut >= _Cut.SECOND_NAME else counted(others, "more alert")
         text += f" (+{more})"
     return text
 
@@ -88,10 +89,10 @@ def _sites(story: Sequence[Item], cut: _Cut, name_length: int) -> str:
     if not more:
         return name
     if cut >= _Cut.CAVEATS:
-        return wording.counted(len(story), "site")
+        return counted(len(story), "site")
     if cut >= _Cut.SECOND_NAME:
         return f"{name} and {more:,} more"
-    return f"{name} and {_name(story[1]) if more == 1 else wording.counted(more, 'more site')}"
+    return f"{name} and {_name(story[1]) if more == 1 else counted(more, 'more site')}"
 
 
 def _name(item: Item, length: int = _NAME_LENGTH) -> str:

@@ -11,7 +11,7 @@ from forecaster.models.levels import Level
 from forecaster.publish.alerts.rules import Item, gives_window
 from forecaster.publish.alerts.watch import EARLY_DAYS, Watch
 from forecaster.store.alerts import News, Told
-from forecaster.words import day_and_month, percent
+from forecaster.words import counted, day_and_month, percent
 
 _DAYS_AHEAD = 7
 _NO_SPRAY = "The weather does not call for a spray at present."
@@ -30,10 +30,6 @@ def caveats(risks: Iterable[Risk]) -> str:
 
 def listed(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else names[0]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def high_from(risk: Risk, today: date) -> date | None:

@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 from forecaster.models.levels import Level
 from forecaster.places.counties import us_counties
 from forecaster.places.place import Box
+from forecaster.publish.surface.mercator import northing
 from forecaster.publish.surface.raster import COLOURS, STRIPE
 from forecaster.weather.arrays import Floats
 from forecaster.weather.land import outlines, region_labels
@@ -34,11 +35,6 @@ def font(size: int, bold: bool = False) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path if path.exists() else path.name, size)
 
 
-def _mercator(latitude: Floats | float) -> Floats:
-    """In degrees of longitude from the equator."""
-    return np.asarray(np.degrees(np.arcsinh(np.tan(np.radians(np.clip(latitude, -85, 85))))))
-
-
 @dataclass(frozen=True)
 class View:
     west: float
@@ -49,7 +45,7 @@ class View:
 
     @classmethod
     def around(cls, box: Box, width: int) -> Self:
-        top, bottom = _mercator(np.array([box.north, box.south])).tolist()
+        top, bottom = northing(np.array([box.north, box.south])).tolist()
         across, down = (max(s, _SMALLEST_SPAN) for s in (box.east - box.west, top - bottom))
         height = round(width * min(max(down / across, 0.5), 0.85))
         scale = min(width / across, height / down) / _MARGIN
@@ -65,13 +61,13 @@ class View:
         north, east = np.reshape(places, (-1, 2)).T
         # To the west of the view is less than 0, and not most of a turn to the east.
         across = (east - self.west - self.span / 2 + 180) % 360 - 180 + self.span / 2
-        pixels = np.column_stack([across, self.top - _mercator(north)]) * self.scale
+        pixels = np.column_stack([across, self.top - northing(north)]) * self.scale
         return list(pixels.tolist())
 
     def shapes(self, rings: Iterable[Floats]) -> Iterator[list[float]]:
         """Those in view, in pixels. A view across the date line has some a turn further east."""
         for ring in rings:
-            y = _mercator(ring[:, 1])
+            y = northing(ring[:, 1])
             for turn in (0, 360) if self.west + self.span > 180 else (0,):
                 points = np.column_stack([ring[:, 0] + turn - self.west, self.top - y]) * self.scale
                 if (points.max(axis=0) > 0).all() and (points.min(axis=0) < self.size).all():
@@ -81,7 +77,7 @@ class View:
         """The map's own image of a layer, as the `Level` of each pixel of the view."""
         image = Image.open(io.BytesIO(png))
         zoom = image.width / (box.east - box.west)
-        left, upper = (self.west - box.west) * zoom, (_mercator(box.north).item() - self.top) * zoom
+        left, upper = (self.west - box.west) * zoom, (northing(box.north).item() - self.top) * zoom
         extent = left, upper, left + self.span * zoom, upper + self.size[1] / self.scale * zoom
         codes = np.array(image.transform(self.size, Image.Transform.EXTENT, extent))
         return Image.fromarray(np.where(codes < len(Level), codes, np.uint8(Level.NO_DATA)))

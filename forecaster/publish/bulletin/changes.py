@@ -8,8 +8,8 @@ from forecaster.publish.alerts.wording import level_word
 from forecaster.publish.bulletin.blocks import Part, Section
 from forecaster.publish.bulletin.published import Entry
 from forecaster.publish.bulletin.scope import Topic
-from forecaster.publish.bulletin.words import and_more, counted, place_of, risk_of
-from forecaster.words import percent
+from forecaster.publish.bulletin.words import and_more, place_of, risk_of
+from forecaster.words import counted, percent
 
 _MOST_NAMED, _FEWEST_NAMED, _NAMED_IN_ALL = 6, 2, 12
 _RISEN, _FALLEN, _DARK, _BACK, _NEW, _SAME, _UNKNOWN = _KINDS = (

@@ -10,9 +10,9 @@ from forecaster.publish.bulletin.blocks import Counts, Part, Section
 from forecaster.publish.bulletin.grid import GridLayer
 from forecaster.publish.bulletin.published import Entry
 from forecaster.publish.bulletin.scope import Topic
-from forecaster.publish.bulletin.words import DONE, NAME_LENGTH, STATES, counted
+from forecaster.publish.bulletin.words import DONE, NAME_LENGTH, STATES
 from forecaster.publish.mail.text import one_line
-from forecaster.words import day_and_month
+from forecaster.words import counted, day_and_month
 
 # A table shows this many regions; fewer where many diseases share the bulletin.
 _MOST_ROWS, _FEWEST_ROWS, _ROWS_IN_ALL = 15, 4, 45
@@ -128,8 +128,8 @@ def _table(
 def _tally(states: Iterable[str], noun: str) -> str:
     counts = Counter(states)
     first, *others = (word for word in STATES if counts[word])
-    parts = [f"{counted(counts[first], noun)} {first}", *(f"{counts[w]:,} {w}" for w in others)]
-    return ", ".join(parts)
+    lead = counted(counts[first], noun, "counties" if noun == "county" else "")
+    return ", ".join([f"{lead} {first}", *(f"{counts[word]:,} {word}" for word in others)])
 
 
 def _kind(topic: Topic) -> str:

@@ -11,13 +11,8 @@ from forecaster.publish.alerts.wording import level_word
 from forecaster.publish.bulletin.blocks import Part, Section
 from forecaster.publish.bulletin.published import Entry
 from forecaster.publish.bulletin.scope import Topic
-from forecaster.publish.bulletin.words import (
-    and_more,
-    counted,
-    place_of,
-    risk_of,
-    weekday_and_date,
-)
+from forecaster.publish.bulletin.words import and_more, place_of, risk_of, weekday_and_date
+from forecaster.words import counted
 
 _WEEK = timedelta(7)
 _MOST_LISTED = 10

@@ -14,11 +14,6 @@ STATES = "high", "moderate", "low", "no data", DONE
 NAME_LENGTH = 60
 
 
-def counted(number: int, noun: str) -> str:
-    plural = "counties" if noun == "county" else f"{noun}s"
-    return f"{number:,} {noun if number == 1 else plural}"
-
-
 def weekday_and_date(day: date) -> str:
     return f"{day:%A} {day_and_month(day)}"
 

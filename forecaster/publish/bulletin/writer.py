@@ -14,11 +14,11 @@ from forecaster.publish.bulletin.picture import map_picture
 from forecaster.publish.bulletin.published import Published
 from forecaster.publish.bulletin.scope import Directory, Scope, Topic
 from forecaster.publish.bulletin.timing import timing
-from forecaster.publish.bulletin.words import NAME_LENGTH, counted
+from forecaster.publish.bulletin.words import NAME_LENGTH
 from forecaster.publish.mail.text import one_line
 from forecaster.publish.templating import templates_of
 from forecaster.settings.notes import Note
-from forecaster.words import day_and_month, full_date, some_of
+from forecaster.words import counted, day_and_month, full_date, some_of
 
 _TEMPLATES = templates_of(__package__)
 

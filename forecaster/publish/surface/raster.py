@@ -10,6 +10,7 @@ from PIL import Image
 
 from forecaster.models.levels import Level
 from forecaster.publish.surface.extent import Extent
+from forecaster.publish.surface.mercator import latitude_at, northing
 from forecaster.weather.arrays import Floats
 from forecaster.weather.cells import Cells
 from forecaster.weather.geometry import wrapped
@@ -32,7 +33,6 @@ _STRIPE_EVERY, _STRIPE_WIDTH = 6, 2
 # region gets finer ones. Phones refuse to draw larger images than the last limit.
 _LARGEST_PIXEL, _SMALLEST_PIXEL = 0.7, 1 / 16
 _USUAL_PIXELS, _MOST_PIXELS = 500_000, 16_000_000
-_LAST_LATITUDE = 85.0
 _ROWS_AT_A_TIME = 128
 # That of cells of about 0.1 degrees. Smaller ones follow a shore as well as the outlines do.
 _COARSE_REACH = 0.05
@@ -44,17 +44,17 @@ class Raster:
     def __init__(self, cells: Cells, extent: Extent, states: Collection[str] = ()) -> None:
         """`states` are those of the config, if it names any."""
         box = extent.box
-        top, bottom = _mercator(box.north), _mercator(box.south)
+        top, bottom = northing(np.array([box.north, box.south])).tolist()
         area = (box.east - box.west) * (top - bottom)
         share = math.sqrt(area / _USUAL_PIXELS) / extent.narrowest
         pixel = extent.narrowest * min(max(share, _SMALLEST_PIXEL), _LARGEST_PIXEL)
         pixel = max(pixel, math.sqrt(area / _MOST_PIXELS))
         width, height = (math.ceil(side / pixel) for side in (box.east - box.west, top - bottom))
         self.size = width, height
-        north, south = _latitude(np.array([top, top - height * pixel])).tolist()
+        north, south = latitude_at(np.array([top, top - height * pixel])).tolist()
         self.corners = [[south, box.west], [north, box.west + width * pixel]]
 
-        latitudes = _latitude(top - pixel * (np.arange(height) + 0.5))
+        latitudes = latitude_at(top - pixel * (np.arange(height) + 0.5))
         longitudes = box.west + pixel * (np.arange(width) + 0.5)
         self._cell = np.empty((height, width), np.intp)
         for start in range(0, height, _ROWS_AT_A_TIME):
@@ -83,13 +83,3 @@ class Raster:
         image.putpalette(_PALETTE)
         image.save(file, "PNG", bits=4, transparency=Level.OFF_SEASON.value, compress_level=3)
         return file.getvalue()
-
-
-def _mercator(latitude: float) -> float:
-    """In degrees of longitude from the equator."""
-    within = min(max(latitude, -_LAST_LATITUDE), _LAST_LATITUDE)
-    return math.degrees(math.asinh(math.tan(math.radians(within))))
-
-
-def _latitude(mercator: Floats) -> Floats:
-    return np.degrees(np.arctan(np.sinh(np.radians(mercator))))
