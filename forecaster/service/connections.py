@@ -87,7 +87,7 @@ class Server(uvicorn.Server):
         self._most = _most_connections()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        ours = "forecaster.service.web", "forecaster.service.forms.routes"
+        ours = (f"forecaster.service.{name}" for name in ("web", "place_api", "forms.routes"))
         for name in ("uvicorn.error", "asyncio", *ours):
             logging.getLogger(name).addFilter(_seldom)
         await super().startup(sockets)

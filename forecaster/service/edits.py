@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -79,7 +79,7 @@ class Edits:
 
     def losses(self, setup: Setup) -> list[str]:
         path = setup.config.sites
-        loss = (read_site_list(path) if path else SiteList()).loss_since(self._earlier_sites())
+        loss = _site_list(path).loss_since(self._earlier_sites())
         path = path or self._config_path
         return [f"{path}: {loss}. If you mean that, run `forecaster accept`"] if loss else []
 
@@ -99,8 +99,7 @@ class Edits:
     def watch(self) -> None:
         """For calling often. It waits until a change has lasted from one call to the next."""
         files = (self._config_path, self._sites_file(), self.data_dir / "site")
-        stats = [file.stat() for file in files if file and file.exists()]
-        state = [(stat.st_ino, stat.st_ctime_ns, stat.st_size) for stat in stats]
+        state = file_versions(filter(None, files))
         try:
             if state == self._seen != self._acted_on and self.withdraw_sites():
                 self._acted_on = state
@@ -114,8 +113,7 @@ class Edits:
 
         They are written down, since the file may next become unreadable.
         """
-        path, earlier = self._sites_file(), self._earlier_sites()
-        now = read_site_list(path) if path else SiteList()
+        now, earlier = _site_list(self._sites_file()), self._earlier_sites()
         noted = frozenset(
             json.loads(self._withheld_file.read_bytes()) if self._withheld_file.is_file() else ()
         )
@@ -140,6 +138,16 @@ class Edits:
             return read_config(self._config_path, []).sites
         except InputError:
             return self._last_valid.config().sites if self._last_valid.exists else None
+
+
+def file_versions(files: Iterable[Path]) -> list[tuple[int, int, int] | None]:
+    """It differs once any of them is edited, replaced or deleted."""
+    stats = (file.stat() if file.exists() else None for file in files)
+    return [stat and (stat.st_ino, stat.st_ctime_ns, stat.st_size) for stat in stats]
+
+
+def _site_list(path: Path | None) -> SiteList:
+    return read_site_list(path) if path else SiteList()
 
 
 @contextmanager

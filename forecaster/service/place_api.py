@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +19,7 @@ from forecaster.publish.place import edition_for, place_file
 from forecaster.service.api import PREFIX, Responses
 from forecaster.service.content import Content, SiteFiles
 from forecaster.service.feed_index import FeedIndex
+from forecaster.service.work_queue import QueueFull, WorkQueue
 from forecaster.settings.config import Config
 from forecaster.settings.diseases import chosen_diseases, load_diseases
 from forecaster.settings.setup import Setup
@@ -28,7 +29,6 @@ from forecaster.store.grid_risk import last_written
 
 log = logging.getLogger(__name__)
 
-# Each answer is worked out afresh, one at a time, so that a crowd cannot hold up the map.
 MOST_WAITING = 40
 _NEAREST_SITES = 3
 Cell = Annotated[str | None, Field(max_length=40)]
@@ -57,8 +57,8 @@ class Point(BaseModel):
 
 
 class _Points:
-    def __init__(self, config: Callable[[], Config], folder: DataFolder) -> None:
-        self._config, self._folder = config, folder
+    def __init__(self, config: Callable[[], Config], path: Path, folder: DataFolder) -> None:
+        self._config, self._path, self._folder = config, path, folder
         self._setup = lru_cache(maxsize=1)(self._read_setup)
 
     def answer(self, point: Point) -> Content | None:
@@ -72,13 +72,13 @@ class _Points:
         if (cell := grid.cell_at(north, east)) is None:
             return None
         settings = point.model_dump(exclude={"latitude", "longitude", "stage"}, exclude_none=True)
-        if varieties := setup.config.varieties if point.variety else None:
-            # A fault in the table is the server's, and its words name the file.
-            read_varieties(varieties)
+        varieties = setup.config.varieties if point.variety else None
         try:
             site = site_at(f"{north:g}, {east:g}", north, east, settings, setup.diseases, varieties)
             site = seen_at(site, point.stage, grid.now) if point.stage else site
         except InputError as error:
+            # Raises again if the fault is the table's: that is the server's, and names the file.
+            read_varieties(varieties)
             raise HTTPException(422, str(error)) from None
         setup = replace(setup, diseases=[d for d in setup.diseases if d.about.fits(site)])
         found = grid.risk_at(site, cell, setup.diseases)
@@ -88,17 +88,20 @@ class _Points:
     def _read_setup(self, run: object) -> Setup:
         """Once for each run of the grid, which is when an edit to the config takes effect."""
         config, problems = self._config(), list[str]()
-        known = load_diseases(Path(), config, problems)
-        diseases = chosen_diseases(Path(), config, known, problems)
+        known = load_diseases(self._path, config, problems)
+        diseases = chosen_diseases(self._path, config, known, problems)
         if problems:
             raise InputError(*problems)
-        return Setup(Path(), config, diseases, ())
+        return Setup(self._path.parent, config, diseases, ())
 
 
-def place_api(config: Callable[[], Config], folder: DataFolder, files: SiteFiles) -> APIRouter:
+def place_api(
+    config: Callable[[], Config], path: Path, folder: DataFolder, files: SiteFiles
+) -> APIRouter:
+    """`config` gives the latest valid version of the file at `path`."""
     router = APIRouter(prefix=PREFIX, tags=["Risk"])
-    points = _Points(config, folder)
-    turn, waiting = asyncio.Lock(), asyncio.Semaphore(MOST_WAITING)
+    points = _Points(config, path, folder)
+    queue = WorkQueue(MOST_WAITING)
     responses: Responses = {
         404: {"description": "No grid covers the point. `nearest_sites` lists the public ones."},
         429: {"description": "Too many points are being asked for."},
@@ -109,11 +112,10 @@ def place_api(config: Callable[[], Config], folder: DataFolder, files: SiteFiles
     @router.get("/at", responses=responses)
     async def at(request: Request, point: Annotated[Point, Query()]) -> Response:
         """Today's risk at any point of the grid, with the keys of a site's detail."""
-        if waiting.locked():
-            raise HTTPException(429, "Too many points at once.", {"Retry-After": "2"})
         try:
-            async with waiting, turn:
-                found = await asyncio.to_thread(points.answer, point)
+            found = await queue.run(partial(points.answer, point))
+        except QueueFull:
+            raise HTTPException(429, "Too many points at once.", {"Retry-After": "2"}) from None
         except (InputError, ServiceError, OSError) as error:
             # Its words may name the server's files.
             log.warning("%s", error)

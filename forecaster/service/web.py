@@ -38,7 +38,9 @@ def create_app(config: Config, folder: DataFolder, config_path: Path | None = No
     files = SiteFiles(folder.site)
     app.include_router(api(files))
     latest_config = Edits(config_path, folder.path).config if config_path else lambda: config
-    app.include_router(place_api(latest_config, folder, files))
+    app.include_router(
+        place_api(latest_config, config_path or Path("forecaster.toml"), folder, files)
+    )
     if config_path:
         app.include_router(form_routes(config_path, folder))
     show_examples(app, files)

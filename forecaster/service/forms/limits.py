@@ -1,21 +1,17 @@
 """How much one reader, and all visitors together, may ask of the forms."""
 
-import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable
-from typing import TypeVar
+from collections.abc import Hashable
 
 from fastapi import Request
 
-from forecaster.service.forms.pages import TOO_LONG, TOO_OFTEN, Refusal
+from forecaster.service.forms.pages import TOO_LONG, Refusal
 
 LONGEST_FORM = 8 * 1024
 MOST_PER_MINUTE, MOST_PER_DAY = 30, 500
 MOST_WAITING = 200
 _MINUTE_S, _DAY_S = 60, 24 * 3600
-
-Result = TypeVar("Result")
 
 
 async def read_body(request: Request) -> bytes:
@@ -41,16 +37,3 @@ class Allowance:
                 return False
         times.append(now)
         return True
-
-
-class Line:
-    """Work that is done in turn on one thread, so that a crowd cannot hold up the map."""
-
-    def __init__(self) -> None:
-        self._turn, self._waiting = asyncio.Lock(), asyncio.Semaphore(MOST_WAITING)
-
-    async def run(self, work: Callable[[], Result]) -> Result:
-        if self._waiting.locked():
-            raise Refusal(TOO_OFTEN)
-        async with self._waiting, self._turn:
-            return await asyncio.to_thread(work)

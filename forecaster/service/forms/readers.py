@@ -10,7 +10,7 @@ from forecaster.diseases.about import About
 from forecaster.errors import InputError
 from forecaster.publish.signed_links import Signer
 from forecaster.risk.site import Site
-from forecaster.service.edits import Edits
+from forecaster.service.edits import Edits, file_versions
 from forecaster.settings.config import read_config
 from forecaster.settings.last_valid import LastValid
 from forecaster.settings.setup import Setup
@@ -83,10 +83,10 @@ class CurrentReaders:
 
     def get(self, secret: bytes) -> Readers:
         """Raises `InputError` if no settings are valid."""
-        if self._version != (secret, _versions(self._files)):
+        if self._version != (secret, file_versions(self._files)):
             self._files = self._files_named()
             # Taken first, so that an edit during the reading is not missed.
-            version = secret, _versions(self._files)
+            version = secret, file_versions(self._files)
             try:
                 self._found = self._read(Signer(secret))
             except InputError as error:
@@ -121,8 +121,3 @@ class CurrentReaders:
             return read_subscribers(path, valid.sites, abouts, [], []) if path else ()
         except InputError:
             return valid.subscribers
-
-
-def _versions(files: Iterable[Path]) -> list[tuple[int, int, int] | None]:
-    stats = (file.stat() if file.exists() else None for file in files)
-    return [stat and (stat.st_ino, stat.st_ctime_ns, stat.st_size) for stat in stats]

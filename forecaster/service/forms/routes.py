@@ -14,11 +14,12 @@ from starlette.requests import ClientDisconnect
 from forecaster.errors import InputError, ServiceError
 from forecaster.publish.signed_links import Purpose
 from forecaster.service.forms.access import check_link
-from forecaster.service.forms.limits import Allowance, Line, read_body
+from forecaster.service.forms.limits import MOST_WAITING, Allowance, read_body
 from forecaster.service.forms.pages import NOT_A_FORM, OUT_OF_ORDER, TOO_OFTEN, Refusal, notice_page
 from forecaster.service.forms.readers import CurrentReaders
 from forecaster.service.forms.report import ReportPage
 from forecaster.service.forms.unsubscribe import UnsubscribePage
+from forecaster.service.work_queue import QueueFull, WorkQueue
 from forecaster.store.database import brief_write
 from forecaster.store.folder import DataFolder
 
@@ -35,7 +36,7 @@ class _Forms:
     def __init__(self, config_path: Path, folder: DataFolder) -> None:
         self._folder, self._readers = folder, CurrentReaders(config_path, folder.path)
         # Apart, so that a form opens while a report waits for the database.
-        self._reading, self._writing = Line(), Line()
+        self._reading, self._writing = WorkQueue(MOST_WAITING), WorkQueue(MOST_WAITING)
         self._allowance = Allowance()
 
     async def answer(self, purpose: Purpose, request: Request) -> Response:
@@ -87,6 +88,8 @@ def form_routes(config_path: Path, folder: DataFolder) -> APIRouter:
                 return await forms.answer(purpose, request)
             except Refusal as refusal:
                 return notice_page(refusal.notice)
+            except QueueFull:
+                return notice_page(TOO_OFTEN)
             except ClientDisconnect:
                 return notice_page(NOT_A_FORM)
             except (InputError, ServiceError, OSError) as error:
