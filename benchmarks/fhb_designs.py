@@ -22,7 +22,8 @@ from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
 from forecaster.models.predictor_words import Theme, theme_of
 from forecaster.training import blend, skill
 from forecaster.training.operational import HORIZONS, inner_folds
-from forecaster.training.trials import Trials, read_trials
+from forecaster.training.trial_table import read_trials
+from forecaster.training.trials import Trials
 from forecaster.weather.variables import DEW_POINT
 
 STEADY = 0.03

@@ -22,7 +22,7 @@ from forecaster.sources.files import FileOptions, read_weather
 from forecaster.training import blend, skill
 from forecaster.training.logistic import fit_logistic
 from forecaster.training.operational import train_operational
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from forecaster.training.uncertainty import simulate_forecast
 from forecaster.weather.checks import check
 from forecaster.weather.humidity import relative_humidity_from_dew_point

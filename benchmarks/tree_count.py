@@ -18,7 +18,7 @@ import numpy as np
 from forecaster.training.shah2014.boosting import Boosting, search_tree_count, stratified_folds
 from forecaster.training.shah2014.candidates import candidates_of
 from forecaster.training.shah2014.split import read_split
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 
 MODELS = ("PRE14", "POST10", "unrestricted")
 

@@ -78,7 +78,8 @@ def status(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> Non
 
     Exits with 1 if the service is not healthy.
     """
-    from forecaster.service.status import describe, read_status
+    from forecaster.service.status import read_status
+    from forecaster.service.status_text import describe
     from forecaster.settings.config import load_config
     from forecaster.store.folder import DataFolder
 

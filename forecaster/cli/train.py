@@ -54,14 +54,10 @@ def train(
     from forecaster.training.comparison import Standing
     from forecaster.training.field_trials import TrialWeather
     from forecaster.training.intake import gather_trials
+    from forecaster.training.model_folder import require_writable, write_results
     from forecaster.training.report.page import REPORT_FILE, documents_of
     from forecaster.training.report.summary import summary_of
-    from forecaster.training.retraining import (
-        require_enough,
-        require_writable,
-        retrain,
-        write_results,
-    )
+    from forecaster.training.retraining import require_enough, retrain
     from forecaster.training.shah2014.split import random_split, read_split
 
     by_the_paper = recipe == "shah2014"

@@ -19,7 +19,8 @@ from forecaster.tables.kinds import Habits
 from forecaster.tables.names import key_of, quoted
 from forecaster.tables.stated import stated_cells
 from forecaster.training.season_table import is_season_table, read_season_fields, wheat_in
-from forecaster.training.trials import TRAIT_COLUMNS, Texts, ids_in, plausible, read_trial_table
+from forecaster.training.trial_table import TRAIT_COLUMNS, ids_in, plausible, read_trial_table
+from forecaster.training.trials import Texts
 from forecaster.weather.arrays import Floats
 
 _PRINTED_COLUMNS = (

@@ -36,14 +36,8 @@ from forecaster.settings.varieties import Varieties, read_varieties
 from forecaster.store.folder import DataFolder
 from forecaster.tables import Column, Text, read_header, read_table
 from forecaster.training.labels import Outcome, fit_rows, protecting_sprays
-from forecaster.training.trials import (
-    MOST_TRIALS,
-    OWN_PREDICTORS,
-    Trials,
-    lacks_weather,
-    site_year,
-    source_of,
-)
+from forecaster.training.trial_table import source_of
+from forecaster.training.trials import MOST_TRIALS, OWN_PREDICTORS, Trials, lacks_weather, site_year
 from forecaster.weather.arrays import Floats
 from forecaster.weather.countries import country_at
 from forecaster.weather.local_time import utc_offset_hours

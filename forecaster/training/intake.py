@@ -13,7 +13,8 @@ from forecaster.training import skill
 from forecaster.training.field_trials import TrialWeather, holds_field_trials, read_field_trials
 from forecaster.training.held_out import fingerprints
 from forecaster.training.season_table import is_season_table, read_season_trials
-from forecaster.training.trials import MOST_TRIALS, Trials, read_trials
+from forecaster.training.trial_table import read_trials
+from forecaster.training.trials import MOST_TRIALS, Trials
 from forecaster.words import some_of
 
 log = logging.getLogger(__name__)

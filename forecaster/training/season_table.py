@@ -31,15 +31,8 @@ from forecaster.tables import (
 from forecaster.tables.kinds import DateOrYes, Kind
 from forecaster.tables.names import key_of, quoted
 from forecaster.training.labels import Outcome, Unfit, fit_rows, is_loose
-from forecaster.training.trials import (
-    OWN_PREDICTORS,
-    TRAIT_COLUMNS,
-    Trials,
-    lacks_weather,
-    read_trial_table,
-    site_year,
-    source_of,
-)
+from forecaster.training.trial_table import TRAIT_COLUMNS, read_trial_table, source_of
+from forecaster.training.trials import OWN_PREDICTORS, Trials, lacks_weather, site_year
 from forecaster.weather.arrays import Floats
 from forecaster.weather.countries import country_at
 from forecaster.weather.station import StationId

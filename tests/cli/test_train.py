@@ -13,7 +13,7 @@ from forecaster.models.predictor_table import WINDOWS
 from forecaster.training import retraining
 from forecaster.training.shah2014.recipe import train_shah2014
 from forecaster.training.shah2014.split import random_split
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from tests.office import OFFLINE, Office
 from tests.training.trial_tables import local_table, saved, window_table
 

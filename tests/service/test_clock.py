@@ -11,7 +11,8 @@ import pytest
 from sqlalchemy import select
 
 from forecaster.nightly.clock import WrongClockError
-from forecaster.service.status import describe, read_status
+from forecaster.service.status import read_status
+from forecaster.service.status_text import describe
 from forecaster.service.tick import tick
 from forecaster.settings.config import load_config
 from forecaster.store.feeds import load_sources

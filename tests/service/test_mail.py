@@ -6,7 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from forecaster.service.status import describe, read_status
+from forecaster.service.status import read_status
+from forecaster.service.status_text import describe
 from forecaster.settings.config import load_config
 from forecaster.settings.mail import MailSettings
 from forecaster.store.folder import DataFolder

@@ -10,7 +10,7 @@ from forecaster.training.assembly import Fit
 from forecaster.training.comparison import NEW, SHIPPED, Standing, compare_models
 from forecaster.training.held_out import HeldOut, fingerprints
 from forecaster.training.skill import auc
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from forecaster.training.verdict import verdict_of
 from tests.training.trial_tables import local_table, saved
 

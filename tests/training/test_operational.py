@@ -10,7 +10,7 @@ from forecaster.models.predictor_table import PREDICTORS
 from forecaster.models.predictors import Clock
 from forecaster.training import blend, skill
 from forecaster.training.operational import train_operational
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from tests.training.made_up_trials import AFTER, BEFORE, made_up_trials
 
 TRIALS = made_up_trials(years=3, per_year=40)

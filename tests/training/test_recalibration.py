@@ -13,7 +13,7 @@ from forecaster.training.held_out import HeldOut, fingerprints
 from forecaster.training.recalibration import recalibrate
 from forecaster.training.retraining import retrain
 from forecaster.training.skill import auc
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from tests.training.made_up_trials import AFTER, made_up_trials, weather_for
 
 SHIPPED = load_model()

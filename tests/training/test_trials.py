@@ -7,7 +7,8 @@ from forecaster.errors import InputError
 from forecaster.models.predictor_table import TRIAL_TABLE_NAMES
 from forecaster.models.predictors import Clock
 from forecaster.training.skill import year_folds
-from forecaster.training.trials import Trials, read_trials
+from forecaster.training.trial_table import read_trials
+from forecaster.training.trials import Trials
 from tests.training.made_up_trials import AFTER, BEFORE, made_up_trials
 
 TABLE = """\

@@ -8,10 +8,11 @@ import pandas as pd
 from forecaster.models.levels import Level
 from forecaster.publish.spreadsheet import safe_cell
 from forecaster.training.comparison import NEW
+from forecaster.training.model_folder import SINGLES_FOLDER
 from forecaster.training.recalibration import RECALIBRATED
 from forecaster.training.report import charts, horizons, paper, wording
 from forecaster.training.report.templating import templates_of
-from forecaster.training.retraining import SINGLES_FOLDER, Retrained
+from forecaster.training.retraining import Retrained
 from forecaster.training.shah2014.statistics import z_test
 from forecaster.training.verdict import horizon_name
 

@@ -19,7 +19,7 @@ from forecaster.training.shah2014.boosting import (
 from forecaster.training.shah2014.candidates import FIELD_TRAITS, candidates_of
 from forecaster.training.shah2014.split import read_split
 from forecaster.training.skill import auc
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(300, 4))

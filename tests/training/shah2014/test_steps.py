@@ -16,7 +16,7 @@ from forecaster.training.shah2014.imputation import impute
 from forecaster.training.shah2014.simplify import drop_curve, final_inputs
 from forecaster.training.shah2014.split import random_split, read_split
 from forecaster.training.shah2014.statistics import deviance_weights, mcnemar, scores_of, z_test
-from forecaster.training.trials import read_trials
+from forecaster.training.trial_table import read_trials
 from tests.training.made_up_trials import made_up_trials
 from tests.training.trial_tables import saved, window_table
 
