@@ -37,7 +37,7 @@ def bulletin(
 ) -> None:
     """Print the week's summary from the last run, and write it as HTML, text and a map picture."""
     from forecaster.disk.atomic import replace_file
-    from forecaster.publish.bulletin.notes import fitting, note_key
+    from forecaster.publish.bulletin.notes import note_key, notes_that_fit
     from forecaster.publish.bulletin.published import read_published
     from forecaster.publish.bulletin.scope import Directory
     from forecaster.publish.bulletin.writer import BulletinWriter
@@ -51,7 +51,7 @@ def bulletin(
     directory = Directory(setup)
     scope = _scope(directory, published, region or [], disease or [])
     notes = list(filter(directory.is_public, directory.notes(scope, published.today)))
-    shown = fitting(notes)
+    shown = notes_that_fit(notes)
     left_out = len(set(map(note_key, notes)) - set(map(note_key, shown)))
     written = BulletinWriter(directory, published).write(scope, shown, left_out)
 

@@ -14,7 +14,6 @@ class Verdict:
 
 
 def horizon_name(days: int) -> str:
-    """A horizon's name."""
     return f"day {days:+d}" if days else "day 0"
 
 

@@ -30,7 +30,7 @@ from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.record import start_of
 from forecaster.weather.station import Station, StationWeather
 
-_FIRST, _LAST = map(timedelta, days_needed(OWN_PREDICTORS))
+_FIRST = timedelta(days_needed(OWN_PREDICTORS)[0])
 # Later reports may put the date this far from where it was thought to be.
 _MAY_MOVE = timedelta(21)
 _SPRING_GRAIN_FLOWERS_AFTER = timedelta(60)

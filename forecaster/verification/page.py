@@ -3,7 +3,7 @@
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.wording import level_word
 from forecaster.training.labels import Unfit
-from forecaster.training.report.templating import templates_of
+from forecaster.training.report.templating import report_templates
 from forecaster.training.report.wording import figure
 from forecaster.verification import charts, wording
 from forecaster.verification.findings import Findings
@@ -18,7 +18,7 @@ MOST_LISTED = 100
 
 
 def page_of(findings: Findings, table_name: str) -> str:
-    templates = templates_of("forecaster.verification")
+    templates = report_templates("forecaster.verification")
     templates.filters.update(figure=figure, level=_in_words, counted=counted)
     order = [Result.MISS, Result.FALSE_ALARM, Result.HIT, Result.CORRECT_LOW]
     listed = [record for result in order for record in findings.counted if record.result is result]

@@ -145,7 +145,7 @@ def verify_season(
 
 
 def _as_it_was(known: Sequence[Disease], fields: Sequence[SeasonField]) -> Parameters:
-    """The model that spoke, if it is still to hand."""
+    """With the model that the nightly runs used, if it is still to hand."""
     parameters = next(
         (d.parameters for d in known if isinstance(d, HeadBlight)), Parameters(load_model())
     )

@@ -12,7 +12,7 @@ from forecaster.publish.bulletin.words import and_more, place_of, risk_of
 from forecaster.words import counted, percent
 
 _MOST_NAMED, _FEWEST_NAMED, _NAMED_IN_ALL = 6, 2, 12
-_RISEN, _FALLEN, _DARK, _BACK, _NEW, _SAME, _UNKNOWN = _KINDS = (
+_RISEN, _FALLEN, _DATA_LOST, _DATA_BACK, _NEW, _SAME, _UNKNOWN = _KINDS = (
     "higher at {}",
     "lower at {}",
     "data lost at {}",
@@ -62,9 +62,9 @@ def _kind(entry: Entry) -> str:
     if entry.before is Level.OFF_SEASON:
         return _NEW
     if Level.NO_DATA in (entry.level, entry.before):
-        return _DARK if entry.level is Level.NO_DATA else _BACK
+        return _DATA_LOST if entry.level is Level.NO_DATA else _DATA_BACK
     return _RISEN if entry.level > entry.before else _FALLEN
 
 
 def _is_worse(entry: Entry) -> bool:
-    return entry.level is not Level.LOW and _kind(entry) in (_RISEN, _DARK, _BACK, _NEW)
+    return entry.level is not Level.LOW and _kind(entry) in (_RISEN, _DATA_LOST, _DATA_BACK, _NEW)

@@ -18,7 +18,7 @@ def note_key(note: Note) -> str:
     return hashlib.sha256(f"{note.author}\n{note.date}\n{note.text}".encode()).hexdigest()[:16]
 
 
-def fitting(notes: Sequence[Note], told: Collection[str] = ()) -> list[Note]:
+def notes_that_fit(notes: Sequence[Note], told: Collection[str] = ()) -> list[Note]:
     """Those for which there is room: first the ones not yet told, then the newest."""
     lengths: dict[str, int] = {}
     for note in sorted(notes, key=lambda note: note_key(note) in told):

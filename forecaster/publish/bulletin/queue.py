@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from forecaster.models.levels import Level
 from forecaster.publish.bulletin.blocks import Part
-from forecaster.publish.bulletin.notes import fitting, note_key, note_parts
+from forecaster.publish.bulletin.notes import note_key, note_parts, notes_that_fit
 from forecaster.publish.bulletin.published import Published, read_published
 from forecaster.publish.bulletin.scope import Directory, Scope
 from forecaster.publish.mail.text import new_message_id
@@ -108,14 +108,14 @@ class BulletinQueue:
 
     @cached_property
     def _awaits_weather(self) -> bool:
-        """With most sites dark on its weekday, it waits for a retry, or else for the next night."""
+        """With no data at most sites on its weekday, it waits for a retry or the next night."""
         levels = [entry.level for own in self._published.entries.values() for entry in own]
         levels = levels or [a.level for layer in self._published.grid.values() for a in layer.areas]
         return self._today == self._week and 2 * levels.count(Level.NO_DATA) > len(levels)
 
     def _enqueue(self, issue: Issue) -> Mailed:
         is_public, mailed, now = self._directory.is_public, issue.mailed, self._run.as_of
-        shown = fitting(issue.notes, mailed.notes)
+        shown = notes_that_fit(issue.notes, mailed.notes)
         keys = set(map(note_key, shown))
         in_force = set(map(note_key, issue.notes))
         public = list(filter(is_public, shown))

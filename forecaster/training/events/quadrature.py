@@ -72,7 +72,7 @@ class _Axis:
 
 
 @dataclass(frozen=True, eq=False)
-class Cells:
+class PosteriorMass:
     """The posterior's mass as (spread, t50, alpha). See `_t50` for the meaning of `offset`."""
 
     centre: float
@@ -104,7 +104,7 @@ class Cells:
         offset = self.offset.nodes(nodes)[row, column]
         return float(_t50(self.centre, spread, offset)), float(spread)
 
-    def change_from(self, coarser: "Cells") -> float:
+    def change_from(self, coarser: "PosteriorMass") -> float:
         (means, sds), (coarse_means, _) = self._moments(), coarser._moments()
         shifts = abs(means - coarse_means) / sds
         return float(np.max([abs(self.log_evidence - coarser.log_evidence), *shifts]))
@@ -124,7 +124,9 @@ class Cells:
         return means, np.sqrt(variances) + 1e-300
 
 
-def integrate(likelihood: Likelihood, priors: Priors, duration: float) -> tuple[Cells, float]:
+def integrate(
+    likelihood: Likelihood, priors: Priors, duration: float
+) -> tuple[PosteriorMass, float]:
     """The posterior, and its change at the last refinement, to be held against `TOLERANCE`."""
     integrand = _Integrand(likelihood, priors, duration)
     log_spread = _Axis(*map(np.asarray, np.log(SPREAD_LIMITS))).narrowed(integrand.rough_mass)
@@ -159,7 +161,7 @@ class _Integrand:
         mass: Floats = np.logaddexp.reduce(density, axis=-1) + np.log(offset.high - offset.low)
         return mass
 
-    def cells(self, log_spread: _Axis, nodes: int) -> Cells:
+    def cells(self, log_spread: _Axis, nodes: int) -> PosteriorMass:
         offset = self._offsets(log_spread.nodes(nodes))
         timing, rest = self._parts(log_spread.nodes(nodes), offset.nodes(nodes))
         alpha = _Axis(np.zeros(timing.shape), np.ones(timing.shape)).narrowed(rest.log)
@@ -168,7 +170,7 @@ class _Integrand:
         # Far below the peak, exp would only make denormal numbers, slowly.
         mass = np.exp(np.maximum(log_mass - log_mass.max(), -100))
         log_evidence = log_mass.max() + np.log(mass.sum()) - betaln(*self._priors.alpha)
-        return Cells(
+        return PosteriorMass(
             self._centre, log_spread, offset, alpha, mass / mass.sum(), float(log_evidence)
         )
 

@@ -11,7 +11,7 @@ from forecaster.training.comparison import NEW
 from forecaster.training.model_folder import SINGLES_FOLDER
 from forecaster.training.recalibration import RECALIBRATED
 from forecaster.training.report import charts, horizons, paper, wording
-from forecaster.training.report.templating import templates_of
+from forecaster.training.report.templating import report_templates
 from forecaster.training.retraining import Retrained
 from forecaster.training.shah2014.statistics import z_test
 from forecaster.training.verdict import horizon_name
@@ -29,7 +29,7 @@ def documents_of(result: Retrained, folder: Path) -> dict[str, str]:
 
 
 def _page(result: Retrained, folder: Path) -> str:
-    templates = templates_of("forecaster.training.report")
+    templates = report_templates("forecaster.training.report")
     shown = (wording.figure, wording.p_value, wording.describe, horizon_name)
     templates.filters.update({function.__name__: function for function in shown})
     templates.globals.update(charts=charts, horizons=horizons, paper=paper, z_test=z_test, NEW=NEW)

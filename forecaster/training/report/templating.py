@@ -3,7 +3,7 @@
 import jinja2
 
 
-def templates_of(package: str) -> jinja2.Environment:
+def report_templates(package: str) -> jinja2.Environment:
     loaders = [jinja2.PackageLoader(name) for name in (package, "forecaster.training.report")]
     return jinja2.Environment(
         loader=jinja2.ChoiceLoader(loaders),
