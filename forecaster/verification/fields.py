@@ -60,7 +60,7 @@ def season_fields(
         records[id_] = replace(records[id_], facts=facts)
 
     rows, faults = _reread(setup, known, records, listed)
-    stand = _ratings_stand(records, rows)
+    stand = _ratings_stand({id_: records[id_] for id_ in records.keys() & listed.keys()}, rows)
     # As the next run would bring them up to date.
     sites, stages = [], phoned_stages(connection)
     for id_, record in sorted(records.items()):
@@ -69,7 +69,8 @@ def season_fields(
         if id_ in kept and id_ in listed and record.is_open_to(row, today, own):
             sites.append(record.corrected(row, today, stand).site)
         else:
-            sites.append(record.completed(row, today, stand).site)
+            # A dropped field's rows are deleted because they name no site, not as errors.
+            sites.append(record.completed(row, today, stand and id_ in listed).site)
     fields = [
         SeasonField(
             with_dates_of(with_reports_of(site, year), year),

@@ -206,6 +206,17 @@ def test_a_rating_that_is_corrected_after_the_last_run_replaces_the_stored_one(s
 
 
 @pytest.mark.slow
+def test_a_field_that_is_dropped_with_its_rows_keeps_its_rating(season):
+    ratings = [{"site": id_, "severity": n} for id_, n in (("a", 45), ("b", 20), ("c", 3))]
+    season.list_sites({"site": "a"}, {"site": "b"}, {"site": "c"})
+    season.report(*ratings)
+    season.run("06-10", "07-02")
+    season.list_sites({"site": "a"}, {"site": "b"})
+    season.report(*ratings[:2])
+    assert [row["severity"] for row in season.verify().values()] == ["45.0", "20.0", "3.0"]
+
+
+@pytest.mark.slow
 def test_a_stage_dates_a_field_well_enough_to_learn_from_and_degree_days_do_not(season, caplog):
     sown = {"flowering": "", "planting": "2019-04-10"}
     season.list_sites({"site": "staged"} | sown, {"site": "guessed"} | sown)
