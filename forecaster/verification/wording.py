@@ -99,7 +99,7 @@ def remarks(findings: Findings) -> list[str]:
     version = season.parameters.model.version
     if count := sum(said.row.model_version != version for said, _ in findings.pairs):
         lines.append(
-            f"For {counted(count, 'field')} the nightly runs used another model than hindsight does "
+            f"For {counted(count, 'field')} the nights used another model than hindsight does "
             f"({version}), so not all of the difference is the weather's."
         )
     return lines
