@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from forecaster.diseases.weibull import UNKNOWN_RAIN_MARGIN
 from forecaster.models.infection import infection_days
 from forecaster.models.pathogen import load_pathogen
 from forecaster.weather.checks import check
@@ -69,12 +70,12 @@ def nightly_verdicts(record, nearby):
     return np.transpose(days)
 
 
-def leaf_blight(record):
+def leaf_blight(record, days=SUMMER):
     zones = [timezone(timedelta(hours=-6))] * record.stations
-    first, now = FIRST_DAY + timedelta(SUMMER[0]), start_of(record.last_day)
+    first, now = FIRST_DAY + timedelta(days[0]), start_of(record.last_day)
     bridged, rule = interpolate_short_gaps(record), WetnessRule()
     return infection_days(
-        bridged, load_pathogen(), rule, zones, first, len(SUMMER), now, interval=False
+        bridged, load_pathogen(), rule, zones, first, len(days), now, interval=False
     ).index
 
 
@@ -123,6 +124,21 @@ def near_pair(data):
     print(f"a real near pair: {false} of {2 * pair.days} days rejected; caught after {delays} days")
 
 
+def no_gauge(series):
+    """Each day from May to October, scored with its rain and with none known."""
+    own = HourlyRecord.stack([series[code] for code in (*HUMID, *DRY)], FIRST_DAY, DAYS)
+    truth, without = (
+        leaf_blight(record, range(30, DAYS - 1))
+        for record in (own, with_rain(own, own.rain_mm * np.nan))
+    )
+    at_risk, low, stands = without[truth >= 1], without[truth < 1], 1 - UNKNOWN_RAIN_MARGIN
+    print(
+        f"no gauge: of {len(at_risk)} moderate or high days, {(at_risk < 1).sum()} are low by",
+        f"humidity alone and {(at_risk < stands).sum()} are shown low;",
+        f"{(low >= stands).sum()} of {len(low)} low days have no data",
+    )
+
+
 def main(data):
     series = airports(data)
     print(
@@ -140,6 +156,7 @@ def main(data):
         report(f"{climate}, simulated grid", own, grids)
         report(f"{climate}, a real distant airport", own, [far.rain_mm])
     near_pair(data)
+    no_gauge(series)
 
 
 if __name__ == "__main__":

@@ -9,10 +9,11 @@ from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
 from forecaster.diseases.about import Measure
-from forecaster.diseases.daily import DailyDisease, DailyFigures, Scores, describe
+from forecaster.diseases.daily import DailyDisease, DailyFigures, Period, Scores, describe
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import Column, DailyParts, Display, Passage, Table
 from forecaster.diseases.feed_types import Amounts
+from forecaster.diseases.gaps import explain_lacking
 from forecaster.diseases.page import record_passages
 from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE, Risk
 from forecaster.models.infection import (
@@ -24,10 +25,15 @@ from forecaster.models.infection import (
 )
 from forecaster.models.levels import Level
 from forecaster.models.pathogen import Pathogen
-from forecaster.weather.arrays import Floats
+from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.record import HourlyRecord
+from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
 
+# Rain also wets leaves in air that is under the wet threshold. Where all of it is unknown, it may
+# have added this share of the moderate limit. Chosen on real seasons (docs/infection.md).
+UNKNOWN_RAIN_MARGIN = 0.6
+_RAIN_IN_DOUBT = "Rain is unknown in many hours, and if it wet the leaves the risk is not low."
 _SPELL_COLUMNS = (
     Column("start", "Start", "time"),
     Column("hours", "Wet hours"),
@@ -90,6 +96,25 @@ class WeibullInfection(DailyDisease):
         columns = {name: a for name, a in vars(found).items() if not name.startswith("index")}
         estimated = found.sensor_share.round(DECIMALS) < 1 - NOTABLE_SHARE
         return Scores(found.index, (found.index_low, found.index_high), columns, estimated)
+
+    def doubtful_lows(
+        self, weather: StationWeather, period: Period, scores: Scores, is_low: Bools, limit: Floats
+    ) -> Bools:
+        """Also those that unknown rain may have kept low."""
+        unknown, index = scores.columns["rain_unknown_share"], scores.value.round(DECIMALS)
+        near = (index < limit) & (index >= limit * (1 - UNKNOWN_RAIN_MARGIN * unknown))
+        by_sensor = super().doubtful_lows(weather, period, scores, is_low, limit)
+        return by_sensor | (near & (unknown > NOTABLE_SHARE))
+
+    def explain_no_data(
+        self, weather: StationWeather, row: int, field: CropField, now: datetime, in_doubt: bool
+    ) -> str:
+        own, days = weather.select([row]), self.about.days_read
+        if in_doubt and (
+            not own.rejected_humidity.any() or explain_lacking(own.record, ["rain_mm"], days, now)
+        ):
+            return _RAIN_IN_DOUBT
+        return super().explain_no_data(weather, row, field, now, in_doubt)
 
     def what_matters(self, field: CropField) -> None:
         """The weather alone."""
