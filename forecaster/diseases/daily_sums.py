@@ -18,6 +18,7 @@ from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.dates import LAST_SEASON_AFTER
 from forecaster.diseases.display import Column, Display, Passage
 from forecaster.diseases.feed_types import says
+from forecaster.diseases.humidity_doubt import HumidityDoubt, with_humidity_moved
 from forecaster.diseases.page import record_passages
 from forecaster.diseases.published import PublishedRule, after_silence
 from forecaster.diseases.risk import DECIMALS, DailyRisk, Risk, Shortfall, StoredRisk
@@ -34,6 +35,7 @@ from forecaster.weather.wetness import WetnessRule
 from forecaster.words import day_and_month, full_date
 
 _NEVER = timedelta(2000)
+_WEEK_UNKNOWN = f"Weather is missing or in doubt in the last {WEEK} days, which may have been bad."
 _NO_START = "The sum has no start here: it needs the planting date."
 
 
@@ -155,6 +157,32 @@ class DailySums(PublishedRule):
         }
         return Scores(value[:, lead:], columns={n: a[:, lead:] for n, a in columns.items()})
 
+    def daily_risk(
+        self,
+        weather: StationWeather,
+        fields: Sequence[CropField],
+        first_date: date,
+        days: int,
+        now: datetime,
+        interval: bool = True,
+    ) -> DailyRisk:
+        """A week that lets a spray wait is unknown, if moister air would change its advice."""
+        risk = super().daily_risk(weather, fields, first_date, days, now, interval)
+        if not (steps := self.file.sum.weekly_advice):
+            return risk
+        limits = sorted(step.at_least for step in steps)
+        due_from = min((step.at_least for step in steps if step.remind), default=np.inf)
+        week = risk.columns["last_7_days"]
+        can_wait = (risk.level == Level.HIGH) & (week < due_from)
+        (points,) = HumidityDoubt.of(weather, drier_matters=False).shifts(drier_matters=False)
+        if len(rows := np.flatnonzero(points.any(axis=1) & can_wait.any(axis=1))):
+            moved = with_humidity_moved(weather.record, rows, points)
+            own = [fields[row] for row in rows.tolist()]
+            moister = self.score(moved, own, first_date, days, now, False).columns["last_7_days"]
+            worse = np.digitize(moister.round(DECIMALS), limits) > np.digitize(week[rows], limits)
+            week[rows] = np.where(can_wait[rows] & worse, np.nan, week[rows])
+        return risk
+
     def day_shown(self, days: DailyRisk, row: int, today: int) -> int:
         """A sum of a few days falls again, so what has just happened must not pass unseen."""
         if not self.file.sum.days or not days.columns["hours_to_come"][row, today]:
@@ -170,8 +198,10 @@ class DailySums(PublishedRule):
         weekly, week = self.file.sum.weekly_advice, last["last_7_days"]
         steps = [step for step in weekly if week >= step.at_least and risk.level is Level.HIGH]
         step = max(steps, key=lambda step: step.at_least, default=None)
+        # A week that is unknown may have been one that calls for a spray.
+        may_be_due = not weekly or math.isnan(week) or (step and step.remind)
         if math.isnan(week):
-            lately = f"Weather is missing in the last {WEEK} days, which may have been bad."
+            lately = _WEEK_UNKNOWN
         else:
             lately = f"In the last {WEEK} days the scores came to {text(week)}."
         reason = " ".join([self._period(field, day, since), lately, *([step.text] if step else [])])
@@ -185,7 +215,7 @@ class DailySums(PublishedRule):
             risk,
             reason=reason,
             notes=notes,
-            remind_days=risk.remind_days if not weekly or (step and step.remind) else None,
+            remind_days=risk.remind_days if may_be_due else None,
             counted_from=since if self.file.sum.restart_after_spray else None,
             facts=_SumFacts(
                 self.about.crop,

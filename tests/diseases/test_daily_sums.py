@@ -105,7 +105,8 @@ def test_a_sum_that_is_already_high_stays_high_when_the_station_dies():
     weather = nights()[:"2019-06-25"]
     dead = tonight(weather, "late_blight", "2019-07-20")
     assert (dead.level, dead.caveats) == (Level.HIGH, ("weather missing",))
-    assert dead.reason.endswith("Weather is missing in the last 7 days, which may have been bad.")
+    assert dead.reason.endswith("missing or in doubt in the last 7 days, which may have been bad.")
+    assert dead.remind_days == 7
     assert tonight(weather[:JUNE], "late_blight", "2019-06-13").level is Level.NO_DATA
 
 

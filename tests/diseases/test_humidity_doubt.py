@@ -74,3 +74,16 @@ def test_a_sensor_that_tops_out_low_is_doubted_and_never_adjusted(shortfall, lev
         datetime(2019, 8, 1, tzinfo=UTC),
     )
     assert (days.level.item(), days.columns["daily"].item()) == (level, 0)
+
+
+@pytest.mark.parametrize(("last_week_pct", "can_wait"), [(85.0, False), (75.0, True)])
+def test_on_borrowed_humidity_a_spray_waits_only_if_it_could_in_moister_air(
+    last_week_pct, can_wait
+):
+    weather = nights(14)
+    weather["2019-07-01":] = weather["2019-07-01":].replace({96.0: last_week_pct})
+    sound = tonight(weather, "late_blight", JULY)
+    assert (sound.level, "lets a spray wait" in sound.reason) == (Level.HIGH, True)
+    risk = tonight(weather, "late_blight", JULY, removed=REJECTED)
+    assert (risk.level, "lets a spray wait" in risk.reason) == (Level.HIGH, can_wait)
+    assert risk.remind_days == (None if can_wait else 7)
