@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 from forecaster.models.fhb import load_model
 from forecaster.models.predictor_table import WINDOWS
-from forecaster.training import retraining
+from forecaster.training import model_folder
 from forecaster.training.shah2014.recipe import train_shah2014
 from forecaster.training.shah2014.split import random_split
 from forecaster.training.trial_table import read_trials
@@ -105,7 +105,7 @@ def test_a_full_disk_leaves_the_earlier_model_as_it_was(train, tmp_path, monkeyp
         path.write_text("half")
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(retraining, "save_model", fail)
+    monkeypatch.setattr(model_folder, "save_model", fail)
     assert train(local_table(), options=["--model-only"]).code == 1
     assert contents(tmp_path / "model") == {"fhb.json": b"earlier"}
 
