@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
-from functools import partial
 
 from sqlalchemy import Engine
 
@@ -18,8 +17,10 @@ from forecaster.nightly.plan import Batch, Plan
 from forecaster.risk.assess import assess
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
-from forecaster.store.risks import save_risks, without_lesser_risks
-from forecaster.store.runs import Run, RunKind, finish_run, start_run
+from forecaster.store.lesser_risks import without_lesser_risks
+from forecaster.store.risk_packing import PackedRisks, pack_risks
+from forecaster.store.risks import save_risks
+from forecaster.store.runs import RunKind, finish_run, start_run
 from forecaster.store.season_levels import outdate_season_levels
 
 # Weather is loaded once for this many nights.
@@ -78,9 +79,10 @@ def backfill(
         grid.pull(engine, Plan.covering(pulled))
 
         rows = kept = 0
-        counts = map_batches(partial(_score, run), engine, setup, jobs)
-        for done, (scored, saved) in enumerate(counts, 1):
-            rows, kept = rows + saved, kept + scored - saved
+        for done, (scored, packed) in enumerate(map_batches(_score, engine, setup, jobs), 1):
+            with engine.begin() as connection:
+                save_risks(connection, run, packed)
+            rows, kept = rows + len(packed.picks), kept + scored - len(packed.picks)
             progress(done, len(jobs))
 
         grid.score(progress)
@@ -105,20 +107,19 @@ def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> tuple[
     return Plan.covering(plans), jobs
 
 
-def _score(run: Run, engine: Engine, setup: Setup, job: _Job) -> tuple[int, int]:
-    """How many risks were scored, and how many of them stored."""
+def _score(engine: Engine, setup: Setup, job: _Job) -> tuple[int, PackedRisks]:
+    """How many risks were scored, and those that are to be stored."""
     batch = job.batch
     weather = load_weather(
         engine, setup.config, list(batch.sites), batch.first_day, job.nights[-1], replay=True
     )
     results = [
-        detail.summary
+        detail.summary.dated
         for night in job.nights
         for detail in assess(
             setup.diseases, weather.through(night), batch.sites, night, detail=False
         )
     ]
-    with engine.begin() as connection:
+    with engine.connect() as connection:
         saved = without_lesser_risks(connection, setup.diseases, results)
-        save_risks(connection, run, saved)
-    return sum(len(r.risks) for r in results), sum(len(r.risks) for r in saved)
+    return sum(len(own.risks) for own in results), pack_risks(saved)

@@ -29,6 +29,7 @@ from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.pruning import reclaim_mail_pages
+from forecaster.store.risk_packing import pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import CellCounts, LoggedRun, Run, RunKind, finish_run, start_run
 from forecaster.store.scored_reports import note_scored_reports
@@ -83,7 +84,7 @@ def run_night(
         site = SiteWriter(folder.site, setup, run)
         for scored, pages in map_batches(partial(_score, run), engine, setup, plan.batches()):
             with engine.begin() as connection:
-                save_risks(connection, run, scored)
+                save_risks(connection, run, pack_risks(result.dated for result in scored))
             site.add(pages)
             results += scored
         results.sort(key=lambda result: result.site.row)

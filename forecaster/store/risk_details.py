@@ -6,6 +6,7 @@ They are most of a risk's bytes and recur from site to site, so they are compres
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from sqlalchemy import (
@@ -29,7 +30,7 @@ risk_details = Table(
     Column("id", Integer, primary_key=True),
     # How many rows of `risks` point here.
     Column("uses", Integer, nullable=False),
-    # Compressed with zlib: a line of JSON for each risk.
+    # Compressed with zlib: a line of JSON for each risk, or for several that are alike.
     Column("lines", LargeBinary, nullable=False),
 )
 
@@ -38,17 +39,28 @@ LINES_PER_ROW = 128
 _ROWS_PER_QUERY = 500
 
 
-class Address(NamedTuple):
-    details_id: int
-    line: int
+Address = tuple[int, int]
+"""A row's id, and a line of it."""
 
 
-def save_details(connection: Connection, lines: Sequence[bytes]) -> list[Address]:
-    parts = [lines[n : n + LINES_PER_ROW] for n in range(0, len(lines), LINES_PER_ROW)]
-    rows = [{"uses": len(part), "lines": zlib.compress(b"\n".join(part))} for part in parts]
+class Block(NamedTuple):
+    """A row of the table."""
+
+    uses: int
+    lines: bytes
+
+
+def in_blocks(lines: Sequence[bytes], uses: Sequence[int]) -> list[Block]:
+    """`uses` is how many risks have each line."""
+    parts = (slice(n, n + LINES_PER_ROW) for n in range(0, len(lines), LINES_PER_ROW))
+    return [Block(sum(uses[part]), zlib.compress(b"\n".join(lines[part]))) for part in parts]
+
+
+def save_details(connection: Connection, blocks: Sequence[Block]) -> list[Address]:
+    """The address of each line, in order."""
     saved = insert(risk_details).returning(risk_details.c.id, sort_by_parameter_order=True)
-    ids = zip(connection.scalars(saved, rows), parts, strict=True)
-    return [Address(id_, line) for id_, part in ids for line in range(len(part))]
+    ids = connection.scalars(saved, [block._asdict() for block in blocks])
+    return list(product(ids, range(LINES_PER_ROW)))
 
 
 def load_details(connection: Connection, addresses: Sequence[Address]) -> list[bytes]:

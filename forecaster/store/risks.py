@@ -1,9 +1,8 @@
 """Risk for each site, day and disease."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import orjson
@@ -19,17 +18,13 @@ from sqlalchemy import (
     SmallInteger,
     Table,
     Text,
-    delete,
     select,
 )
 
-from forecaster.diseases.protocol import Disease
-from forecaster.diseases.risk import Risk, StoredRisk
-from forecaster.models.levels import Level
-from forecaster.risk.results import SiteRisk
-from forecaster.store.risk_details import Address, load_details, release_details, save_details
+from forecaster.store.risk_details import load_details, release_details, save_details
+from forecaster.store.risk_packing import PackedRisks, PackedSite
 from forecaster.store.runs import Run, RunKind, runs
-from forecaster.store.schema import metadata, upsert
+from forecaster.store.schema import metadata, upsert_tuples
 
 risks = Table(
     "risks",
@@ -57,6 +52,11 @@ T = TypeVar("T")
 SITES_PER_QUERY = 500
 # Risks that share a row of details lie far apart in key order, so many are read at once.
 RISKS_AT_A_TIME = 20_000
+_SAVED_COLUMNS = (
+    *("site", "station", "day"),
+    *("disease", "hindsight", "run_id", "level", "value", "details_id", "line"),
+)
+_as_text = lru_cache(maxsize=1024)(date.isoformat)
 
 
 class RiskRow(NamedTuple):
@@ -86,47 +86,41 @@ class RiskRow(NamedTuple):
     last_spray_day: date | None
 
 
-def save_risks(connection: Connection, run: Run, results: Sequence[SiteRisk]) -> None:
-    # In the order in which they are read.
-    ordered = sorted(results, key=lambda result: result.site.id)
-    scored = [(result, risk) for result in ordered for risk in result.risks]
-    if not scored:
+def save_risks(connection: Connection, run: Run, packed: PackedRisks) -> None:
+    """In place of any that those sites have for the same days and diseases."""
+    if not packed.sites:
         return
     hindsight = run.kind is RunKind.BACKFILL
-    _delete_replaced(connection, scored, hindsight)
-    addresses = save_details(connection, [_details(risk) for _, risk in scored])
-    rows = [
-        {
-            "site": result.site.id,
-            "day": result.today,
-            "disease": risk.disease,
-            "hindsight": hindsight,
-            "run_id": run.id,
-            "level": risk.level.label,
-            "value": risk.value,
-            "station": result.station.key,
-            "details_id": address.details_id,
-            "line": address.line,
-        }
-        for (result, risk), address in zip(scored, addresses, strict=True)
+    addresses = save_details(connection, packed.blocks)
+    results = [
+        (disease, hindsight, run.id, level, value, *addresses[line])
+        for disease, level, value, line in packed.results
     ]
-    # A worker that was given up for lost may be saving the same rows.
-    upsert(connection, risks, rows)
+    picked = map(results.__getitem__, packed.picks.tolist())
+    rows = [
+        (site, station, day, *result)
+        for site, station, days in packed.sites
+        for day, result in zip(map(_as_text, days), picked, strict=False)
+    ]
+    if stored := _stored_details(connection, packed.sites, hindsight):
+        keys = ((site, day, disease) for site, _, day, disease, *_ in rows)
+        release_details(connection, filter(None, map(stored.get, keys)))
+    upsert_tuples(connection, risks, _SAVED_COLUMNS, rows)
 
 
-def _delete_replaced(
-    connection: Connection, scored: Sequence[tuple[SiteRisk, Risk]], hindsight: bool
-) -> None:
-    sites = defaultdict(list)
-    for result, risk in scored:
-        sites[result.today, risk.disease].append(result.site.id)
-    c = risks.c
-    released: list[int] = []
-    for (day, disease), ids in sites.items():
-        replaced = delete(risks).where(c.day == day, c.disease == disease, c.hindsight == hindsight)
-        for some in among_sites(ids):
-            released += connection.scalars(replaced.where(some).returning(c.details_id))
-    release_details(connection, released)
+def _stored_details(
+    connection: Connection, sites: Sequence[PackedSite], hindsight: bool
+) -> dict[tuple[str, str, str], int]:
+    """The `details_id` of what these sites have in the span of their days, by key."""
+    c, days = risks.c, [day for site in sites for day in (site.days[0], site.days[-1])]
+    query = select(c.site, c.day, c.disease, c.details_id).where(
+        c.day.between(min(days), max(days)), c.hindsight == hindsight
+    )
+    return {
+        (site, _as_text(day), disease): details_id
+        for some in among_sites([site.id for site in sites])
+        for site, day, disease, details_id in connection.execute(query.where(some)).all()
+    }
 
 
 def among_sites(ids: Sequence[str]) -> Iterator[ColumnElement[bool]]:
@@ -139,58 +133,13 @@ def in_parts(sites: Sequence[T]) -> Iterator[Sequence[T]]:
     return (sites[n : n + SITES_PER_QUERY] for n in range(0, len(sites), SITES_PER_QUERY))
 
 
-def _details(risk: Risk) -> bytes:
-    cuts, window = risk.cut_points, risk.window
-    numbers = (
-        *(risk.interval or (None, None)),
-        *((cuts.moderate, cuts.high) if cuts else (None, None)),
-        risk.filled_share,
-        risk.forecast_share,
-    )
-    return orjson.dumps(
-        [
-            risk.reason,
-            "\n".join(risk.notes),
-            risk.about.version,
-            risk.facts.stored(risk) if risk.facts else {},
-            *(None if number is None else float(number) for number in numbers),
-            *((window.opens, window.deadline) if window else (None, None)),
-        ]
-    )
-
-
 def load_risks(connection: Connection, *conditions: ColumnElement[bool]) -> Iterator[RiskRow]:
     """In key order. It takes several queries, so beside a run it needs a `snapshot`."""
     query = select(risks).where(*conditions).order_by(*risks.primary_key)
     found = connection.execute(query.execution_options(yield_per=RISKS_AT_A_TIME))
     for rows in found.partitions():
-        lines = load_details(connection, [Address(*row[-2:]) for row in rows])
+        lines = load_details(connection, [row[-2:] for row in rows])
         for row, line in zip(rows, lines, strict=True):
             *details, opens, deadline = orjson.loads(line)
             window = (day and date.fromisoformat(day) for day in (opens, deadline))
             yield RiskRow._make((*row[:-2], *details, *window))
-
-
-def without_lesser_risks(
-    connection: Connection, diseases: Sequence[Disease], results: Sequence[SiteRisk]
-) -> list[SiteRisk]:
-    """The results, less each risk that would replace one made with the field's own dates."""
-    c, days = risks.c, {result.today for result in results}
-    rows = {
-        (row.site, row.day, row.disease): row
-        for some in among_sites(sorted({result.site.id for result in results}))
-        for row in load_risks(connection, some, c.hindsight, c.day.between(min(days), max(days)))
-    }
-    by_key = {disease.about.key: disease for disease in diseases}
-
-    def is_lesser(result: SiteRisk, risk: Risk) -> bool:
-        if (row := rows.get((result.site.id, result.today, risk.disease))) is None:
-            return False
-        level = Level[row.level.upper()]
-        stored = StoredRisk(row.day, level, row.value, row.reason, row.model_version, row.facts)
-        return by_key[risk.disease].knows_less(result.site, risk, stored)
-
-    return [
-        replace(result, risks=tuple(risk for risk in result.risks if not is_lesser(result, risk)))
-        for result in results
-    ]

@@ -62,3 +62,18 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
     keys = [column.name for column in table.primary_key]
     changes = {name: insert.excluded[name] for name in rows[0] if name not in keys}
     connection.execute(insert.on_conflict_do_update(index_elements=keys, set_=changes), rows)
+
+
+def upsert_tuples(
+    connection: Connection, table: Table, names: Sequence[str], rows: list[tuple[Any, ...]]
+) -> None:
+    """`upsert` for millions of rows, whose values go to the driver as they are."""
+    quoted = connection.dialect.identifier_preparer.quote
+    keys, columns = [quoted(column.name) for column in table.primary_key], list(map(quoted, names))
+    marks = ["?" if connection.dialect.name == "sqlite" else "%s"] * len(names)
+    changes = (f"{name} = excluded.{name}" for name in columns if name not in keys)
+    connection.exec_driver_sql(
+        f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({', '.join(marks)}) "
+        f"ON CONFLICT ({', '.join(keys)}) DO UPDATE SET {', '.join(changes)}",
+        rows,
+    )

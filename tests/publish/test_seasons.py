@@ -17,6 +17,7 @@ from forecaster.risk.site import Site
 from forecaster.settings.setup import load_setup
 from forecaster.store.database import open_database
 from forecaster.store.history import load_history
+from forecaster.store.risk_packing import pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import RunKind, start_run
 from forecaster.store.season_levels import DayResult, condense_seasons, outdate_season_levels
@@ -47,7 +48,9 @@ class Record:
                 risk = Risk(self.disease.about, level, "", value, window=window)
                 results.append(self.result(SITE, day(first) + timedelta(n), risk))
         with self.engine.begin() as connection:
-            save_risks(connection, start_run(connection, kind, noon(day(first))), results)
+            run = start_run(connection, kind, noon(day(first)))
+            for result in results:
+                save_risks(connection, run, pack_risks([result.dated]))
 
     def result(self, site, today, risk):
         return SiteRisk(site, Station("file:a", "a"), today, None, (risk,))

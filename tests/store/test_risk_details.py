@@ -15,7 +15,7 @@ def sites(*numbers, day=10):
 
 @pytest.fixture
 def scored(office, monkeypatch):
-    """Five sites, whose ten risks are in four rows of details."""
+    """Five sites, whose ten risks are in two rows of details: leaf blight's five share a line."""
     monkeypatch.setattr("forecaster.store.risk_details.LINES_PER_ROW", 3)
     monkeypatch.setattr("forecaster.store.risks.RISKS_AT_A_TIME", 4)
     office.configure('diseases = ["fhb", "nlb"]')
@@ -32,7 +32,7 @@ def uses(office):
 def test_running_a_night_again_leaves_nothing_behind(scored):
     before = scored.risks()
     scored.replay(NIGHT)
-    assert (scored.risks(), uses(scored)) == (before, [3, 3, 3, 1])
+    assert (scored.risks(), uses(scored)) == (before, [7, 3])
 
 
 def test_a_site_that_has_left_the_list_keeps_its_details_when_the_others_are_replaced(scored):
@@ -42,7 +42,7 @@ def test_a_site_that_has_left_the_list_keeps_its_details_when_the_others_are_rep
     assert [row for row in scored.risks() if row["site"] == "s1"] == before
     said = {row["site"]: row["reason"] for row in scored.risks() if row["disease"] == "fhb"}
     assert said == {"s1": before[0]["reason"]} | {id_: feed[id_]["fhb_reason"] for id_ in feed}
-    assert uses(scored) == [1, 1, 3, 3, 2]
+    assert uses(scored) == [2, 6, 2]
 
 
 def test_an_export_shows_one_moment_while_its_night_is_run_again(scored):
