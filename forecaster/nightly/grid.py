@@ -117,15 +117,16 @@ class GridWork:
         with self._failing_alone("The grid could not be scored"):
             plan = self._plan(store, has_forecast=store.issued is not None)
             folder = risk_folder(self._data_dir, self._dates)
+            faulty = bool(self._dates) and not self._pulled_whole
             # An earlier backfill may have had the weather that this one lacks.
-            if self._dates and not self._pulled_whole and _has_values(folder):
+            if faulty and _has_values(folder):
                 kept = (
                     "The grid's weather had faults, so the earlier backfill of these dates is "
                     f"kept. To replace it all the same, delete {folder}."
                 )
                 self.faults.append(Fault(Part.GRID, kept))
                 return
-            counts = score_grid(store, plan, folder, self._setup.config.cluster, progress)
+            counts = score_grid(store, plan, folder, self._setup.config.cluster, progress, faulty)
             self.counts = self._with_unserved_apart(counts, store)
             if self._dates and not self.faults:
                 drop_backfills_within(self._data_dir, *self._dates)

@@ -114,12 +114,16 @@ def _variant_for(disease: Disease, layers: Layers, field: CropField) -> int | No
 def _runs_by_days_held(
     store: GridWeather, data_dir: Path, first: date | None, last: date | None
 ) -> list[GridRisk]:
-    """First the one with most of these dates; of several, the night's or else the latest."""
+    """First the one with most of these dates; of several, the night's or else the latest.
+
+    A backfill whose weather had faults comes after any other that has some of the dates.
+    """
     runs = [run for run in stored_runs(data_dir) if store.exists and run.run.cells_key == store.key]
     if not runs:
         raise InputError(f"{data_dir}: this grid has no results here; has `forecaster run` run?")
     if first or last:
-        runs.sort(key=lambda stored: -_days_held(stored.run, first, last))
+        held = {stored: _days_held(stored.run, first, last) for stored in runs}
+        runs.sort(key=lambda s: (not held[s], s.run.weather_had_faults, -held[s]))
     return runs
 
 

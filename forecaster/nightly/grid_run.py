@@ -28,6 +28,7 @@ def score_grid(
     folder: Path,
     cluster: str | None = None,
     progress: Callable[[int, int], None] = lambda done, total: None,
+    weather_had_faults: bool = False,
 ) -> CellCounts:
     """Into a `risk_folder`. The counts are of today's levels, for the usual variant."""
     scoring, group = Scoring(store, grid.layers, grid.now, grid.forecast_days), grid.groups.group
@@ -61,6 +62,7 @@ def score_grid(
                 for kept, lacks in zip(layers, lacking, strict=True)
             ),
             dates=(grid.first_date, grid.first_date + timedelta(last_column)),
+            weather_had_faults=weather_had_faults,
         )
 
     levels: dict[str, Counter[str]] = defaultdict(Counter)

@@ -64,6 +64,8 @@ class GridRun:
     dates: tuple[date, date] = (date.min, date.max)
     """The first and the last."""
     forecast_days: int = 0
+    weather_had_faults: bool = False
+    """Said only of a backfill."""
 
     @property
     def first_date(self) -> date:

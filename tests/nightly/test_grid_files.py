@@ -150,3 +150,21 @@ def test_a_backfill_without_weather_loses_nothing_until_the_source_changes(offic
     configure(office, keys, "era5.nc")
     office.command("backfill", *BACKFILL)
     assert copied_hours(office) == 0
+
+
+@pytest.mark.slow
+def test_a_wider_backfill_with_faults_does_not_hide_an_earlier_one(office):
+    write(office, "era5.nc")
+    configure(office)
+    assert office.command("backfill", *BACKFILL).code == 0
+    before = export(office, "nlb", *BACKFILL).value.values
+    assert np.isfinite(before).sum() == 12
+
+    shutil.rmtree(office.data / "grid")
+    july = xr.load_dataset(office.folder / "era5.nc").sel(time=slice("2019-07-10", None))
+    july.to_netcdf(office.folder / "era5.nc")
+    wider = "--from", "2019-06-15", "--to", "2019-06-20"
+    assert office.command("backfill", *wider).code == 1
+    joined = export(office, "nlb", *wider)
+    np.testing.assert_array_equal(joined.value.values[:3], before)
+    assert (joined.level.values[3:] == 1).all()
