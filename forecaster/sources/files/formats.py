@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, tzinfo
+from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import pairwise
 
 from forecaster.sources.files import zones
@@ -25,6 +25,14 @@ _IN_OR_OUT = re.compile("(in|out)(doors?|side)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
+class EarlierClock:
+    """The one that a provider kept before it changed to the layout's `zone`."""
+
+    until: datetime
+    ahead: timedelta
+
+
+@dataclass(frozen=True)
 class Layout:
     name: str
     sign: str = ""
@@ -37,6 +45,7 @@ class Layout:
     """The station's own zone, if the file says where it stands."""
     standard_time: bool = False
     """Times are local, without daylight saving."""
+    earlier_clock: EarlierClock | None = None
     usually_utc: bool = False
     """Times are UTC, unless whoever made the file asked for something else."""
     names: Sequence[str] = ()
@@ -90,6 +99,11 @@ DWD = Layout(
     fixed_units=True,
     in_parts=True,
 )
+DWD_TEN_MINUTES = replace(
+    DWD,
+    sign=DWD.sign + r".*\b(tt|rf|rws|ff)10\b",
+    earlier_clock=EarlierClock(datetime(2000, 1, 1, tzinfo=UTC), timedelta(hours=1)),
+)
 ERA5 = Layout(
     "ERA5",
     r"^(?=.*\b(t2m|validtime)\b).*\b(d2m|tp|u10)\b",
@@ -98,13 +112,14 @@ ERA5 = Layout(
     in_parts=True,
     rounding=0.001,  # The cells of its grid differ by less than a logger's rounding may.
 )
+_KNOWN_BY_NAMES = IEM, LCD, GHCNH, INMET, DWD_TEN_MINUTES, DWD, ERA5
 
 
 def layout_of(sheet: Sheet) -> Layout:
     if not sheet.known and is_data(sheet.header):
         return Layout("table with no header", skip=-1)
     keys, notes = " ".join(sheet.keys), "\n".join(map(" ".join, sheet.preamble))
-    known = (each for each in (IEM, LCD, GHCNH, INMET, DWD, ERA5) if re.search(each.sign, keys))
+    known = (each for each in _KNOWN_BY_NAMES if re.search(each.sign, keys))
     other = Layout("table", airport="metar" in sheet.keys)
     layout = _with_what_it_states(next(known, other), sheet, notes)
     if layout.name == LCD.name:

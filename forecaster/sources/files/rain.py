@@ -69,9 +69,11 @@ def read_rain(columns: Columns, degrees: str) -> Floats | None:
         rain = rain * intervals(seconds, rain >= 0) / {"s": 1, "h": HOUR_S, "day": DAY_S}[per]
     elif era5 and not kind:
         rain, kind = totals.without_sums_from_midnight(seconds, rain)
-    elif not own and totals.is_daily_total(measured[raw >= 0]):
-        text = "looks like daily rain spread over the hours, which overstates wet hours"
-        columns.file.warn(f"{columns.name(Role.RAIN)} {text}; leave it out with --column rain=none")
+    elif not own and totals.is_daily_total(seconds[raw >= 0], measured[raw >= 0]):
+        # Taken as it stands, it would keep the leaves wet all through each day with a shower.
+        doubt = "looks like daily rain spread over the hours; if it is each row's own, say so"
+        columns.ask(Role.RAIN, doubt, f"per-row-{unit}")
+        return None
     columns.tell(Role.RAIN, f"{unit}/{per}" if per else unit, f", {kind}" if kind else "")
     return _possible(columns, rain, _RECORD_FACTOR if own or layout.airport else 1)
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ from forecaster.weather.arrays import Bools, Ints
 
 # Rows that end early are a habit of the file if they are this common, and damage if not.
 _USUALLY_SHORT = 0.05
+# Full-width digits, and the marks of dates and times. Not the comma, which would split a cell.
+_FULL_WIDTH = re.compile("[\uff0b\uff0d-\uff1a\u3000]+")
 
 
 def read_rows(
@@ -80,7 +83,7 @@ def _lines(sheet: Sheet, above: int) -> tuple[bytes, Ints]:
     """With no quote left open, and each line's count of cells: pandas pads and cuts in silence."""
     width, delimiter = len(sheet.header), sheet.delimiter.encode()
     # A first row of empty cells sets the table's width, and keeps 007 from being read as 7.
-    whole, text = delimiter * (width - 1), io.BytesIO(sheet.text.encode())
+    whole, text = delimiter * (width - 1), io.BytesIO(_in_ascii_digits(sheet.text).encode())
     start = sum(len(text.readline()) for _ in range(above))
     ending = b"" if sheet.text.endswith("\n") else b"\n"
     data = b"".join([whole, b"\n", memoryview(text.getvalue())[start:], ending])
@@ -98,6 +101,10 @@ def _lines(sheet: Sheet, above: int) -> tuple[bytes, Ints]:
             if len(cells) < width or "".join(cells[width:]).strip():
                 counts[number] = len(cells)
     return b"\n".join(lines), counts
+
+
+def _in_ascii_digits(text: str) -> str:
+    return text if text.isascii() else _FULL_WIDTH.sub(lambda m: normalize("NFKC", m[0]), text)
 
 
 def _cells_of(line: str, delimiter: str) -> list[str]:

@@ -24,7 +24,8 @@ _RESET_GAP_S, _LONGEST_RESET_S = 10 * YEAR_S, 30 * DAY_S
 # The daily wave of air temperature peaks at about 15:00 standard time.
 _WARMEST_HOUR = 15
 _USUAL_PEAK_HOURS, _ODD_PEAK_HOURS = 2.5, 3.5
-_MIN_CYCLE_DAYS = 5
+# Fronts gave an odd peak in 8 of 3,026 spans of five days at 17 airports, and in none of ten days.
+_MIN_CYCLE_DAYS, _SURE_CYCLE_DAYS = 5, 10
 _MIN_CYCLE_CORRELATION = 0.4
 
 
@@ -87,7 +88,10 @@ def to_utc(rows: pd.DataFrame, temp: Floats, layout: Layout, file: InputFile) ->
 def _from_local(seconds: Ints, temp: Floats, layout: Layout, file: InputFile) -> Ints:
     if layout.zone:
         file.tell("zone", f"{layout.zone}, as the file states")
-        return _wall_to_utc(seconds, layout.zone)[0]
+        utc = _wall_to_utc(seconds, layout.zone)[0]
+        if clock := layout.earlier_clock:
+            utc -= (seconds < clock.until.timestamp()) * int(clock.ahead.total_seconds())
+        return utc
     stated = file.options.zone
     zone = stated or layout.place or file.site_zone
     if layout.usually_utc and _seems_utc(seconds, temp, zone, unless_clear=not stated):
@@ -122,6 +126,8 @@ def _from_local(seconds: Ints, temp: Floats, layout: Layout, file: InputFile) ->
     at_a_place = zone.utcoffset(None) is None
     if at_a_place and _hours_off_peak(seconds, temp) > _ODD_PEAK_HOURS:
         text = f"read in {zone}, its days are not warmest in the afternoon"
+        if not stated and len(np.unique(seconds[~np.isnan(temp)] // DAY_S)) >= _SURE_CYCLE_DAYS:
+            raise file.error(f"{text}; state its clock, as with --timezone UTC, or {zone}")
         file.warn(f"{text}; if its clock is another, state that with --timezone UTC")
     return utc
 

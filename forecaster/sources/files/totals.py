@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from forecaster.sources.files.airport import seconds_until_reset
+from forecaster.sources.rain_sums import NOISE_MM, never_eases
 from forecaster.sources.readings import DAY_S, HOUR_S, hour_end, intervals, last_known
 from forecaster.weather.arrays import Floats, Ints
 
 _MIN_WET_READINGS, _ENOUGH_SIGNS, _ROWS_JUDGED = 24, 6, 20_000
 _CLOSES_WITHIN_S = 10 * 60
-# A weighing gauge wavers by this share of its total, and a model's rounding by these millimetres.
-_WAVER, _ROUNDING_MM = 0.05, 0.01
+# A weighing gauge wavers by this share of its total.
+_WAVER = 0.05
 
 
 def is_running_total(amounts: Floats, step_s: float = HOUR_S) -> bool:
@@ -30,9 +31,13 @@ def may_be_running_total(seconds: Ints, amounts: Floats) -> bool:
     return bool((np.diff(seconds[1:][falls]) > DAY_S / 2).all() and eases <= 1 + rises / 4)
 
 
-def is_daily_total(amounts: Floats) -> bool:
+def is_daily_total(seconds: Ints, amounts: Floats) -> bool:
+    """Whether each wet day has one amount of its own throughout, on three days or more."""
     wet = amounts[:-1] > 0
-    return bool(wet.sum() >= 3 * _MIN_WET_READINGS and (np.diff(amounts)[wet] == 0).mean() > 0.95)
+    if len(np.unique(amounts[amounts > 0])) < 3:
+        return False
+    changes = (np.diff(amounts)[wet] != 0).sum()
+    return bool(wet.sum() * np.median(np.diff(seconds)) >= 20 * HOUR_S * max(changes, 3))
 
 
 def is_hourly_total(seconds: Ints, amounts: Floats, named: bool) -> bool:
@@ -100,9 +105,9 @@ def increments(seconds: Ints, totals: Floats) -> Floats:
 
 def without_sums_from_midnight(seconds: Ints, rain: Floats) -> tuple[Floats, str]:
     """ERA5-Land adds up each UTC day's rain. ERA5, and its own time series, give each hour's."""
-    rain, first = np.where(rain < -_ROUNDING_MM, np.nan, rain.clip(0)), seconds % DAY_S == HOUR_S
-    steps = np.diff(rain)[(np.diff((seconds - 1) // DAY_S) == 0) & (rain[:-1] > _ROUNDING_MM)]
-    if (steps < -_ROUNDING_MM).any() or not (abs(steps) < _ROUNDING_MM).any():
+    rain, first = np.where(rain < -NOISE_MM, np.nan, rain.clip(0)), seconds % DAY_S == HOUR_S
+    steps = np.diff(rain)[(np.diff((seconds - 1) // DAY_S) == 0) & (rain[:-1] > NOISE_MM)]
+    if not (never_eases(steps) and (abs(steps) < NOISE_MM).any()):
         return rain, ""
     steps = np.where(np.diff(seconds) == HOUR_S, np.diff(rain).clip(0), np.nan)
     return np.where(first, rain, np.append(np.nan, steps)), "cumulative"

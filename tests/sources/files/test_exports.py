@@ -148,6 +148,16 @@ def test_dwd_is_in_utc_with_its_rain_in_another_file(read):
         read(rain)
 
 
+def test_dwd_ten_minute_files_are_in_central_european_time_before_2000(read):
+    def text(columns, *stamps):
+        rows = (f"44;{stamp};3;{n}.5;80;eor" for n, stamp in enumerate(stamps))
+        return "\n".join([f"STATIONS_ID;MESS_DATUM;QN;{columns};eor", *rows])
+
+    weather = read(text("TT_10;RF_10", 199912312200, 199912312300, 200001010000))
+    assert (weather.first, weather["temp_c"]) == ("1999-12-31T21", [0.5, 1.5, None, 2.5])
+    assert read(text("TT_TU;RF_TU", 1999123122, 1999123123)).first == "1999-12-31T22"
+
+
 @pytest.mark.parametrize("summed", [False, True], ids=["ERA5", "ERA5-Land"])
 def test_era5_is_in_kelvin_and_metres(read, summed):
     metres = np.reshape(RAIN, (2, 24)) / 1000
@@ -168,6 +178,14 @@ def test_era5_land_with_rows_lost_is_still_a_sum(read):
     )
     rain = read("\n".join(lines[:25] + lines[26:]))["rain_mm"]
     assert rain == [*RAIN[:24], None, None, *RAIN[26:]]
+
+
+def test_era5_land_whose_sum_dips_by_rounding_is_still_a_sum(read):
+    totals = np.reshape(RAIN, (2, 24)).cumsum(axis=1).ravel()
+    totals[10:24] -= 0.02
+    metres = iter(totals / 1000)
+    text = text_of("valid_time,t2m,d2m,tp", lambda t, *_: f"{t},290,285,{next(metres)}")
+    assert read(text)["rain_mm"] == RAIN
 
 
 def test_era5_for_two_places_is_refused(read):

@@ -66,6 +66,21 @@ def test_hours_of_rain_shared_among_their_rows_are_added_up(read):
     assert read(logged("rain_mm", shared))["rain_mm"] == hourly(showers())
 
 
+def test_days_of_rain_shared_among_their_hours_are_asked_about(read):
+    shared = np.repeat([0.5, 0, 0.2, 0.9, 0], 24)
+    text = table({"rain_mm": shared}, "2027-06-15T01:00Z", 60)
+    weather = read(text)
+    assert set(weather["rain_mm"]) == {None}
+    assert "--unit rain=per-row-mm" in weather.warnings
+    assert read(text, units={"rain": "per-row-mm"})["rain_mm"] == shared.tolist()
+
+
+def test_hours_of_rain_shared_among_their_minutes_are_no_daily_total(read):
+    shared = np.repeat(np.resize([0.01, 0.03, 0.02, 0], 96), 60)
+    weather = read(table({"rain_mm": shared}, "2027-06-15T00:01Z", 1))
+    assert weather["rain_mm"][:4] == [0.6, 1.8, 1.2, 0]
+
+
 def test_a_name_that_the_values_belie_is_asked_about(read):
     for name in ("Hourly Rain (mm)", "Accumulated rain (mm)"):
         text, columns = logged(name, showers().round(1)), {"rain": name}

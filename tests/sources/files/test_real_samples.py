@@ -135,6 +135,7 @@ def test_champaign_by_day_of_year_with_humidity_as_a_fraction(read, reference_da
     assert_hours(weather, "temp_c", times, raw.temp)
     assert_hours(weather, "rh_pct", times, raw.rh * 100)
     assert "daily rain spread over the hours" in weather.warnings
+    assert not weather.record.has("rain_mm")
 
 
 def test_freeville_with_wetness_in_minutes(read, reference_data):

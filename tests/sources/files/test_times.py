@@ -88,14 +88,26 @@ def test_a_logger_that_skips_no_hour_in_spring_keeps_standard_time(read):
     assert "standard time" in weather.told
 
 
-def test_utc_times_taken_for_the_sites_are_noticed(read):
+def test_utc_times_are_not_taken_for_the_sites(read):
     rows = [
         f"{moment},{20 + 6 * math.cos((moment.hour - 21) * math.pi / 12):.1f},80"
         for moment in hours("2027-06-01T00:00", 240)
     ]
     text = "\n".join(["time,temp_c,rh", *rows])
-    assert "not warmest in the afternoon" in read(text, site="America/Chicago").warnings
+    with pytest.raises(InputError, match=r"not warmest in the afternoon.*--timezone UTC"):
+        read(text, site="America/Chicago")
     assert read(text, timezone="UTC").warnings == ""
+    # A front can move the warmest hour of a single week.
+    week = "\n".join(["time,temp_c,rh", *rows[:168]])
+    assert "not warmest in the afternoon" in read(week, site="America/Chicago").warnings
+
+
+@pytest.mark.parametrize("typed", ["0123456789", "0123456789-: "])
+def test_a_time_in_full_width_digits_keeps_its_row(read, typed):
+    wide = {ord(mark): 0x3000 if mark == " " else ord(mark) + 0xFEE0 for mark in typed}
+    stamps = ["2027-06-15 12:00:00", "2027-06-15 13:00:00".translate(wide), "2027-06-15 14:00:00"]
+    weather = read(table("time", *stamps), timezone="UTC")
+    assert (weather["temp_c"], weather.warnings) == ([10, 11, 12], "")
 
 
 @pytest.mark.parametrize(

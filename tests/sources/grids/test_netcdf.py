@@ -11,6 +11,7 @@ import xarray as xr
 
 from forecaster.errors import InputError
 from forecaster.gather.grid_load import load_cells_weather
+from forecaster.sources.grids.netcdf.hours import hourly_rain
 from forecaster.sources.grids.netcdf.source import NetcdfFiles
 from forecaster.sources.grids.source import Wanted
 from forecaster.store.grid_weather import GridWeather
@@ -210,6 +211,20 @@ def test_rain_after_a_missing_total_is_unknown_and_not_the_whole_days(folder):
     cell, hour = np.argwhere((TRUTH.rain_mm > 0) & (np.arange(DAYS * 24) % 24 > 1))[0]
     folder.write(running_rain().drop_isel(time=hour - 1)).pull()
     assert np.isnan(folder.stored().rain_mm[cell, hour - 1 : hour + 1]).all()
+
+
+@pytest.mark.parametrize("hours", [[20], [14, 16, 18, 20, 22]])
+def test_a_running_total_may_dip_by_rounding(hours):
+    rain = np.zeros((3, 72))
+    rain[:, 3::24], rain[:, 6::24] = 1.5, 0.5
+    totals = rain.reshape(3, 3, 24).cumsum(axis=2).reshape(3, 72)
+    totals[0, hours] -= 0.02
+    np.testing.assert_allclose(hourly_rain(totals), rain, atol=0.021)
+
+
+def test_drizzle_that_eases_is_not_taken_for_a_running_total():
+    rain = np.resize([0.0, 0.03, 0.06, 0.06, 0.08, 0.04, 0.02], (3, 72))
+    np.testing.assert_array_equal(hourly_rain(rain), rain)
 
 
 def test_steady_rain_is_not_taken_for_a_running_total(folder):

@@ -7,6 +7,7 @@ import numpy as np
 from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
 from forecaster.sources.grids.netcdf.quantities import Quantity
+from forecaster.sources.rain_sums import NOISE_MM, never_eases
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.humidity import relative_humidity_from_specific_humidity
 from forecaster.weather.variables import DEW_POINT, RAIN, RH, TEMPERATURE, VARIABLES, WIND, Variable
@@ -28,8 +29,6 @@ _GIVEN_BY: dict[Variable, tuple[tuple[Quantity, ...], ...]] = {
     RAIN: ((given.RAIN,),),
     WIND: ((given.WIND,), (given.EAST_WIND, given.NORTH_WIND)),
 }
-# Packing moves a total by less than this.
-_NOISE_MM = 0.01
 # Hourly amounts of real rain do not go this many cell-hours without once easing.
 _SURELY_RUNNING = 48
 _PRESSURES_KPA = 30, 115
@@ -40,7 +39,7 @@ def as_variables(found: Mapping[Quantity, Floats]) -> dict[str, Floats]:
     _refuse_wrong_units(values)
     if given.RAIN in found:
         rain = found[given.RAIN]
-        values[RAIN.name] = np.where((rain < 0) & (rain > -5 * _NOISE_MM), 0.0, rain)
+        values[RAIN.name] = np.where((rain < 0) & (rain > -5 * NOISE_MM), 0.0, rain)
 
     def add(name: str, derived: Floats) -> None:
         _refuse_wrong_units({name: derived})
@@ -100,9 +99,11 @@ def hourly_rain(amounts: Floats) -> Floats:
     """
     before = np.pad(amounts[:, :-1], ((0, 0), (1, 0)), constant_values=np.nan)
     change, hour = amounts - before, np.arange(amounts.shape[1]) % 24
-    falls, rises = change < -_NOISE_MM, change > _NOISE_MM
-    holds = (before > _NOISE_MM) & (change >= -_NOISE_MM)
+    falls, rises = change < -NOISE_MM, change > NOISE_MM
+    holds = (before > NOISE_MM) & (change >= -NOISE_MM)
     within_day = hour != 0
+    if never_eases(change[(falls | holds) & within_day]):
+        falls &= ~within_day
 
     def hours_of_day(cells: Bools) -> int:
         return len(np.unique(hour[cells.any(axis=0)]))
@@ -113,7 +114,7 @@ def hourly_rain(amounts: Floats) -> Floats:
             raise InputError(_OTHER_TOTAL)
         return amounts
     # Nothing shows these to be hourly, and without the hour before one may be a whole day's rain.
-    sure = np.where(within_day & np.isnan(before) & (amounts > _NOISE_MM), np.nan, amounts)
+    sure = np.where(within_day & np.isnan(before) & (amounts > NOISE_MM), np.nan, amounts)
     if not (holds & within_day).any() or not (falls.any() or rises.any()):
         return sure
     if not falls.any():
