@@ -67,7 +67,7 @@ def test_hours_of_rain_shared_among_their_rows_are_added_up(read):
 
 
 def test_days_of_rain_shared_among_their_hours_are_asked_about(read):
-    shared = np.repeat([0.5, 0, 0.2, 0.9, 0], 24)
+    shared = np.repeat([0.5, 0.2, 0.9, 0.3, 0], 24)
     text = table({"rain_mm": shared}, "2027-06-15T01:00Z", 60)
     weather = read(text)
     assert set(weather["rain_mm"]) == {None}
