@@ -2,7 +2,7 @@
 
     python benchmarks/flowering_dates.py DATA
 
-DATA holds weather/isd_lite, weather/lcd, weather/other and fhb/trials.csv (see docs/flowering.md).
+DATA holds fhb/trials.csv, and the weather that docs/validation/weather.md lists.
 """
 
 import sys

@@ -9,14 +9,19 @@ import time
 from datetime import UTC, date, datetime
 from pathlib import Path
 from unittest.mock import patch
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 import pytest
 import requests
 from markdown_it import MarkdownIt
+from sklearn.metrics import roc_auc_score
 
+from forecaster.crops import Resistance
 from forecaster.diseases.kinds import load_disease
+from forecaster.models.baseline import BASELINE_PREDICTOR, baseline_probability
+from forecaster.models.fhb import load_model
 from forecaster.models.pathogen import load_pathogen
 from forecaster.settings.config import load_config
 from forecaster.store.grid_weather import GridWeather
@@ -30,7 +35,10 @@ from tests.office import weather_table
 from tests.training.trial_tables import local_table, saved, window_table
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+DOCS = ROOT / "docs"
+MANUAL = sorted([*DOCS.glob("*.md"), *DOCS.glob("validation/*.md")])
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+TUTORIAL, HEAD_BLIGHT = DOCS / "tutorial.md", DOCS / "validation" / "head-blight.md"
 AIRPORTS = [
     MockStation("FAR", 46.92, -96.81, "ND_ASOS"),
     MockStation("MOT", 48.25, -101.27, "ND_ASOS"),
@@ -43,6 +51,7 @@ TABLES = {
     "region,": "notes.csv",
     "site,date,": "scouting.csv",
     "site,latitude,": "mine.csv",
+    "site,name,": "sites.csv",
     "Variety,": "varieties.csv",
     "group,": "emergence.csv",
 }
@@ -66,18 +75,26 @@ def commands(page):
     found = []
     for token in tokens(page):
         if token.type in ("fence", "code_block", "code_inline"):
-            text = token.content.replace("\\\n", " ")
-            for line in re.findall(
-                r"(?:^ *|\$ |/bin/|exec forecaster )forecaster (.+)", text, re.M
-            ):
-                words = shlex.split(line, comments=True)
+            for words in commands_in(token.content):
                 named = token.type == "code_inline" and len(words) == 1
                 found.append([*words, "--help"] if named else words)
     return found
 
 
+def commands_in(text):
+    pattern = r"(?:^ *|\$ |/bin/|exec forecaster )forecaster (.+)"
+    lines = re.findall(pattern, text.replace("\\\n", " "), re.M)
+    return [shlex.split(line, comments=True) for line in lines]
+
+
 def pages_with(find):
-    return pytest.mark.parametrize("page", list(filter(find, PAGES)), ids=lambda page: page.name)
+    pages = list(filter(find, PAGES))
+    return pytest.mark.parametrize("page", pages, ids=lambda page: str(page.relative_to(ROOT)))
+
+
+def links(page):
+    found = (token.attrs.get("href") or token.attrs.get("src") for token in tokens(page))
+    return [link for link in found if link and "://" not in link]
 
 
 def anchors(page):
@@ -86,15 +103,17 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
+def save_table(table):
+    (name,) = [name for start, name in TABLES.items() if table.startswith(start)]
+    Path(name).write_text(table)
+
+
 def write_inputs(page):
     """Made-up files, under the names that the manual uses."""
-    for table in (table for each in PAGES for table in blocks(each, "csv")):
-        (name,) = [name for start, name in TABLES.items() if table.startswith(start)]
-        Path(name).write_text(table)
+    for table in (table for each in PAGES if each != TUTORIAL for table in blocks(each, "csv")):
+        save_table(table)
 
     weather = weather_table(dampness=2)
-    if year := re.search(r"--flowering (\d{4})", page.read_text("utf-8")):
-        weather.index += date(int(year[1]), 3, 1) - date(2019, 3, 1)
     weather["wet"] = (weather.temp_c - weather.dew_point_c < 1.5).astype(int)
     weather.to_csv("weather.csv", date_format="%Y-%m-%dT%H:%MZ")
     logged = weather.tz_convert("America/Chicago").rename(columns={"temp_c": "AirTC_Avg"})
@@ -120,15 +139,17 @@ def add_simulated_grid():
     store.write(simulate(cells.latitude, cells.longitude, date(2024, 5, 1), 50, seed=0))
 
 
-class Reader:
-    """Types commands in a folder whose every config uses the mock feeds and mail server."""
+def on_loopback(inbox):
+    return f'host = "127.0.0.1"\nport = {inbox.port}\nsecurity = "none"'
 
-    def __init__(self, cli, feeds, inbox):
-        self.cli = cli
-        self.tables = feeds.config() + (
-            f'[mail]\nhost = "127.0.0.1"\nport = {inbox.port}\n'
-            'security = "none"\nsender = "risk@example.org"\n'
-        )
+
+class Reader:
+    """Types commands in a folder whose every config has `tables`, which name the mock services."""
+
+    def __init__(self, cli, tables):
+        self.cli, self.tables = cli, tables
+        self.served = None
+        """The feed, as `serve` last gave it."""
 
     def type(self, *words):
         if "|" in words:
@@ -147,8 +168,9 @@ class Reader:
         return outcome.out
 
     def _serve(self, words):
-        # Another process is beyond the tests' guard against real services.
-        assert all(self.tables in path.read_text() for path in Path().rglob("forecaster.toml"))
+        # Another process is beyond the tests' guard against real services. The demo uses none.
+        configs = [path for path in Path().rglob("forecaster.toml") if "demo" not in path.parts]
+        assert all(self.tables in path.read_text() for path in configs)
         command = [sys.executable, "-P", "-m", "forecaster", *words, "--port", "0"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
             try:
@@ -159,12 +181,13 @@ class Reader:
                     assert time.monotonic() < deadline, "the service made no good run"
                     time.sleep(0.2)
                 assert requests.get(url, timeout=30).ok
+                self.served = requests.get(f"{url}risk.geojson", timeout=30).json()
             finally:
                 process.terminate()
             assert process.wait(30) == 0
 
     def set_up_office(self):
-        """What a page takes for granted unless it starts with `init`."""
+        """What every page but the tutorial takes for granted."""
         self.type("init")
         with Path("sites.csv").open("a") as sites:
             sites.write("crookston,Crookston,MN,47.77,-96.61\n")
@@ -178,21 +201,48 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pages_with(commands)
+@pages_with(lambda page: commands(page) and page != TUTORIAL)
 def test_every_command_works(page, cli):
     typed = commands(page)
     with MockFeeds(datetime.now(UTC), AIRPORTS) as feeds, mail_server() as inbox:
-        reader = Reader(cli, feeds, inbox)
-        if ["init"] not in typed:
-            reader.set_up_office()
-            write_inputs(page)
-            if any(words[:2] == ["export", "grid"] for words in typed):
-                add_simulated_grid()
-            reader.type("run")
-            for year in {words[1] for words in typed if words[0] == "verify"} - {"--help"}:
-                reader.type("backfill", "--from", f"{year}-06-10", "--to", f"{year}-06-10")
+        mail = f'[mail]\n{on_loopback(inbox)}\nsender = "risk@example.org"\n'
+        reader = Reader(cli, feeds.config() + mail)
+        reader.set_up_office()
+        write_inputs(page)
+        if any(words[:2] == ["export", "grid"] for words in typed):
+            add_simulated_grid()
+        reader.type("run")
+        for year in {words[1] for words in typed if words[0] == "verify"} - {"--help"}:
+            reader.type("backfill", "--from", f"{year}-06-10", "--to", f"{year}-06-10")
         for words in typed:
             reader.type(*words)
+
+
+@pytest.mark.slow
+def test_the_tutorial_leads_to_a_live_map_and_a_delivered_alert(cli, monkeypatch):
+    today = datetime.now(ZoneInfo("America/Chicago")).date()
+    printed = ""
+    with MockFeeds(datetime.now(UTC), AIRPORTS) as feeds, mail_server() as inbox:
+        reader = Reader(cli, feeds.config())
+        for step in (token for token in tokens(TUTORIAL) if token.type == "fence"):
+            if step.info == "csv":
+                save_table(re.sub(r"\d{4}-\d\d-\d\d", str(today), step.content))
+            elif step.info == "toml":
+                assert not inbox.accepted
+                assert len(list(Path("var/mail").glob("*.eml"))) == 1
+                with Path("forecaster.toml").open("a") as config:
+                    config.write(re.sub("host = .*", on_loopback(inbox), step.content))
+            elif step.info == "sh":
+                printed += "".join(reader.type(*words) or "" for words in commands_in(step.content))
+                if folder := re.search("^cd (.+)", step.content, re.M):
+                    monkeypatch.chdir(folder[1])
+
+    assert [site["id"] for site in reader.served["features"]] == ["home", "river", "north"]
+    assert "Alerts sent: 1" in printed
+    assert inbox.recipients == ["you@example.org"] * 2
+    alert = inbox.accepted[1].get_body("plain").get_content()
+    assert "Home quarter (ND), Fusarium head blight" in alert
+    assert "% chance of an epidemic" in alert
 
 
 def test_commands_are_found_however_a_page_shows_them():
@@ -224,17 +274,57 @@ def test_every_python_example_runs(page):
 
 @pages_with(Path.is_file)
 def test_every_link_and_script_exists(page):
-    for token in tokens(page):
-        link = token.attrs.get("href") or token.attrs.get("src")
-        if link and "://" not in link:
-            name, _, anchor = link.partition("#")
-            target = page.parent / name if name else page
-            assert target.exists(), link
-            assert not anchor or anchor in anchors(target), link
+    for link in links(page):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists(), link
+        assert not anchor or anchor in anchors(target), link
     for script in re.findall(r"python (?:-m )?(\w+[./][\w./]*\w)", page.read_text("utf-8")):
         assert (ROOT / f"{script.removesuffix('.py').replace('.', '/')}.py").is_file(), script
 
 
-def test_the_readme_leads_to_every_page():
-    linked = {ROOT / token.attrs.get("href", "") for token in tokens(PAGES[0])}
-    assert set(PAGES[1:]) <= linked
+def test_the_index_leads_to_every_page():
+    index = DOCS / "index.md"
+    assert set(MANUAL) - {DOCS / link for link in links(index)} == {index}
+
+
+def test_every_page_that_the_code_names_exists():
+    folders = ("forecaster", "benchmarks", "config", "deploy")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*.*")]
+    texts = [path.read_text("utf-8") for path in files if path.suffix in (".py", ".toml", ".yaml")]
+    named = {ROOT / name for text in texts for name in re.findall(r"docs/[\w/-]+\.md", text)}
+    assert named
+    assert named <= set(MANUAL)
+
+
+def test_the_head_blight_figures_are_for_the_shipped_model():
+    stated = f"version `{load_model().version}`"
+    assert stated in HEAD_BLIGHT.read_text("utf-8"), "measure the new model, and say so there"
+
+
+def test_the_later_years_give_the_stated_figures(reference_data, cli):
+    trials = pd.read_csv(reference_data / "fhb" / "trials.csv").query("2013 <= year <= 2015")
+    if trials.empty:
+        pytest.skip("this copy of the public table ends in 2012")
+    section = HEAD_BLIGHT.read_text("utf-8").partition("## Later years")[2].partition("\n## ")[0]
+    assert f" {len(trials)} more rows" in section
+    for row in rows_of_skill(trials, cli):
+        assert row in section
+
+
+def rows_of_skill(trials, cli):
+    """The AUCs, and the epidemics after each level, as rows of the manual's tables."""
+    saved(trials, "later.csv")
+    day_0, day_7 = (
+        pd.read_csv(io.StringIO(cli("score", "later.csv", "--horizon", days).out))
+        for days in (0, 7)
+    )
+    epidemic = trials.S.to_numpy() >= 10
+    ranks = np.array([Resistance(name).rank for name in trials.resist])
+    baseline = baseline_probability(trials[BASELINE_PREDICTOR].to_numpy(), ranks)
+    aucs = [roc_auc_score(epidemic, p) for p in (baseline, day_0.probability, day_7.probability)]
+    followed = [epidemic[day_7.level == level] for level in ("low", "moderate", "high")]
+    return [
+        "| AUC | {:.3f} | {:.3f} | {:.3f} |".format(*aucs),
+        " | ".join(f"{each.sum()} of {len(each)}" for each in followed),
+    ]

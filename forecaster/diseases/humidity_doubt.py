@@ -1,7 +1,7 @@
 """How far humidity that passed the checks, or stands in for a sensor that failed them, may be off.
 
 A published equation gets the readings unchanged. But its low stands only if it would also be low
-with the humidity moved that far. The limits were chosen on real seasons (docs/diseases.md).
+with the humidity moved that far. Real seasons set the limits (docs/validation/diseases.md).
 """
 
 from dataclasses import dataclass, replace

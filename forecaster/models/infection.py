@@ -24,7 +24,7 @@ from forecaster.weather.rolling import from_each_hour
 from forecaster.weather.wetness import WetnessRule, known_hours, sensor_hours, wet_hours
 
 # How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
-# It was checked against one leaf wetness sensor (docs/infection.md).
+# It was checked against one leaf wetness sensor (docs/validation/diseases.md).
 RH_SHIFT_SD = 6.0
 WETNESS_CASES = 10
 DRAWS_PER_CASE = 10

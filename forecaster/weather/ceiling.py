@@ -2,7 +2,7 @@
 
 Low readings alone prove nothing, as the place may be dry. But saturated air can be told without
 knowing its RH: it rains on, or RH stops answering to the temperature. The limits were chosen on
-real seasons (docs/weather-repairs.md).
+real seasons (docs/validation/weather.md).
 """
 
 import numpy as np

@@ -87,7 +87,7 @@ def test_the_shipped_model_is_not_fed_predictors_on_another_clock(trials):
 
 
 def test_the_shipped_record_belongs_to_the_shipped_model():
-    assert HeldOut.shipped().model == MODEL.version, "rebuild both, as docs/training.md says"
+    assert HeldOut.shipped().model == MODEL.version, "rebuild both, as docs/fhb-model.md says"
 
 
 def test_the_shipped_record_gives_the_shipped_models_stated_skill(reference_data):
