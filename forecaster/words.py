@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from datetime import date
 
+_MONTHS = tuple(f"{date(2000, month, 1):%B}" for month in range(1, 13))
+
 
 def day_and_month(day: date) -> str:
     """As in "7 June": no reader can take the day for the month."""
-    return f"{day.day} {day:%B}"
+    return f"{day.day} {_MONTHS[day.month - 1]}"
 
 
 def full_date(day: date) -> str:

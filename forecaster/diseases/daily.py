@@ -1,7 +1,7 @@
 """All that is common to diseases which give a value for each day: a new kind adds its model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as default
 from datetime import date, datetime, timedelta
@@ -16,7 +16,8 @@ from typing_extensions import TypedDict
 
 from forecaster.crops import CropField
 from forecaster.diseases.about import About, Advice, Measure, Scale
-from forecaster.diseases.daily_findings import DAYS_SHOWN, findings
+from forecaster.diseases.daily_assessor import DailyAssessor
+from forecaster.diseases.daily_findings import DAYS_SHOWN
 from forecaster.diseases.daily_season import CropSeason
 from forecaster.diseases.display import LevelsTable, Passage
 from forecaster.diseases.feed_types import Amount, Codes, says, typed_dict
@@ -28,20 +29,20 @@ from forecaster.diseases.gaps import (
     window_shares,
 )
 from forecaster.diseases.layers import LayerValues, Variants
-from forecaster.diseases.protocol import Located
+from forecaster.diseases.protocol import Assessor, Located
 from forecaster.diseases.risk import (
     DECIMALS,
     DailyRisk,
-    Finding,
     Risk,
     Shortfall,
     SprayWindow,
     StoredRisk,
 )
+from forecaster.diseases.warmth_season import Planted, outside_stages
 from forecaster.models.disease_file import DiseaseFile
 from forecaster.models.flowering.temperatures import daily_temperatures
 from forecaster.models.levels import CutPoints, Level, level_codes
-from forecaster.models.season import TROPIC_LATITUDE
+from forecaster.models.season import TROPIC_LATITUDE, DegreeDays
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.countries import country_at
 from forecaster.weather.local_time import NOON, utc_offset_hours
@@ -247,14 +248,31 @@ class DailyDisease(ABC):
         layers = LayerValues(risk.value[:, 1:], risk.level[:, 1:], shortfall[:, 1:])
         if "rain_mm" in self.about.variables:
             layers = layers._replace(rain_unknown=lacks_rain(weather.record)[:, None])
-        distinct = {id(field): field for field in fields}.values()
-        if any(self.season.warmth_from(field, first_date) for field in distinct):
-            offsets = utc_offset_hours([field.zone for field in fields], now.date())
-            warmth = daily_temperatures(weather.record, offsets)
-            for row, field in enumerate(fields):
-                resting = self.season.dates_outside_stages(field, first_date, days, warmth, row)
-                layers.level[row, resting] = Level.OFF_SEASON
+        if span := self.season.degree_days:
+            self._rest_outside_stages(span, layers.level, weather.record, fields, first_date, now)
         return layers
+
+    def _rest_outside_stages(
+        self,
+        span: DegreeDays,
+        levels: Ints,
+        record: HourlyRecord,
+        fields: Sequence[CropField],
+        first_date: date,
+        now: datetime,
+    ) -> None:
+        distinct = {id(field): field for field in fields}
+        planted = {key: self.season.warmth_from(f, first_date) for key, f in distinct.items()}
+        crops = [
+            Planted(day, row, round(field.latitude))
+            for row, field in enumerate(fields)
+            if (day := planted[id(field)])
+        ]
+        if crops:
+            offsets = utc_offset_hours([field.zone for field in fields], now.date())
+            warmth, rows = daily_temperatures(record, offsets), [crop.row for crop in crops]
+            _, resting = outside_stages(span, crops, first_date, levels.shape[1], warmth)
+            levels[rows] = np.where(resting, Level.OFF_SEASON.value, levels[rows])
 
     def knows_less(self, field: CropField, risk: Risk, stored: StoredRisk) -> bool:
         return self.season.knows_less(field, risk, stored)
@@ -313,10 +331,12 @@ class DailyDisease(ABC):
         offsets = np.arange(period.days) + (period.first_date - weather.record.first_day).days
         return offsets, 1 - self.about.days_read, 0
 
-    def assess(
-        self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
-    ) -> list[Finding]:
-        return findings(self, weather, fields, now, detail)
+    def calendar_key(self, field: CropField) -> Hashable:
+        # A spray window may rest on anything.
+        return field if self.about.spray else (self.season.key(field), self.what_matters(field))
+
+    def assessor(self, fields: Sequence[Located]) -> Assessor:
+        return DailyAssessor(self, fields)
 
     def what_matters(self, field: CropField) -> object:
         """All that `score` reads of a field, but for its zone. Fields that agree share a score."""

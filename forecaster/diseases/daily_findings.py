@@ -2,17 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from forecaster.crops import CropField
-from forecaster.diseases.daily_sprays import after_sprays
-from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import Course, DailyRisk, Finding, Risk, Shortfall
+from forecaster.diseases.risk import Course, DailyRisk, Findings, Risk, Shortfall
 from forecaster.models.levels import Level
 from forecaster.weather.station import StationWeather
 
@@ -25,43 +21,11 @@ DAYS_SHOWN = timedelta(14)
 def findings(
     disease: "DailyDisease",
     weather: StationWeather,
-    fields: Sequence[Located],
-    now: datetime,
-    detail: bool,
-) -> list[Finding]:
-    why_off_season = disease.season.why_off_season(weather, fields, now)
-    resting = [why_off_season(field, row, field.today(now)) for field, row in fields]
-    keys = [(row, disease.what_matters(field)) for field, row in fields]
-    due = {k: field for k, (field, _), why in zip(keys, fields, resting, strict=True) if not why}
-    scored = {}
-    if due:
-        rows = weather.select([row for row, _ in due])
-        scored = dict(zip(due, _today(disease, rows, [*due.values()], now, detail), strict=True))
-
-    found = []
-    for (field, row), key, why in zip(fields, keys, resting, strict=True):
-        today = field.today(now)
-        risk, course = Finding(Risk(disease.about, Level.OFF_SEASON, why)) if why else scored[key]
-        notes, window = disease.season.notes(field, today), None
-        if disease.about.spray:
-            window = disease.spray_window(disease.season.dated(field, today), today)
-        if risk.level > Level.NO_DATA and (lasting := disease.place_caveats(field)):
-            risk = replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
-        if notes or window:
-            risk = replace(risk, notes=notes + risk.notes, window=window)
-        if field.sprays and not (why or disease.restarts_after_spray):
-            risk = after_sprays(risk, field, today, partial(why_off_season, field, row))
-        found.append(Finding(risk, course))
-    return found
-
-
-def _today(
-    disease: "DailyDisease",
-    weather: StationWeather,
     fields: Sequence[CropField],
     now: datetime,
     detail: bool,
-) -> list[Finding]:
+) -> Findings:
+    """For fields in season, one to each row of `weather`."""
     first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(disease.days_explained))
     count = (weather.record.last_day - first_date).days + 3
     days = disease.daily_risk(weather, fields, first_date, count, now)
@@ -71,7 +35,8 @@ def _today(
     shown |= {c.key: days.columns[c.key] for c in disease.about.display.columns}
     shown |= {key: days.value, f"{key}_low": days.low, f"{key}_high": days.high}
 
-    found = []
+    risks: list[Risk] = []
+    courses: list[Course | None] = []
     for row, field in enumerate(fields):
         today = field.today(now)
         column = (today - first_date).days
@@ -90,8 +55,9 @@ def _today(
             arrays = {name: array[row, :stop].copy() for name, array in shown.items()}
             dates = {"first_date": first_date, "current": column}
             course = Course({**dates, **arrays, **extras[row]})
-        found.append(Finding(risk, course))
-    return found
+        risks.append(risk)
+        courses.append(course)
+    return Findings(risks, courses)
 
 
 def _risk(

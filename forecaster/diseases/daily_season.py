@@ -1,11 +1,8 @@
 """Whether a field's crop is at a stage when a daily disease is scored."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, timedelta
-from functools import cache
-
-import numpy as np
+from datetime import date, timedelta
 
 from forecaster.crops import WHEAT, CropField
 from forecaster.diseases.dates import (
@@ -14,27 +11,26 @@ from forecaster.diseases.dates import (
     spring_wheat_planting,
     this_season,
 )
-from forecaster.diseases.protocol import Located
 from forecaster.diseases.reported import current_stages, unused_stage_notes
 from forecaster.diseases.risk import Risk, StoredRisk
 from forecaster.diseases.stage_season import StageVerdict, stage_verdict
+from forecaster.diseases.warmth_season import SINCE_PLANTING
 from forecaster.models import month_day
 from forecaster.models.disease_file import Stages
-from forecaster.models.flowering.degree_days import unknown_days_sd
-from forecaster.models.flowering.temperatures import DailyTemperatures, daily_temperatures, project
-from forecaster.models.horizon import HALF_WIDTH_IN_SDS
 from forecaster.models.levels import Level
-from forecaster.models.season import AFTER_PLANTING, DegreeDays, Season, StageSeason
+from forecaster.models.season import (
+    AFTER_PLANTING,
+    TROPIC_LATITUDE,
+    DegreeDays,
+    Season,
+    StageSeason,
+)
 from forecaster.models.stage_scales import EMERGED
-from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.countries import latitude_of
-from forecaster.weather.local_time import utc_offset_hours
-from forecaster.weather.station import StationWeather
 from forecaster.words import full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
 _NORTH = 45
-_SINCE_PLANTING = "degree-days (F) since planting"
 _YEAR = timedelta(365)
 # A crop is harvested within this long of the end of a disease's season.
 _HARVESTED_WITHIN_DAYS = 70
@@ -55,62 +51,31 @@ class CropSeason:
 
     def warmth_from(self, field: CropField, today: date) -> date | None:
         """The planting date, if the season follows degree-days from it."""
-        by_warmth = isinstance(self.rule, StageSeason) and self.rule.degree_days
-        return self._planting(field, today) if by_warmth else None
+        return self._planting(field, today) if self.degree_days else None
 
-    def why_off_season(
-        self, weather: StationWeather, fields: Sequence[Located], now: datetime
-    ) -> Callable[[CropField, int, date], str]:
-        """For one of these fields with its row, on a day. It is empty in season."""
-        zones = {row: field.zone for field, row in fields}
+    @property
+    def degree_days(self) -> DegreeDays | None:
+        return self.rule.degree_days if isinstance(self.rule, StageSeason) else None
 
-        @cache
-        def temperatures() -> DailyTemperatures:
-            by_row = [zones.get(row, UTC) for row in range(weather.record.stations)]
-            return daily_temperatures(weather.record, utc_offset_hours(by_row, now.date()))
+    def key(self, field: CropField) -> Hashable:
+        """Fields that agree on this have the same season, but for the warmth that they get."""
+        latitude, flowering = field.latitude, field.flowering if self.crop == WHEAT else None
+        belt = latitude < -TROPIC_LATITUDE, latitude < 0, latitude > TROPIC_LATITUDE
+        dates = field.planting, field.emergence, flowering, field.stages, field.sprays
+        spring_sown = self.crop == WHEAT and field.wheat_type
+        return field.crop, spring_sown, dates, belt, field.is_placed, field.zone
 
-        by_warmth = cache(self._outside_stages)
-
-        def why(field: CropField, row: int, today: date) -> str:
-            if verdict := self._by_stage(field, today):
-                return verdict.why_not
-            if not self.holds(field, today):
-                return self.reason(field, today)
-            if planting := self.warmth_from(field, today):
-                return by_warmth(planting, today, round(field.latitude), temperatures(), row)
-            return ""
-
-        return why
+    def verdict(self, field: CropField, today: date) -> str | date:
+        """Why it is out of season, or empty; or the planting date, if its warmth since decides."""
+        if verdict := self._by_stage(field, today):
+            return verdict.why_not
+        if not self.holds(field, today):
+            return self.reason(field, today)
+        return self.warmth_from(field, today) or ""
 
     def _by_stage(self, field: CropField, today: date) -> StageVerdict | None:
         reports = current_stages(field, self.crop, today)
         return stage_verdict(self.stages, self.crop, reports[-1], today) if reports else None
-
-    def _outside_stages(
-        self, planting: date, today: date, latitude: float, weather: DailyTemperatures, row: int
-    ) -> str:
-        """Why the crop is too young or too old, by the warmth that it has had; else empty."""
-        if not (isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)):
-            return ""
-        (total,), (is_outside,) = _stages(span, planting, today, 1, latitude, weather, row)
-        if not is_outside:
-            return ""
-        return (
-            f"The crop is {'too young' if total < span.first else 'past the susceptible stages'}: "
-            f"it has had about {round(total, -1):,.0f} {_SINCE_PLANTING}, and is "
-            f"scored from {span.first:,.0f} to {span.last:,.0f}."
-        )
-
-    def dates_outside_stages(
-        self, field: CropField, first: date, days: int, weather: DailyTemperatures, row: int
-    ) -> Bools | bool:
-        """`_outside_stages` for dates that follow one another."""
-        planting = self.warmth_from(field, first)
-        if not (
-            planting and isinstance(self.rule, StageSeason) and (span := self.rule.degree_days)
-        ):
-            return False
-        return _stages(span, planting, first, days, round(field.latitude), weather, row)[1]
 
     def first_day(self, field: CropField, today: date) -> date | None:
         """Of this year's season, or of the last; None if it has none, or it is unknown."""
@@ -182,7 +147,7 @@ class CropSeason:
             return False
         if stored.level is Level.OFF_SEASON:
             # The date is not stored, but it is named in the reason.
-            return AFTER_PLANTING in stored.reason or _SINCE_PLANTING in stored.reason
+            return AFTER_PLANTING in stored.reason or SINCE_PLANTING in stored.reason
         new = risk.level, risk.value, risk.about.version
         same = new == (stored.level, stored.value, stored.model_version)
         # With another season's date, the same value would only gain a note that it was not used.
@@ -229,22 +194,3 @@ class CropSeason:
         sown_again = (field.planting_of(WHEAT) or date.min) > flowering
         ripe = today - flowering > _WHEAT_RIPE_AFTER_FLOWERING
         return flowering if ripe and not sown_again else None
-
-
-def _stages(
-    span: DegreeDays,
-    planting: date,
-    first: date,
-    days: int,
-    latitude: float,
-    weather: DailyTemperatures,
-    row: int,
-) -> tuple[Floats, Bools]:
-    """For each date from `first`: the degree-days before it, and whether they miss the span."""
-    grown = np.maximum((first - planting).days - 1 + np.arange(days), 0)
-    past = project(weather, row, latitude, planting + timedelta(1), int(grown[-1]))
-    totals = np.append(0.0, span.by_day(past.extremes_c).cumsum())[grown]
-    unknown = np.append(0, (~past.known).cumsum())[grown]
-    # Days with no weather are the usual ones, and must not put a crop out of season.
-    margins = HALF_WIDTH_IN_SDS * np.array(list(map(unknown_days_sd, unknown.tolist())))
-    return totals, (totals < span.first - margins) | (totals > span.last + margins)

@@ -1,18 +1,30 @@
 """What every disease can do."""
 
-from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from collections.abc import Callable, Hashable, Sequence
+from datetime import date, datetime, timedelta, tzinfo
 from typing import ClassVar, Protocol
 
 from forecaster.crops import CropField
 from forecaster.diseases.about import About
 from forecaster.diseases.display import Passage
 from forecaster.diseases.layers import LayerValues, Variants
-from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
+from forecaster.diseases.risk import DailyRisk, Findings, Risk, StoredRisk
 from forecaster.weather.station import StationWeather
 
 Located = tuple[CropField, int]
 """A field, and its row of the weather. A row serves one time zone."""
+Assessor = Callable[[StationWeather, datetime, bool], Findings]
+"""Gives its fields' risks at a moment, and if asked their courses too.
+
+It may be called again for later nights, on the same weather with their hours added. A result that
+has not changed may then be the same object.
+"""
+
+
+def zones_by_row(fields: Sequence[Located], rows: int) -> list[tzinfo]:
+    """A row that serves none of these fields takes any of their zones."""
+    own = {row: field.zone for field, row in fields}
+    return [own.get(row, fields[0][0].zone) for row in range(rows)]
 
 
 class Disease(Protocol):
@@ -75,10 +87,10 @@ class Disease(Protocol):
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         """What `daily_risk` assumes of a field, and how far it can be trusted there."""
 
-    def assess(
-        self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
-    ) -> list[Finding]:
-        """Each field's risk today. Without `detail` it is the same, but may lack its course."""
+    def calendar_key(self, field: CropField) -> Hashable:
+        """Fields that agree on this have the same seasons, and the same `first_day`."""
+
+    def assessor(self, fields: Sequence[Located]) -> Assessor: ...
 
     def planting_kept_for(self, field: CropField) -> timedelta | None:
         """How long the field's planting date holds; None if it is not read."""

@@ -1,6 +1,6 @@
 """What a disease finds: for one field today, and on arrays for many places and days."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from enum import IntEnum
@@ -173,9 +173,11 @@ class Course:
     what_if: WhatIfTable | None = None
 
 
-class Finding(NamedTuple):
-    risk: Risk
-    course: Course | None = None
+class Findings(NamedTuple):
+    """One of each for each field."""
+
+    risks: Sequence[Risk]
+    courses: Sequence[Course | None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -29,6 +29,10 @@ class Level(IntEnum):
         return cast(LevelName, self.name.lower())
 
 
+LEVELS = tuple(Level)
+"""By code: far quicker than calling `Level`."""
+
+
 @dataclass(frozen=True, slots=True)
 class CutPoints:
     """The values from which a risk is moderate, and high."""

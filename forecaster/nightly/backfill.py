@@ -14,7 +14,7 @@ from forecaster.nightly.cluster import map_batches
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.past_fields import past_seasons, with_diseases_of
 from forecaster.nightly.plan import Batch, Plan
-from forecaster.risk.assess import assess
+from forecaster.risk.nights import WeatherNeeds, assess_nights
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.lesser_risks import without_lesser_risks
@@ -22,9 +22,6 @@ from forecaster.store.risk_packing import PackedRisks, pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import RunKind, finish_run, start_run
 from forecaster.store.season_levels import outdate_season_levels
-
-# Weather is loaded once for this many nights.
-NIGHTS_AT_A_TIME = 10
 
 
 @dataclass(frozen=True)
@@ -71,9 +68,9 @@ def backfill(
         pulled = []
         for season in seasons:
             own = replace(setup, sites=season.sites)
-            plan, own_jobs = _planned(engine, own, season.nights)
+            plan = _planned(engine, own, season.nights)
             faults += pull_weather(engine, own, plan.first_days, run.as_of, True, plan.need_wind)
-            jobs += own_jobs
+            jobs += [_Job(batch, season.nights) for batch in plan.batches()]
             pulled.append(plan)
         grid = GridWork(setup, folder, run, (first, last))
         grid.pull(engine, Plan.covering(pulled))
@@ -94,32 +91,22 @@ def backfill(
     return Backfilled(rows, kept, faults, grid.counts.cells if grid.counts else 0, unlike)
 
 
-def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> tuple[Plan, list[_Job]]:
+def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> Plan:
     since = nights[0].astimezone(setup.zone).date()
     stations = assign_stations(engine, setup, nights[-1], replay=True, since=since)
-    spans = [nights[n : n + NIGHTS_AT_A_TIME] for n in range(0, len(nights), NIGHTS_AT_A_TIME)]
-    plans = [Plan.of(setup, stations, span[0], until=span[-1]) for span in spans]
-    jobs = [
-        _Job(batch, span)
-        for plan, span in zip(plans, spans, strict=True)
-        for batch in plan.batches()
-    ]
-    return Plan.covering(plans), jobs
+    plan, needs = Plan.of(setup, stations, nights[0]), WeatherNeeds(nights)
+    first_days = {
+        station: min(needs.first_day(site, setup.diseases) for site in sites)
+        for station, sites in plan.sites.items()
+    }
+    return replace(plan, first_days=first_days)
 
 
 def _score(engine: Engine, setup: Setup, job: _Job) -> tuple[int, PackedRisks]:
     """How many risks were scored, and those that are to be stored."""
-    batch = job.batch
-    weather = load_weather(
-        engine, setup.config, list(batch.sites), batch.first_day, job.nights[-1], replay=True
-    )
-    results = [
-        detail.summary.dated
-        for night in job.nights
-        for detail in assess(
-            setup.diseases, weather.through(night), batch.sites, night, detail=False
-        )
-    ]
+    sites, first_day, last_night = job.batch.sites, job.batch.first_day, job.nights[-1]
+    weather = load_weather(engine, setup.config, list(sites), first_day, last_night, replay=True)
+    results = assess_nights(setup.diseases, weather, sites, job.nights)
     with engine.connect() as connection:
         saved = without_lesser_risks(connection, setup.diseases, results)
     return sum(len(own.risks) for own in results), pack_risks(saved)

@@ -53,7 +53,7 @@ def tonight(weather, disease, day, hour=3, forecast=False, removed=None, **field
         **{"latitude": 42, "longitude": -90, "zone": UTC} | field, crop=model.about.crop
     )
     station = StationWeather((Station("a", "A"),), record, hours)
-    return model.assess(station, [(crop, 0)], now, detail=True)[0].risk
+    return model.assessor([(crop, 0)])(station, now, True).risks[0]
 
 
 def edited(folder, key, *changes):

@@ -214,7 +214,7 @@ def test_every_daily_disease_has_today_what_an_undated_site_has(office, forecast
             (CropField(latitude=y, longitude=x, zone=cells.zones[z], crop=disease.about.crop), row)
             for row, (y, x, z) in enumerate(places)
         ]
-        sites = [found.risk for found in disease.assess(weather, fields, now, detail=False)]
+        sites = disease.assessor(fields)(weather, now, False).risks
         key = disease.about.key
         today = risk.read(key, 0, risk.layers[key].column(now.date()))
         assert today.level.tolist() == [site.level for site in sites], key

@@ -40,7 +40,7 @@ def risk_on(day, *stages, crop="wheat", sprays=(), wheat_type=WheatType.SPRING, 
         sprays=tuple(Spraying(june(d)) for d in sprays),
     )
     now = datetime.combine(june(day), time(8), UTC)
-    return find_disease("fhb", None).assess(weather(), [(field, 0)], now, False)[0].risk
+    return find_disease("fhb", None).assessor([(field, 0)])(weather(), now, False).risks[0]
 
 
 def width(risk):

@@ -1,9 +1,8 @@
 """Head blight behind the protocol of every disease."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,14 +11,14 @@ from forecaster.crops import CropField
 from forecaster.diseases.dates import LAST_SEASON_AFTER, spring_wheat_planting
 from forecaster.diseases.display import Passage
 from forecaster.diseases.head_blight.about import Figures, describe, levels_card
-from forecaster.diseases.head_blight.case import EARLIEST_SCORED, TABLE_STARTS_BEFORE_TODAY, Case
+from forecaster.diseases.head_blight.assessor import WheatAssessor
 from forecaster.diseases.head_blight.facts import STORED_FACTS, WheatFacts
-from forecaster.diseases.head_blight.flowering import temperatures_from
+from forecaster.diseases.head_blight.flowering import dating_key, temperatures_from
 from forecaster.diseases.head_blight.parameters import SEASON_LATITUDES, Parameters
 from forecaster.diseases.head_blight.record import place_warning
-from forecaster.diseases.head_blight.results import Results
-from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
+from forecaster.diseases.head_blight.scoring import FloweringWeather
 from forecaster.diseases.head_blight.table import PUBLISHED_TYPE
+from forecaster.diseases.head_blight.timing import EARLIEST_SCORED, TABLE_STARTS_BEFORE_TODAY
 from forecaster.diseases.head_blight.wheat import (
     VARIANTS,
     as_every_variant,
@@ -29,10 +28,8 @@ from forecaster.diseases.head_blight.wheat import (
 )
 from forecaster.diseases.head_blight.words import assumption_note
 from forecaster.diseases.layers import LayerValues, Variants
-from forecaster.diseases.protocol import Located
-from forecaster.diseases.risk import DailyRisk, Finding, Risk, StoredRisk
-from forecaster.models.flowering import daily_temperatures
-from forecaster.weather.local_time import utc_offset_hours
+from forecaster.diseases.protocol import Assessor, Located
+from forecaster.diseases.risk import DailyRisk, Risk, StoredRisk
 from forecaster.weather.station import StationWeather
 
 
@@ -137,23 +134,8 @@ class HeadBlight:
     def place_caveats(self, field: CropField) -> tuple[str, ...]:
         return place_warning(self.parameters.model, field).caveats
 
-    def assess(
-        self, weather: StationWeather, fields: Sequence[Located], now: datetime, detail: bool
-    ) -> list[Finding]:
-        own_zones = {row: field.zone for field, row in fields}
-        zones = [own_zones.get(row, fields[0][0].zone) for row in range(weather.record.stations)]
-        offsets = utc_offset_hours(zones, now.date())
-        temperatures = cache(lambda: daily_temperatures(weather.record, offsets))
-        cases = [Case(self.about, self.parameters, field, now, temperatures) for field in fields]
+    def calendar_key(self, field: CropField) -> Hashable:
+        return dating_key(field, self.parameters)
 
-        first_dates: dict[Crop, date] = {}
-        due = [case for case in cases if case.in_season or (detail and case.outlook_season)]
-        for case in due:
-            first_dates[case.crop] = min(case.first_date, first_dates.get(case.crop, date.max))
-        if not due:
-            return [Finding(case.off_season()) for case in cases]
-
-        arrays = FloweringWeather(self.parameters, weather, zones, min(first_dates.values()), now)
-        results = Results(arrays, first_dates)
-        courses = {case: results.course(case.crop, case.today) for case in due if detail}
-        return list(map(Finding, results.risks(cases), map(courses.get, cases)))
+    def assessor(self, fields: Sequence[Located]) -> Assessor:
+        return WheatAssessor(self.about, self.parameters, fields)

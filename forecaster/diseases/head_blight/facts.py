@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from typing_extensions import TypedDict
 
@@ -25,6 +25,7 @@ STORED_FACTS = (
     "drivers",
 )
 HEAD_EMERGENCE = "head emergence"
+NO_RATES = None, None, None
 # Flowering dates this far apart belong to two crops, and neither corrects the other.
 _ANOTHER_CROP = timedelta(180)
 
@@ -89,8 +90,7 @@ class Properties(TypedDict):
     epidemic_rate_high: Rate
 
 
-@dataclass(frozen=True, slots=True)
-class WheatFacts:
+class WheatFacts(NamedTuple):
     field: WheatField
     basis: FloweringBasis
     flowering_range: tuple[date, date] | None = None
@@ -98,7 +98,7 @@ class WheatFacts:
     last_report: StageReport | None = None
     baseline_probability: float | None = None
     baseline_level: Level | None = None
-    epidemic_rates: tuple[float | None, ...] = (None, None, None)
+    epidemic_rates: tuple[float | None, ...] = NO_RATES
 
     def properties(self, risk: Risk, us_units: bool) -> Properties:
         earliest, latest = self.flowering_range or (None, None)

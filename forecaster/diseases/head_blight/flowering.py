@@ -1,12 +1,14 @@
 """When a field flowers: the date given, or one estimate from degree-days, stages and counts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from bisect import bisect
+from collections.abc import Callable, Hashable
 from datetime import date, timedelta
+from functools import cached_property
+from typing import NamedTuple
 
 from forecaster.crops import WHEAT, CropField, ScoutingVisit, WheatType
 from forecaster.diseases.dates import last_season_note, spring_wheat_planting, this_season
-from forecaster.diseases.head_blight.facts import ESTIMATED_FROM, FloweringBasis
+from forecaster.diseases.head_blight.facts import ESTIMATED_FROM, FloweringBasis, WheatField
 from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.diseases.head_blight.sightings import NO_SIGHTINGS, Sightings, sightings_of
 from forecaster.diseases.head_blight.wheat import SCORED_AFTER_FLOWERING, wheat_field
@@ -24,8 +26,7 @@ _SPRING_WHEAT_FROM_LATITUDE = 43
 _SAME_CROP_WITHIN = timedelta(120)
 
 
-@dataclass(frozen=True, slots=True)
-class Flowering:
+class Flowering(NamedTuple):
     basis: FloweringBasis
     day: date | None = None
     estimate: FloweringEstimate | None = None
@@ -37,9 +38,19 @@ class Flowering:
 
 def temperatures_from(field: CropField, parameters: Parameters, today: date) -> date | None:
     """The first day whose temperatures the flowering date may rest on."""
-    if not (dating := sightings_of(field, today).dating):
-        return None if _given(field, today) else _degree_days_from(field, parameters, today)
-    return min(stages.weather_from(dating), _degree_days_from(field, parameters, today) or today)
+    dating = Dating(field, wheat_field(field), parameters, today)
+    if reports := dating.seen.dating:
+        return min(stages.weather_from(reports), dating.warmth_from or today)
+    return dating.warmth_from
+
+
+def dating_key(field: CropField, parameters: Parameters) -> Hashable:
+    """Fields that agree on this have the same `Dating` and spray advice on any day."""
+    crop, latitude = field.small_grain or WHEAT, field.latitude
+    dates = field.flowering, field.planting_of(crop), field.scouting, field.stages, field.sprays
+    belts = (0, degree_days.WINTER_WHEAT_FROM_LATITUDE, _SPRING_WHEAT_FROM_LATITUDE)
+    place = field.zone, parameters.season_at(latitude), bisect(belts, latitude), _in_the_east(field)
+    return field.crop, field.wheat_type, dates, place
 
 
 def find_flowering(
@@ -49,47 +60,85 @@ def find_flowering(
     temperatures: Callable[[], DailyTemperatures],
     row: int,
 ) -> Flowering:
-    """The date in the sites file, unless reports rule it out; else an estimate, if there is one."""
-    wheat, seen = wheat_field(field), sightings_of(field, today)
-    notes, evidence = seen.notes, None
-    if seen.dating:
-        place = temperatures(), row, field.latitude
-        evidence = stages.stage_evidence(seen.dating, wheat.wheat_type, *place, today)
-        notes += tuple(not_used(r, "it does not fit a later one") for r in evidence.at_odds)
-    if (given := _given(field, today)) and not _stages_rule_out(given, seen, evidence):
-        return Flowering(FloweringBasis.GIVEN, given, notes=notes, seen=seen)
+    dating = Dating(field, wheat_field(field), parameters, today)
+    crops = [dating.growth(row, field.latitude)] if dating.warmth_from else []
+    priors = degree_days.flowerings_from_degree_days(temperatures(), crops, today) if crops else []
+    return dating.flowering(next(iter(priors), None), temperatures, row, field.latitude)
 
-    planting = spring_wheat_planting(field)
-    notes += last_season_note("flowering", field.flowering, today)
-    notes += last_season_note("planting", planting, today)
-    if ruled_out := this_season(field.flowering, today):
-        by = "Reported stages" if given else "Scouting counts"
-        notes += (f"{by} rule out the {wheat.stage} date given, {day_and_month(ruled_out)}.",)
 
-    prior = None
-    # With a date given, the weather since planting is loaded only if stages may date it.
-    if (seen.dating or not given) and _degree_days_from(field, parameters, today):
-        prior = degree_days.flowering_from_degree_days(
-            temperatures(), row, wheat.wheat_type, planting, field.latitude, today, wheat.crop
-        )
-        if prior is None:
+class Dating:
+    """What a field's own dates and reports say today, before any weather is read."""
+
+    def __init__(
+        self, field: CropField, wheat: WheatField, parameters: Parameters, today: date
+    ) -> None:
+        self._field, self._wheat, self._today = field, wheat, today
+        self.seen, self._given = sightings_of(field, today), _given(field, today)
+        self._stages = self.seen.dating
+        self.warmth_from = None
+        """The day from which degree-days are added up, if they may date it."""
+        # With a date given, the weather since planting is loaded only if stages may date it.
+        if self._stages or not self._given:
+            self.warmth_from = _degree_days_from(field, wheat, parameters, today)
+
+    @property
+    def reads_weather(self) -> bool:
+        return bool(self.warmth_from or self._stages)
+
+    def growth(self, row: int, latitude: float) -> degree_days.Growth:
+        start, wheat = self.warmth_from or self._today, self._wheat
+        return degree_days.Growth(row, latitude, start, wheat.wheat_type, wheat.crop)
+
+    def flowering(
+        self,
+        prior: FloweringEstimate | None,
+        temperatures: Callable[[], DailyTemperatures],
+        row: int,
+        latitude: float,
+    ) -> Flowering:
+        """The date in the sites file, unless reports rule it out; else an estimate, if any.
+
+        `prior` is the estimate from degree-days for its `growth`.
+        """
+        wheat, seen, today = self._wheat, self.seen, self._today
+        notes, evidence = seen.notes, None
+        if self._stages:
+            place = temperatures(), row, latitude
+            evidence = stages.stage_evidence(self._stages, wheat.wheat_type, *place, today)
+            notes += tuple(not_used(r, "it does not fit a later one") for r in evidence.at_odds)
+        if (given := self._given) and not _stages_rule_out(given, seen, evidence):
+            return Flowering(FloweringBasis.GIVEN, given, notes=notes, seen=seen)
+
+        notes += self._dates_set_aside
+        if self.warmth_from and prior is None:
             notes += (f"The weather in hand does not allow a {wheat.stage} date from degree-days.",)
-    estimate = evidence.estimate(prior) if evidence and (prior or seen.date_it_alone) else prior
-    if seen.too_young and estimate is prior and (last := seen.last):
-        notes += (f"The last stage reported, {last.stage.name}, is too early to date it from.",)
-    visits = _visits(field, today)
-    estimate = flowering_from_scouting(visits, estimate) or estimate
-    if estimate is None:
-        awaited = any(today - visit.day <= SCORED_AFTER_FLOWERING for visit in visits)
-        return Flowering(FloweringBasis.NONE, notes=notes, awaited=awaited, seen=seen)
+        estimate = evidence.estimate(prior) if evidence and (prior or seen.date_it_alone) else prior
+        if (last := seen.last) and seen.too_young and estimate is prior:
+            notes += (f"The last stage reported, {last.stage.name}, is too early to date it from.",)
+        if visits := _visits(self._field, today):
+            estimate = flowering_from_scouting(visits, estimate) or estimate
+        if estimate is None:
+            awaited = any(today - visit.day <= SCORED_AFTER_FLOWERING for visit in visits)
+            return Flowering(FloweringBasis.NONE, notes=notes, awaited=awaited, seen=seen)
 
-    basis = FloweringBasis.SCOUTING_AND_DEGREE_DAYS if prior else FloweringBasis.SCOUTING
-    basis = FloweringBasis.DEGREE_DAYS if estimate is prior else basis
-    spread = f"{day_and_month(estimate.earliest)} to {day_and_month(estimate.latest)}"
-    notes += (f"The {wheat.stage} date is estimated from {ESTIMATED_FROM[basis]}: {spread}.",)
-    if evidence and estimate is not prior and wheat.wheat_type is WheatType.WINTER:
-        notes += ("The time between its stages is taken from spring crops.",)
-    return Flowering(basis, estimate.date, estimate, notes, seen=seen)
+        basis = FloweringBasis.SCOUTING_AND_DEGREE_DAYS if prior else FloweringBasis.SCOUTING
+        basis = FloweringBasis.DEGREE_DAYS if estimate is prior else basis
+        spread = f"{day_and_month(estimate.earliest)} to {day_and_month(estimate.latest)}"
+        notes += (f"The {wheat.stage} date is estimated from {ESTIMATED_FROM[basis]}: {spread}.",)
+        if evidence and estimate is not prior and wheat.wheat_type is WheatType.WINTER:
+            notes += ("The time between its stages is taken from spring crops.",)
+        return Flowering(basis, estimate.date, estimate, notes, seen=seen)
+
+    @cached_property
+    def _dates_set_aside(self) -> tuple[str, ...]:
+        """Why those in the sites file are not used, for when they are not."""
+        field, today = self._field, self._today
+        notes = last_season_note("flowering", field.flowering, today)
+        notes += last_season_note("planting", spring_wheat_planting(field), today)
+        if ruled_out := this_season(field.flowering, today):
+            by, day = "Reported stages" if self._given else "Scouting counts", ruled_out
+            notes += (f"{by} rule out the {self._wheat.stage} date given, {day_and_month(day)}.",)
+        return notes
 
 
 def _visits(field: CropField, today: date) -> list[ScoutingVisit]:
@@ -111,9 +160,11 @@ def _stages_rule_out(given: date, seen: Sightings, evidence: stages.StageEvidenc
     return seen.contradict(given) or (evidence is not None and evidence.rules_out(given))
 
 
-def _degree_days_from(field: CropField, parameters: Parameters, today: date) -> date | None:
+def _degree_days_from(
+    field: CropField, wheat: WheatField, parameters: Parameters, today: date
+) -> date | None:
     """The day from which warmth is added up, where a rule gives the flowering date from it."""
-    wheat_type = wheat_field(field).wheat_type
+    wheat_type = wheat.wheat_type
     if wheat_type is WheatType.WINTER and not _winter_rule_applies(field, parameters, today):
         return None
     return degree_days.degree_day_start(
@@ -131,6 +182,10 @@ def _winter_rule_applies(field: CropField, parameters: Parameters, today: date) 
     return (
         parameters.in_season(today, field.latitude)
         and bool(known_type or field.latitude < _SPRING_WHEAT_FROM_LATITUDE)
-        and field.longitude > _ROCKIES_LONGITUDE
-        and country_at(field.latitude, field.longitude) in US_AND_CANADA
+        and _in_the_east(field)
     )
+
+
+def _in_the_east(field: CropField) -> bool:
+    east = field.longitude > _ROCKIES_LONGITUDE
+    return east and country_at(field.latitude, field.longitude) in US_AND_CANADA

@@ -122,13 +122,12 @@ class FloweringWeather:
             flat[row].take(places, out=out, mode="clip")
         return picked
 
-    def tables(self, first_dates: Mapping[Crop, date]) -> dict[Crop, FloweringTable]:
-        """Each crop's risk from its own first date on. All tables start at `self.first_date`."""
+    def table(self, first_dates: Mapping[Crop, date]) -> FloweringTable:
+        """Of these crops in order, each from its own first date on."""
         rows, spring, corn = (np.array(column) for column in zip(*first_dates, strict=True))
         starts = np.array([self.column(day) for day in first_dates.values()])
         wheat = Fields(np.arange(len(Resistance))[:, None], spring, corn)
-        together = self._table(rows, wheat, np.arange(self.dates) >= starts[:, None])
-        return {crop: together.of_crop(i) for i, crop in enumerate(first_dates)}
+        return self._table(rows, wheat, np.arange(self.dates) >= starts[:, None])
 
     def shown_table(self, wheat: Fields, days: int, interval: bool) -> FloweringTable:
         """Of the first `days` dates, with a crop at each station."""

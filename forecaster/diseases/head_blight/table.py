@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields, replace
 from datetime import date
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 import numpy as np
 
@@ -21,13 +21,13 @@ _ARRAYS = {
     **dict.fromkeys(("probability", "low", "high", "baseline"), list[list[Share | None]]),
     "level": Annotated[list[list[Code]], says("By class (VS, S, MS, MR), then date, as are risks")],
 }
+_SHORTFALLS = {shortfall.value: shortfall for shortfall in Shortfall}
 PUBLISHED_TYPE = typed_dict(
     "FloweringGrid", {"first_date": date, **_ARRAYS, "baseline_level": _ARRAYS["level"]}
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Score:
+class Score(NamedTuple):
     day: date
     horizon: int
     shortfall: Shortfall
@@ -91,11 +91,12 @@ class FloweringTable:
         what_if = WhatIfTable(self.first_date, level, value, horizon, shortfall)
         return Course({"first_date": self.first_date, **arrays}, what_if)
 
-    def score_at(self, cultivar: int, day: date) -> Score:
-        column = self._column(day)
-        numbers = (array.item(cultivar, column) for array in self._numbers)
-        shortfall = Shortfall(self.shortfall.item(column))
-        return Score(day, self.horizon.item(column), shortfall, *numbers)
+    def score_at(self, cultivar: int, crop: int, day: date) -> Score:
+        """In a table of many crops."""
+        at = cultivar, crop, self._column(day)
+        numbers = [array.item(at) for array in self._numbers]
+        shortfall = _SHORTFALLS[self.shortfall.item(at[1:])]
+        return Score(day, self.horizon.item(at[1:]), shortfall, *numbers)
 
     def score_over(
         self, cultivar: int, estimate: FloweringEstimate, first: date, last: date

@@ -17,14 +17,14 @@ from forecaster.words import day_and_month, full_date
 CUT_SHORT = "Too much weather is missing after flowering to use it, so this is less certain."
 
 
-def scored(flowering: Flowering, wheat: WheatField, day: date, horizon: Horizon) -> str:
+def scored(flowering: date | None, wheat: WheatField, day: date, horizon: Horizon) -> str:
     through = f"{horizon.days} days after it" if horizon.days else "that day"
     doing = "heading" if wheat.stage == HEAD_EMERGENCE else "flowering"
     basis = f"{wheat.crop} {doing} on {day_and_month(day)}, from weather through {through}."
-    if flowering.day is None:
+    if flowering is None:
         return f"Outlook for {basis} This site has no {wheat.stage} date of its own."
-    if day != flowering.day:
-        own = day_and_month(flowering.day)
+    if day != flowering:
+        own = day_and_month(flowering)
         return f"Outlook for {basis} The weather does not yet reach this site's date, {own}."
     return f"For {basis}" + (" It is too late to act on." if horizon.retrospective else "")
 
@@ -42,13 +42,14 @@ def off_season(flowering: Flowering, wheat: WheatField, today: date, season: Spa
 
 
 def assumption_note(field: WheatField) -> tuple[str, ...]:
+    if not field.assumed:
+        return ()
     words = {
         "wheat_type": field.name,
         "resistance": f"a {field.resistance.description} cultivar",
         "corn_residue": "no corn residue",
     }
-    assumed = ", ".join(words[name] for name in field.assumed)
-    return (f"Assumed: {assumed}.",) if assumed else ()
+    return (f"Assumed: {', '.join(words[name] for name in field.assumed)}.",)
 
 
 def beyond_the_trials_note(model: FhbModel, day: date) -> tuple[str, ...]:

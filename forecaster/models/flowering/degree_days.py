@@ -4,16 +4,20 @@ Spring wheat and barley follow the North Dakota Agricultural Weather Network (af
 1984 and 1992), and winter wheat the Kansas Mesonet.
 """
 
-import math
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
 
 from forecaster.crops import BARLEY, WHEAT, WheatType
 from forecaster.models.flowering.estimate import FloweringEstimate
-from forecaster.models.flowering.temperatures import DailyTemperatures, project
-from forecaster.weather.arrays import Bools, Floats
+from forecaster.models.flowering.temperatures import DailyTemperatures, project_places
+from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import MIN_COVERAGE
 
 # Kansas gives 1,800 to 2,000 for winter wheat. Trials in the Midwest flowered at the low end.
@@ -44,6 +48,16 @@ class SpringRule(NamedTuple):
     flowers_at: float
 
 
+class Growth(NamedTuple):
+    """A crop whose warmth is added up from `start`, at a row of the temperatures."""
+
+    station: int
+    latitude: float
+    start: date
+    wheat_type: WheatType
+    crop: str
+
+
 def spring_rule(crop: str) -> SpringRule:
     """Barley flowers in the boot, so its date is that of a fully emerged head."""
     return (
@@ -71,41 +85,83 @@ def flowering_from_degree_days(
 ) -> FloweringEstimate | None:
     """None if the model does not apply, or over a tenth of the crop's past days lack weather."""
     start = degree_day_start(wheat_type, planting, today)
-    winter = wheat_type is WheatType.WINTER
-    if start is None or (winter and latitude < WINTER_WHEAT_FROM_LATITUDE):
+    if start is None:
         return None
-    weather = project(temperatures, station, latitude, start, _LONGEST_SEASON_DAYS)
-    extremes, rule = weather.extremes_c, spring_rule(crop)
-    total = _winter_total(extremes) if winter else _spring_total(extremes, rule.seedling_until)
-    target = FLOWERS_AT[wheat_type] if winter else rule.flowers_at
-    day = int(total.searchsorted(target))
-    if day == len(total):
-        return None
+    growth = Growth(station, latitude, start, wheat_type, crop)
+    return flowerings_from_degree_days(temperatures, [growth], today)[0]
 
-    past = max(min((today - start).days, day + 1), 0)
-    known_past = np.count_nonzero(weather.known[:past])
-    if known_past < MIN_COVERAGE * past - 1e-9:
-        return None
-    unknown = unknown_share(weather.known[: day + 1], past).sum()
-    sd = math.hypot(FIELD_SD[wheat_type], unknown_days_sd(unknown))
+
+def flowerings_from_degree_days(
+    temperatures: DailyTemperatures, crops: Sequence[Growth], today: date
+) -> list[FloweringEstimate | None]:
+    """`flowering_from_degree_days` for many at once."""
+    by_rule = defaultdict(list)
+    for growth in dict.fromkeys(crops):
+        if growth.wheat_type is WheatType.SPRING or growth.latitude >= WINTER_WHEAT_FROM_LATITUDE:
+            by_rule[growth.wheat_type, growth.crop].append(growth)
+    found: dict[Growth, FloweringEstimate] = {}
+    for alike in by_rule.values():
+        found |= _estimates(temperatures, alike, today)
+    return list(map(found.get, crops))
+
+
+def _estimates(
+    temperatures: DailyTemperatures, crops: Sequence[Growth], today: date
+) -> dict[Growth, FloweringEstimate]:
+    """For those that have one, among crops of one type."""
+    wheat_type, rule = crops[0].wheat_type, spring_rule(crops[0].crop)
+    starts = np.array([growth.start.toordinal() for growth in crops])
+    extremes, known = _seasons(temperatures, crops, starts)
+    if wheat_type is WheatType.WINTER:
+        total, target = _winter_total(extremes), FLOWERS_AT[wheat_type]
+    else:
+        total, target = _spring_total(extremes, rule.seedling_until), rule.flowers_at
+    reached, day = _days_under(total, target), np.arange(_LONGEST_SEASON_DAYS)
+
+    past = np.minimum(today.toordinal() - starts, reached + 1).clip(min=0)
+    known_past = (known & (day < past[:, None])).sum(axis=1)
+    usable = (reached < _LONGEST_SEASON_DAYS) & (known_past >= MIN_COVERAGE * past - 1e-9)
+    unknown = (unknown_share(known, past[:, None]) * (day <= reached[:, None])).sum(axis=1)
+    sd = np.hypot(FIELD_SD[wheat_type], unknown_days_sd(unknown))[usable, None]
+    if not len(total := total[usable]):
+        return {}
 
     # The warmth needed is normal, and a day's chance is the part of it that the day passes through.
-    first, last = total.searchsorted((target - _WIDTH_SDS * sd, target + _WIDTH_SDS * sd)).tolist()
-    edges = total[max(first, 1) - 1 : last + 1]
-    middle = (edges[1:] + edges[:-1]) / 2
-    weights = (edges[1:] - edges[:-1]) * np.exp(-0.5 * ((middle - target) / sd) ** 2)
-    first_date = date.fromordinal(start.toordinal() + max(first, 1))
-    return FloweringEstimate.from_weights(first_date, weights)
+    first = _days_under(total, target - _WIDTH_SDS * sd).clip(min=1)
+    last = _days_under(total, target + _WIDTH_SDS * sd).clip(max=_LONGEST_SEASON_DAYS - 1)
+    days = first[:, None] + np.arange(-1, (last - first).max() + 1)
+    edges = np.take_along_axis(total, np.minimum(days, last[:, None]), axis=1)
+    middle = (edges[:, 1:] + edges[:, :-1]) / 2
+    weights = np.diff(edges) * np.exp(-0.5 * ((middle - target) / sd) ** 2)
+    estimates = FloweringEstimate.from_rows((starts[usable] + first).tolist(), weights)
+    return dict(zip(compress(crops, usable.tolist()), estimates, strict=True))
 
 
-def unknown_days_sd(days: float) -> float:
+def _seasons(
+    temperatures: DailyTemperatures, crops: Sequence[Growth], starts: Ints
+) -> tuple[Floats, Bools]:
+    """Each crop's extremes from its own start, and which days are known."""
+    stations, latitudes = [crop.station for crop in crops], [crop.latitude for crop in crops]
+    later = starts - starts.min()
+    first, days = date.fromordinal(starts.min()), int(later.max()) + _LONGEST_SEASON_DAYS
+    weather = project_places(temperatures, stations, latitudes, first, days)
+    own = np.s_[..., np.arange(len(crops)), later, :]
+    extremes = sliding_window_view(weather.extremes_c, _LONGEST_SEASON_DAYS, axis=-1)
+    return extremes[own], sliding_window_view(weather.known, _LONGEST_SEASON_DAYS, axis=-1)[own]
+
+
+def _days_under(total: Floats, warmth: Floats | float) -> Ints:
+    return np.asarray(np.count_nonzero(total < warmth, axis=-1))
+
+
+def unknown_days_sd(days: ArrayLike) -> Floats:
     """The error, in degree-days, of a sum over so many days of unknown weather."""
-    return float(_DAY_SD * days**_ERROR_GROWTH)
+    return np.asarray(_DAY_SD * np.power(days, _ERROR_GROWTH))
 
 
-def unknown_share(known: Bools, past: int) -> Floats:
+def unknown_share(known: Bools, past: Ints | int) -> Floats:
     """How much of each day counts as unknown. Known days after the first `past` are forecast."""
-    return np.where(known, _FORECAST_SHARE * (np.arange(len(known)) >= past), 1.0)
+    return np.where(known, _FORECAST_SHARE * (np.arange(known.shape[-1]) >= past), 1.0)
 
 
 def daily_warmth(extremes_c: Floats, cap_f: float = _LATER_CAP_F) -> Floats:
@@ -116,15 +172,15 @@ def daily_warmth(extremes_c: Floats, cap_f: float = _LATER_CAP_F) -> Floats:
 
 def _winter_total(extremes_c: Floats) -> Floats:
     low, high = extremes_c * _F_PER_C
-    total: Floats = np.maximum((low + high) / 2, 0).cumsum()
+    total: Floats = np.maximum((low + high) / 2, 0).cumsum(axis=-1)
     return total
 
 
 def _spring_total(extremes_c: Floats, seedling_until: float) -> Floats:
     """Counted from the day after planting."""
     daily = daily_warmth(extremes_c, _SEEDLING_CAP_F)
-    daily[0] = 0
-    later = int(daily.cumsum().searchsorted(seedling_until)) + 1
-    daily[later:] = daily_warmth(extremes_c[:, later:])
-    total: Floats = daily.cumsum()
+    daily[:, 0] = 0
+    last_as_seedling = _days_under(daily.cumsum(axis=1), seedling_until)
+    is_later = np.arange(daily.shape[1]) > last_as_seedling[:, None]
+    total: Floats = np.where(is_later, daily_warmth(extremes_c), daily).cumsum(axis=1)
     return total

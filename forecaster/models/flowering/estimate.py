@@ -1,6 +1,7 @@
 """An uncertain flowering date."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -34,13 +35,20 @@ class FloweringEstimate:
     @classmethod
     def from_weights(cls, first_date: dt.date, weights: Floats) -> Self:
         """From weights on any scale."""
-        running = weights.cumsum()
-        first, earliest, median, latest, last = running.searchsorted(
-            _QUANTILES * running[-1]
-        ).tolist()
-        kept = weights[first : last + 1]
-        days = [first_date + dt.timedelta(day) for day in (first, median, earliest, latest)]
-        return cls(days[0], kept / kept.sum(), *days[1:])
+        return cls.from_rows([first_date.toordinal()], weights[None])[0]
+
+    @classmethod
+    def from_rows(cls, first_days: Sequence[int], weights: Floats) -> list[Self]:
+        """One for each row of weights, whose first day is given as an ordinal."""
+        running = weights.cumsum(axis=1)
+        quantiles = (running < (_QUANTILES[:, None] * running[:, -1])[..., None]).sum(axis=2)
+        estimates = []
+        for start, row, places in zip(first_days, weights, quantiles.T.tolist(), strict=True):
+            first, earliest, median, latest, last = places
+            kept = row[first : last + 1]
+            days = [dt.date.fromordinal(start + day) for day in (first, median, earliest, latest)]
+            estimates.append(cls(days[0], kept / kept.sum(), *days[1:]))
+        return estimates
 
     def chances(self, first_date: dt.date, days: int) -> Floats:
         """Of each of these days."""

@@ -1,12 +1,14 @@
 """Daily lowest and highest temperatures, as measured and as expected where they are not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
 from functools import lru_cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from forecaster.weather import local_time
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import MIN_HOURS_IN_A_DAY
 from forecaster.weather.record import HourlyRecord
@@ -37,7 +39,7 @@ class DailyTemperatures:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Projection:
-    """One station's days with none missing. Only those that are `known` are not estimates."""
+    """Days with none missing, along the last axis. Only those that are `known` are measured."""
 
     extremes_c: Floats
     """The minima, then the maxima."""
@@ -49,14 +51,51 @@ def daily_temperatures(record: HourlyRecord, utc_offset_hours: Ints) -> DailyTem
     padded = np.pad(record.temp_c, ((0, 0), (24, 24)), constant_values=np.nan)
     starts = np.arange(record.stations), 24 - utc_offset_hours
     local = sliding_window_view(padded, record.hours, axis=1)[starts]
-    days = local.reshape(record.stations, record.days, 24)
-    days[np.isnan(days).sum(axis=2) > 24 - MIN_HOURS_IN_A_DAY] = np.nan
-    min_c, max_c = np.fmin.reduce(days, axis=2), np.fmax.reduce(days, axis=2)
+    # With the hour of the day first, each step runs along all the days.
+    hours = np.ascontiguousarray(local.reshape(-1, 24).T).reshape(24, record.stations, record.days)
+    thin = np.isnan(hours).sum(axis=0) > 24 - MIN_HOURS_IN_A_DAY
+    min_c, max_c = (np.where(thin, np.nan, each.reduce(hours)) for each in (np.fmin, np.fmax))
     return DailyTemperatures(record.first_day, min_c, max_c)
+
+
+class TemperatureLog:
+    """`daily_temperatures` of a record that gains hours from one call to the next."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Ints, DailyTemperatures] | None = None
+
+    def of(self, record: HourlyRecord, zones: Sequence[tzinfo], today: date) -> DailyTemperatures:
+        offsets = local_time.utc_offset_hours(zones, today)
+        none = np.empty((record.stations, 0))
+        kept = DailyTemperatures(record.first_day, none, none)
+        if self._last and np.array_equal(offsets, self._last[0]):
+            kept = self._last[1] if self._last[1].first_day == record.first_day else kept
+        # A local day reaches into the UTC days on both sides, and the last of those was unfinished.
+        settled = max(kept.min_c.shape[1] - 2, 0)
+        start = max(settled - 1, 0)
+        new = daily_temperatures(record.rearranged(lambda hours: hours[:, 24 * start :]), offsets)
+        min_c, max_c = (
+            np.hstack([old[:, :settled], latest[:, settled - start :]])
+            for old, latest in ((kept.min_c, new.min_c), (kept.max_c, new.max_c))
+        )
+        self._last = offsets, DailyTemperatures(record.first_day, min_c, max_c)
+        return self._last[1]
 
 
 def project(
     temperatures: DailyTemperatures, station: int, latitude: float, start: date, days: int
+) -> Projection:
+    """`project_places` for one."""
+    one = project_places(temperatures, [station], [latitude], start, days)
+    return Projection(one.extremes_c[:, 0], one.known[0])
+
+
+def project_places(
+    temperatures: DailyTemperatures,
+    stations: Sequence[int],
+    latitudes: Sequence[float],
+    start: date,
+    days: int,
 ) -> Projection:
     """`days` days from `start`. Those not in hand are the usual, moved by the station's departure.
 
@@ -64,23 +103,33 @@ def project(
     """
     first_day = min(start, temperatures.first_day)
     skipped, lag = (start - first_day).days, (temperatures.first_day - first_day).days
-    usual = _usual(round(latitude * 4) / 4, first_day, skipped + days)
-    measured = np.full(usual.shape, np.nan)
+    bands, band = np.unique(list(map(usual_latitude, latitudes)), return_inverse=True)
+    extremes = np.stack([_usual(b, first_day, skipped + days) for b in bands.tolist()], 1)[:, band]
     width = max(min(temperatures.min_c.shape[1], skipped + days - lag), 0)
-    measured[0, lag : lag + width] = temperatures.min_c[station, :width]
-    measured[1, lag : lag + width] = temperatures.max_c[station, :width]
+    in_hand = np.s_[..., lag : lag + width]
+    measured = np.stack([a[stations, :width] for a in (temperatures.min_c, temperatures.max_c)])
 
-    departure = measured - usual
-    departure = (departure[0] + departure[1]) / 2
-    known = departure == departure
-    (known_days,) = known.nonzero()
-    if len(known_days):
-        departure = departure[known_days]
-        recent = departure[-_RECENT_DAYS:]
-        mean = recent.sum().item() / len(recent)
-        lasting = mean - max(min(_FADING_SHARE * mean, _MOST_THAT_FADES_C), -_MOST_THAT_FADES_C)
-        usual = usual + np.interp(np.arange(len(known)), known_days, departure, lasting, lasting)
-    return Projection(np.where(known, measured, usual)[:, skipped:], known[skipped:])
+    low, high = measured - extremes[in_hand]
+    departure = (low + high) / 2
+    known = np.zeros((len(stations), skipped + days), bool)
+    known[in_hand] = is_known = departure == departure
+    recent = is_known & (is_known[:, ::-1].cumsum(axis=1)[:, ::-1] <= _RECENT_DAYS)
+    mean = np.where(recent, departure, 0).sum(axis=1) / np.maximum(recent.sum(axis=1), 1)
+    lasting = mean - (_FADING_SHARE * mean).clip(-_MOST_THAT_FADES_C, _MOST_THAT_FADES_C)
+
+    moved = np.repeat(lasting[:, None], skipped + days, axis=1)
+    runs = (is_known[:, 1:] > is_known[:, :-1]).sum(axis=1) + is_known[:, :1].sum(axis=1)
+    for row in np.flatnonzero(runs > 1).tolist():
+        at, ends = np.flatnonzero(is_known[row]), [lasting[row]] * 2
+        moved[row, lag : lag + width] = np.interp(np.arange(width), at, departure[row, at], *ends)
+    extremes += moved
+    np.copyto(extremes[in_hand], measured, where=is_known)
+    return Projection(extremes[..., skipped:], known[:, skipped:])
+
+
+def usual_latitude(latitude: float) -> float:
+    """The usual weather is known to a quarter of a degree."""
+    return round(latitude * 4) / 4
 
 
 def _usual(latitude: float, first_day: date, days: int) -> Floats:

@@ -1,0 +1,123 @@
+"""Head blight at a batch's fields, night after night.
+
+Fields with the same dates are timed together, and a result is made anew only when it changes.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cache
+
+from forecaster.crops import CropField
+from forecaster.diseases.about import About
+from forecaster.diseases.head_blight.case import Case
+from forecaster.diseases.head_blight.facts import WheatField
+from forecaster.diseases.head_blight.flowering import Dating, dating_key
+from forecaster.diseases.head_blight.parameters import Parameters, Span
+from forecaster.diseases.head_blight.results import Results
+from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
+from forecaster.diseases.head_blight.timing import Standing, Timing, timing_of
+from forecaster.diseases.protocol import Located, zones_by_row
+from forecaster.diseases.risk import Course, Findings, Risk
+from forecaster.models.flowering.degree_days import flowerings_from_degree_days
+from forecaster.models.flowering.temperatures import TemperatureLog, usual_latitude
+from forecaster.models.levels import Level
+from forecaster.weather.station import StationWeather
+
+
+@dataclass(slots=True)
+class _Group:
+    """Fields that have one timing."""
+
+    cases: list[Case]
+    row: int = 0
+    latitude: float = 0
+    resting: Standing | None = None
+    """What their results rest on, while they are out of season."""
+
+
+@dataclass(slots=True)
+class _Calendar:
+    """Fields with the same dates and reports, for which `field` stands."""
+
+    field: CropField
+    wheat: WheatField
+    season: Span
+    together: _Group
+    by_weather: Sequence[_Group]
+    """The same fields, for the nights on which the weather dates them."""
+    reads_weather: bool = False
+
+
+class WheatAssessor:
+    def __init__(self, about: About, parameters: Parameters, fields: Sequence[Located]) -> None:
+        self._parameters = parameters
+        self._cases = [Case(about, parameters.model, field, row) for field, row in fields]
+        self._risks: dict[Case, Risk] = {}
+        self._temperatures = TemperatureLog()
+        self._zones = cache(lambda rows: zones_by_row(fields, rows))
+        alike = defaultdict(list)
+        for case, (field, _) in zip(self._cases, fields, strict=True):
+            alike[dating_key(field, parameters)].append((case, field))
+        self._calendars = [_calendar(parameters, own) for own in alike.values()]
+
+    def __call__(self, weather: StationWeather, now: datetime, detail: bool) -> Findings:
+        due: list[tuple[Case, Timing]] = []
+        first_dates: dict[Crop, date] = {}
+        for group, timing in self._timings(weather, now):
+            standing = timing.standing
+            if not (why := standing.why_off_season):
+                group.resting = None
+            elif standing != group.resting:
+                group.resting = standing
+                for case in group.cases:
+                    self._risks[case] = case.unscored(standing, Level.OFF_SEASON, why)
+            if not why or (detail and timing.outlook_season):
+                first = timing.first_date
+                for case in group.cases:
+                    due.append((case, timing))
+                    first_dates[case.crop] = min(first, first_dates.get(case.crop, first))
+
+        courses: dict[Case, Course] = {}
+        if due:
+            zones, first = self._zones(weather.record.stations), min(first_dates.values())
+            arrays = FloweringWeather(self._parameters, weather, zones, first, now)
+            results = Results(arrays, first_dates)
+            self._risks |= results.risks([d for d in due if not d[1].standing.why_off_season])
+            courses = {case: results.course(case.crop, t.today) for case, t in due if detail}
+        risks = list(map(self._risks.__getitem__, self._cases))
+        return Findings(risks, list(map(courses.get, self._cases)))
+
+    def _timings(self, weather: StationWeather, now: datetime) -> Iterator[tuple[_Group, Timing]]:
+        parameters, zones = self._parameters, self._zones(weather.record.stations)
+        temperatures = cache(lambda: self._temperatures.of(weather.record, zones, now.date()))
+        by_day: dict[date, list[tuple[_Calendar, Dating, _Group]]] = defaultdict(list)
+        for calendar in self._calendars:
+            today = calendar.field.today(now)
+            dating = Dating(calendar.field, calendar.wheat, parameters, today)
+            groups = calendar.by_weather if dating.reads_weather else [calendar.together]
+            if dating.reads_weather != calendar.reads_weather:
+                calendar.reads_weather = dating.reads_weather
+                for group in groups:
+                    group.resting = None
+            by_day[today] += [(calendar, dating, group) for group in groups]
+
+        for today, own in by_day.items():
+            crops = [d.growth(g.row, g.latitude) for _, d, g in own if d.warmth_from]
+            priors = iter(flowerings_from_degree_days(temperatures(), crops, today) if crops else ())
+            for calendar, dating, group in own:
+                prior = next(priors) if dating.warmth_from else None
+                flowering = dating.flowering(prior, temperatures, group.row, group.latitude)
+                field, wheat, season = calendar.field, calendar.wheat, calendar.season
+                yield group, timing_of(field, wheat, flowering, parameters, season, today)
+
+
+def _calendar(parameters: Parameters, alike: Sequence[tuple[Case, CropField]]) -> _Calendar:
+    by_weather: dict[tuple[int, float], _Group] = {}
+    for case, field in alike:
+        group = _Group([], case.row, field.latitude)
+        by_weather.setdefault((case.row, usual_latitude(field.latitude)), group).cases.append(case)
+    (case, field), together = alike[0], _Group([case for case, _ in alike])
+    season = parameters.season_at(field.latitude)
+    return _Calendar(field, case.wheat, season, together, list(by_weather.values()))
