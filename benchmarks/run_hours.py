@@ -36,8 +36,8 @@ def levels_by_hour(site: Site, record: HourlyRecord, day: date) -> Iterator[Leve
         now = datetime.combine(day, time(hour), site.zone).astimezone(UTC)
         known = interpolate_short_gaps(record.through(now))
         weather = StationWeather((Station(site.id, site.name),), known, {})
-        [result] = BLIGHT.assess(weather, [(site, 0)], now, False)
-        yield result.risk.level
+        [risk] = BLIGHT.assessor([(site, 0)])(weather, now, False).risks
+        yield risk.level
 
 
 def main(data: Path) -> None:

@@ -105,7 +105,9 @@ class WheatAssessor:
 
         for today, own in by_day.items():
             crops = [d.growth(g.row, g.latitude) for _, d, g in own if d.warmth_from]
-            priors = iter(flowerings_from_degree_days(temperatures(), crops, today) if crops else ())
+            priors = iter(
+                flowerings_from_degree_days(temperatures(), crops, today) if crops else ()
+            )
             for calendar, dating, group in own:
                 prior = next(priors) if dating.warmth_from else None
                 flowering = dating.flowering(prior, temperatures, group.row, group.latitude)
