@@ -22,14 +22,14 @@ def pull_forecasts(
 ) -> list[Fault]:
     with pull.engine.connect() as connection:
         issued = forecast_issue_times(connection)
-        troubled = {f.station for f in current_faults(connection, feed.name)}
+        failed_before = {f.station for f in current_faults(connection, feed.name)}
     interval = feed.refresh_interval(len(stations))
     failed: dict[str, str] = {}
     outside: dict[str, str] = {}
     if stations:
         # Those that failed last time go last, and in a new order, so that none is always cut off.
         points = random.Random(pull.now.timestamp()).sample(list(stations), len(stations))
-        points.sort(key=lambda point: stations[point][0] in troubled)
+        points.sort(key=lambda point: stations[point][0] in failed_before)
         with pull.client(feed) as client:
             for point in points:
                 source = pull.sources[feed.key_of(point)]

@@ -8,9 +8,10 @@ from forecaster.store import grid_lead_time as kept
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Ints
 from forecaster.weather.checks import with_both_humidities
+from forecaster.weather.hour_numbers import hour_number, moment_of
 from forecaster.weather.humidity import dew_point_from_relative_humidity
 from forecaster.weather.lead_time import LEAD_DAYS, ForecastHours
-from forecaster.weather.past_forecasts import PastForecasts, hour_number, moment_of
+from forecaster.weather.past_forecasts import PastForecasts
 from forecaster.weather.patches import Patches, patch_keys
 from forecaster.weather.record import HUMIDITY, HourlyRecord, utc_day_of
 from forecaster.weather.variables import VARIABLES

@@ -38,7 +38,7 @@ def search_name(network: Network) -> str:
 
 def pull_observations(pull: Pull, network: Network, first_days: Mapping[str, date]) -> list[Fault]:
     with pull.engine.connect() as connection:
-        troubled = {fault.station for fault in current_faults(connection, network.name)}
+        failed_before = {fault.station for fault in current_faults(connection, network.name)}
         earlier = current_faults(connection, search_name(network))
     search = {f.station: Fault(f.feed, f.message, f.station) for f in earlier if f.seen == pull.now}
     failed: dict[str, str] = {}
@@ -47,7 +47,7 @@ def pull_observations(pull: Pull, network: Network, first_days: Mapping[str, dat
         failed = dict.fromkeys(first_days, down.cause)
     elif first_days:
         with pull.client(network) as client:
-            failed, empty = fetch_new(pull, network, client, first_days, troubled)
+            failed, empty = fetch_new(pull, network, client, first_days, failed_before)
         # One station may have nothing to report; when all have nothing, the feed is at fault.
         if len(empty) == len(first_days):
             failed = dict.fromkeys(first_days, f"{_EMPTY}; are the station ids right?")
@@ -63,7 +63,11 @@ def _silence(last_hour: datetime | None) -> str:
 
 
 def fetch_new(
-    pull: Pull, network: Network, client: "Client", starts: Mapping[str, date], troubled: set[str]
+    pull: Pull,
+    network: Network,
+    client: "Client",
+    starts: Mapping[str, date],
+    failed_before: set[str],
 ) -> tuple[dict[str, str], set[str]]:
     """Store what is new or may have been revised, from each station's first day.
 
@@ -72,7 +76,7 @@ def fetch_new(
     sources, today = pull.sources, utc_day_of(pull.now)
     spans = {key: sources[key].unsettled(first, today) for key, first in starts.items()}
     # Those that failed last time go last, so that they cannot hold up the rest for ever.
-    requests = sorted(_requests(network, spans), key=lambda r: troubled.issuperset(r.stations))
+    requests = sorted(_requests(network, spans), key=lambda r: failed_before.issuperset(r.stations))
     failed: dict[str, str] = {}
     empty: set[str] = set()
     for number, request in enumerate(requests, 1):

@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 MAX_CANDIDATES = 6
 # A station works if it has good readings in this share of the last three days' hours, which
 # one that reports every third hour still does.
-JUDGED_HOURS, WORKING_SHARE = 72, 0.25
+TESTED_HOURS, WORKING_SHARE = 72, 0.25
 # The checks need this much to tell a stuck sensor.
 _CHECKED_DAYS = 10
 # Over a season, a station is kept unless another has good readings in this much more of the hours.
@@ -87,7 +87,7 @@ class Search:
     def _choose(self, places: Sequence[Point]) -> tuple[dict[Point, str], list[Choice]]:
         """A place keeps its first station. While that is silent, it keeps one stand-in."""
         before = {p: c for p in places if (c := self._choices.get(str(p))) and self._near(p, c)}
-        self._judge({key for c in before.values() for key in (c.home, c.serving)})
+        self._test_stations({key for c in before.values() for key in (c.home, c.serving)})
         chosen = {}
         # With nothing to fill the gap that it left, the first station would give no data for weeks.
         may_return = self._pull.config.weather.fallback != "none"
@@ -98,9 +98,11 @@ class Search:
                 chosen[place] = choice.serving
 
         candidates = self._candidates([place for place in places if place not in chosen])
-        self._judge({keys[0] for keys in candidates.values() if keys})
-        unlucky = [keys for keys in candidates.values() if keys and self._works[keys[0]] is False]
-        self._judge({key for keys in unlucky for key in keys})
+        self._test_stations({keys[0] for keys in candidates.values() if keys})
+        nearest_is_silent = [
+            keys for keys in candidates.values() if keys and self._works[keys[0]] is False
+        ]
+        self._test_stations({key for keys in nearest_is_silent for key in keys})
         for place, keys in candidates.items():
             if key := next((key for key in keys if self._works[key] is not False), None):
                 chosen[place] = key
@@ -135,30 +137,30 @@ class Search:
                 failed = self._fetch_lists(key, network.lists_near(places, self._km))
                 for name, cause in failed.items():
                     log.info("%s's list %s could not be fetched: %s", network.name, name, cause)
-        self._probe([id_.key for id_ in new if id_.key not in self._lists.stations])
+        self._fetch([id_.key for id_ in new if id_.key not in self._lists.stations])
 
     def _fetch_lists(self, key: str, names: Sequence[set[str]]) -> dict[str, str]:
         if self._failed[key]:
             return {}
         return self._lists.fetch(self._networks[key], set().union(*names))
 
-    def _judge(self, keys: Collection[str]) -> None:
+    def _test_stations(self, keys: Collection[str]) -> None:
         """Find out which stations work, asking their networks only about those in doubt."""
         new = sorted(key for key in keys if key not in self._works)
-        self._judge_stored(new)
+        self._test_stored(new)
         doubtful = [key for key in new if not self._works[key]]
-        unanswered = self._probe(doubtful)
-        self._judge_stored(doubtful)
+        unanswered = self._fetch(doubtful)
+        self._test_stored(doubtful)
         self._works.update(dict.fromkeys(unanswered))
 
-    def _judge_stored(self, keys: Sequence[str]) -> None:
+    def _test_stored(self, keys: Sequence[str]) -> None:
         first_day = utc_day_of(self._pull.now) - timedelta(_CHECKED_DAYS - 1)
-        shares = self._good_shares(keys, first_day, JUDGED_HOURS)
+        shares = self._good_shares(keys, first_day, TESTED_HOURS)
         self._works.update({key: share >= WORKING_SHARE for key, share in shares.items()})
 
     def _shares_since(self, first_day: date, keys: Collection[str]) -> dict[str, float]:
         """Without the stations whose network could not be asked."""
-        unanswered = self._probe(sorted(keys), first_day)
+        unanswered = self._fetch(sorted(keys), first_day)
         hours = (self._pull.now - start_of(first_day)) // HOUR
         return self._good_shares([key for key in keys if key not in unanswered], first_day, hours)
 
@@ -177,7 +179,7 @@ class Search:
             shares.update(zip(group, good.mean(axis=1).tolist(), strict=True))
         return shares
 
-    def _probe(self, keys: Sequence[str], first_day: date | None = None) -> Collection[str]:
+    def _fetch(self, keys: Sequence[str], first_day: date | None = None) -> Collection[str]:
         """Fetch from `first_day`, or just the last days. Returns the stations that failed."""
         pull = self._pull
         unanswered: set[str] = set()
@@ -186,7 +188,7 @@ class Search:
             if not own or network.name in self._failed[source]:
                 unanswered.update(own)
                 continue
-            lately = timedelta(max(network.revised_days, JUDGED_HOURS // 24) + 1)
+            lately = timedelta(max(network.revised_days, TESTED_HOURS // 24) + 1)
             first_days = dict.fromkeys(own, first_day or utc_day_of(pull.now) - lately)
             with pull.client(network) as client:
                 failed, _ = fetch_new(pull, network, client, first_days, set())

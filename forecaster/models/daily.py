@@ -55,7 +55,7 @@ def _hourly_values(record: HourlyRecord, variable: Variable) -> Floats:
         depression = record.temp_c - record.dew_point_c
         return depression.round(6, out=depression)
     if variable == VPD:
-        # `vapour_pressure_deficit`, without its exponentials.
+        # e_s(T) (1 - RH / 100), with e_s looked up to save its exponentials.
         dryness = record.rh_pct / -100
         dryness += 1
         dryness *= looked_up(saturation_vapour_pressure, record.temp_c)

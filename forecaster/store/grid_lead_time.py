@@ -9,8 +9,9 @@ import numpy as np
 from forecaster.disk.atomic import replacing
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Ints
+from forecaster.weather.hour_numbers import hour_number
 from forecaster.weather.lead_time import KEPT_HOURS, LEARNED_DAYS, Correction
-from forecaster.weather.past_forecasts import PastForecasts, hour_number
+from forecaster.weather.past_forecasts import PastForecasts
 
 
 def keep_forecast(store: GridWeather, forecast: PastForecasts) -> None:

@@ -28,7 +28,7 @@ def prune_grid(
         first = first_days.get("dew_point_c" if name in HUMIDITY else name, today)
         return sure_day - day > today - first
 
-    doomed, dropped = [], set()
+    expired, dropped = [], set()
     for name in store.variables():
         for day in (day for day in store.array(name).days() if is_old(day, name)):
             keys = by_day[str(day)]
@@ -36,11 +36,11 @@ def prune_grid(
             own = [key for key in keys if name in key]
             whole_day = all(is_old(day, other) for other in VARIABLES)
             if whole_day or own or not keys:
-                doomed.append((name, day))
+                expired.append((name, day))
                 dropped.update(keys if whole_day else own)
     kept = {key: note for key, note in notes.items() if key not in dropped}
     store.save_notes(kept | {_USED: str(today)})
-    for name, day in doomed:
+    for name, day in expired:
         store.array(name).remove(day)
 
     for other in map(GridWeather, store.path.parent.iterdir()):

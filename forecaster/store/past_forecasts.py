@@ -13,9 +13,10 @@ from sqlalchemy import Column, Connection, Integer, LargeBinary, Table, Text, de
 from forecaster.sources.feed import Forecast
 from forecaster.store.schema import metadata, upsert
 from forecaster.weather.filling import as_donor
+from forecaster.weather.hour_numbers import hour_number
 from forecaster.weather.interpolation import interpolate_short_gaps
 from forecaster.weather.lead_time import KEPT_HOURS, LEAD_DAYS, LEARNED_DAYS
-from forecaster.weather.past_forecasts import PastForecasts, hour_number
+from forecaster.weather.past_forecasts import PastForecasts
 from forecaster.weather.record import HourlyRecord, start_of, utc_day_of
 from forecaster.weather.station import StationId
 

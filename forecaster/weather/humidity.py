@@ -36,8 +36,3 @@ def relative_humidity_from_specific_humidity(
     """RH = 100 e / e_s(T), where e = q p / (0.622 + 0.378 q) and q is in kg/kg."""
     vapour_kpa = specific_humidity * pressure_kpa / (0.622 + 0.378 * specific_humidity)
     return 100 * vapour_kpa / saturation_vapour_pressure(temp_c)
-
-
-def vapour_pressure_deficit(temp_c: Floats, rh_pct: Floats) -> Floats:
-    """VPD = e_s(T) (1 - RH / 100)."""
-    return saturation_vapour_pressure(temp_c) * (1 - rh_pct / 100)

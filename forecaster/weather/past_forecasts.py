@@ -1,7 +1,6 @@
 """Earlier forecasts for some places, and what they teach about the present one."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from typing import Self
 
 import numpy as np
@@ -9,22 +8,12 @@ from numpy.typing import NDArray
 
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.filling import put_estimates, shift_dryness, usual_difference
+from forecaster.weather.hour_numbers import hour_number
 from forecaster.weather.lead_time import Correction, ForecastHours, Pool, kept_leads
-from forecaster.weather.record import HOUR, HourlyRecord, Origin, start_of
+from forecaster.weather.record import HourlyRecord, Origin, start_of
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # A value is stored in one byte, as its steps above the lowest: for temperature, then for RH.
 _LOWEST, _STEP, _UNKNOWN = np.array([[-65.0], [0.0]]), 0.5, 255
-
-
-def hour_number(moment: datetime) -> int:
-    """How many hours have ended since 1970 began."""
-    return (moment - _EPOCH) // HOUR
-
-
-def moment_of(hour: int) -> datetime:
-    """The inverse of `hour_number`."""
-    return _EPOCH + hour * HOUR
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from forecaster.store.clock import undo_future
 from forecaster.store.folder import DataFolder
 from forecaster.store.past_forecasts import forget_forecasts, load_past_forecasts, past_forecasts
 from forecaster.store.weather import save_forecasts
-from forecaster.weather.past_forecasts import PastForecasts, hour_number
+from forecaster.weather.hour_numbers import hour_number
+from forecaster.weather.past_forecasts import PastForecasts
 from tests.mock_feeds import seeded_weather
 
 NOW = datetime(2024, 6, 20, 8, tzinfo=UTC)

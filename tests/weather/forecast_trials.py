@@ -8,8 +8,9 @@ import pandas as pd
 
 from forecaster.sources.feed import FRESH_FOR
 from forecaster.weather.filling import as_donor, fill
+from forecaster.weather.hour_numbers import hour_number
 from forecaster.weather.lead_time import LEARNED_DAYS
-from forecaster.weather.past_forecasts import PastForecasts, correct_by_lead, hour_number
+from forecaster.weather.past_forecasts import PastForecasts, correct_by_lead
 from forecaster.weather.record import HourlyRecord, Origin, start_of
 
 LEADS = 7 * 24

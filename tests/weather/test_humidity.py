@@ -11,12 +11,6 @@ def test_saturation_pressure_matches_fao_56_example_3():
     assert pressures == pytest.approx([3.075, 1.705], abs=5e-4)
 
 
-def test_the_deficit_is_the_unfilled_part_of_saturation():
-    # FAO 56, table 2.3: saturation is 2.338 kPa at 20 C.
-    deficit = humidity.vapour_pressure_deficit(np.array(20.0), np.array(75.0))
-    assert deficit == pytest.approx(2.338 / 4, abs=2e-4)
-
-
 @given(st.floats(-40, 50), st.floats(1, 100))
 def test_dew_point_and_relative_humidity_are_inverses(temp, rh):
     dew_point = humidity.dew_point_from_relative_humidity(np.array(temp), np.array(rh))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from forecaster.weather.filling import as_donor
+from forecaster.weather.hour_numbers import hour_number
 from forecaster.weather.lead_time import ForecastHours, kept_leads
-from forecaster.weather.past_forecasts import PastForecasts, hour_number
+from forecaster.weather.past_forecasts import PastForecasts
 from forecaster.weather.record import HourlyRecord, Origin, start_of
 from forecaster.weather.simulation import simulate
 from tests.weather.forecast_trials import georgia, replay, scores, simulated

@@ -56,9 +56,9 @@ def hourly_reports(reports: Readings) -> Readings:
 
 def _rain(totals: Floats, slots: Ints, until_reset: Ints, size: int) -> Floats:
     # Nothing by an early special says nothing of the rest of the hour.
-    telling: Bools = (totals > 0) | ((totals == 0) & (until_reset <= _STANDS_IN_S))
+    usable: Bools = (totals > 0) | ((totals == 0) & (until_reset <= _STANDS_IN_S))
     largest = np.full(size, np.nan)
-    np.fmax.at(largest, slots[telling], totals[telling])
+    np.fmax.at(largest, slots[usable], totals[usable])
     final = last_known(slots, np.where(until_reset == 0, totals, np.nan), size)
     return np.where(np.isnan(final), largest, final)
 

@@ -59,6 +59,14 @@ class Layout:
     """Each of a station's variables may come in a file of its own."""
     airport: bool = False
     """Rows are routine and special reports, whose rain is a running total."""
+    rain_only_in_us: bool = False
+    """It shows zeros for other stations."""
+    has_codes: bool = False
+    """Each variable is followed by codes for its quality and for how it was measured."""
+    units_by_decimals: bool = False
+    """Whole degrees mean F, inches and mph; tenths mean C, mm and m/s."""
+    reanalysis_rain: bool = False
+    """Rain is in metres beside kelvins, and may be the total since 00:00 UTC."""
     rounding: float = 1.0
     """Degrees by which two rows of one time may differ and still be the same reading."""
 
@@ -69,9 +77,11 @@ IEM = Layout(
     usually_utc=True,
     fixed_units=True,
     airport=True,
+    rain_only_in_us=True,
 )
-# Whole degrees mean F and inches; tenths mean C and mm.
-LCD = Layout("NOAA LCD", r"\bhourlydrybulbtemp", standard_time=True, airport=True)
+LCD = Layout(
+    "NOAA LCD", r"\bhourlydrybulbtemp", standard_time=True, airport=True, units_by_decimals=True
+)
 GHCNH = Layout(
     "NOAA GHCNh",
     r"\bprecipitationmeasurementcode\b|\btemperaturequalitycode\b.*\bdewpointtemperature\b",
@@ -80,6 +90,7 @@ GHCNH = Layout(
     UTC,
     fixed_units=True,
     airport=True,
+    has_codes=True,
 )
 # The endings of its names changed in 2019.
 INMET = Layout(
@@ -110,6 +121,7 @@ ERA5 = Layout(
     {"dew_point": "d2m", "rain": "tp", "wind_ms": "u10", "north_wind": "v10"},
     usually_utc=True,
     in_parts=True,
+    reanalysis_rain=True,
     rounding=0.001,  # The cells of its grid differ by less than a logger's rounding may.
 )
 _KNOWN_BY_NAMES = IEM, LCD, GHCNH, INMET, DWD_TEN_MINUTES, DWD, ERA5

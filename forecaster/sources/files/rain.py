@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from forecaster.sources.files import formats, totals
+from forecaster.sources.files import totals
 from forecaster.sources.files.cells import TRACE
 from forecaster.sources.files.columns import Columns
 from forecaster.sources.files.vocabulary import Role, rain_period
@@ -37,7 +37,7 @@ def read_rain(columns: Columns, degrees: str) -> Floats | None:
     """None, with a warning that asks, where the file leaves the unit or the period in doubt."""
     seconds, raw, layout = columns.seconds, columns.values[Role.RAIN], columns.layout
     own, written = columns.file.options.units.get(Role.RAIN, ""), columns.sources[Role.RAIN].unit
-    era5 = layout.name == formats.ERA5.name
+    era5 = layout.reanalysis_rain
     # Whoever took ERA5 out of kelvins may have taken it out of metres.
     written = written or ("m" if era5 and degrees in ("K", "") else "")
     measured = np.where(raw == TRACE, 0, raw)
@@ -100,7 +100,7 @@ def _kind(columns: Columns, seconds: Ints, amounts: Floats, is_rate: bool) -> tu
 
 def _unit_by_values(columns: Columns, wet: Floats, degrees: str) -> str:
     """A metric gauge counts tenths of a millimetre, and the others hundredths of an inch."""
-    if columns.layout.name == formats.LCD.name or len(wet) == 0:
+    if columns.layout.units_by_decimals or len(wet) == 0:
         return "in" if degrees == "F" else "mm"
     heavy = len(np.unique(wet[wet > _MAX_INCHES_AN_HOUR]))
     if degrees == "F":

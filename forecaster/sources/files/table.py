@@ -10,10 +10,11 @@ import pandas as pd
 
 from forecaster.sources.files import airport, formats
 from forecaster.sources.files.cells import each, plain_number, read_numbers, where
+from forecaster.sources.files.clock import to_utc
 from forecaster.sources.files.columns import AIR, Columns, Source, choose_columns
 from forecaster.sources.files.input_file import InputFile, NoReadingsError
 from forecaster.sources.files.rows import read_rows
-from forecaster.sources.files.timeline import to_utc, with_times
+from forecaster.sources.files.timeline import with_times
 from forecaster.sources.files.units import convert
 from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, is_recognised
 from forecaster.sources.files.zones import says_standard_time, zone_in_name
@@ -35,7 +36,7 @@ def read_weather_table(content: str | bytes, file: InputFile) -> Readings:
     file.tell("format", layout.name)
     sources = choose_columns(sheet, layout, file)
     places = {role.value: source.position for role, source in sources.items()}
-    codes = airport.code_columns(sheet.keys, places) if layout.name == formats.GHCNH.name else {}
+    codes = airport.code_columns(sheet.keys, places) if layout.has_codes else {}
     rows = read_rows(sheet, layout.skip, places | codes, file)
     if Role.REPORT_TYPE in rows:
         if where(rows[Role.REPORT_TYPE], _AIRPORT_REPORT.search).any():
@@ -53,7 +54,7 @@ def read_weather_table(content: str | bytes, file: InputFile) -> Readings:
         raise NoReadingsError(*file.warnings, file.message(f"{text} to have been out of service"))
     for what in lacking:
         file.warn(f"no row has its {what}")
-    if layout.name == formats.IEM.name and Role.STATION in rows:
+    if layout.rain_only_in_us and Role.STATION in rows:
         if not any(airport.has_rain(_id(name)) for name in rows[Role.STATION].unique()):
             file.tell("rain", "unknown, as this source has none outside the US")
             values.pop(Role.RAIN, None)

@@ -5,13 +5,12 @@ from datetime import tzinfo
 import numpy as np
 
 from forecaster.sources.files.columns import Columns
-from forecaster.sources.files.formats import LCD
 from forecaster.sources.files.input_file import InputFile
 from forecaster.sources.files.vocabulary import Role
-from forecaster.sources.files.zones import is_never_frozen_in_january
 from forecaster.sources.readings import DAY_S, as_times
 from forecaster.weather import humidity
 from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.countries import latitude_of
 
 _NAMES = {"C": "Celsius", "F": "Fahrenheit", "K": "kelvin"}
 _SAMPLE = 2_000
@@ -24,6 +23,7 @@ _HIGHEST_DEW_POINT_C = 32
 _MIN_WINTER_DAYS = 3
 _FREEZING_F = 32
 _LONGEST_LATE_FREEZE_DAYS = 10
+_TROPIC_DEGREES = 23
 _KELVIN = (200, 340)
 
 
@@ -36,7 +36,7 @@ def convert_degrees(columns: Columns, values: dict[Role, Floats]) -> str:
     temp, dew = columns.values[Role.TEMP], columns.values.get(Role.DEW_POINT)
     dew_stated = None if dew is None else columns.stated(Role.DEW_POINT)
     unit = columns.stated(Role.TEMP) or dew_stated
-    if not unit and columns.layout.name == LCD.name:
+    if not unit and columns.layout.units_by_decimals:
         unit = "C" if (columns.known(Role.TEMP) % 1).any() else "F"
     trusted = columns.layout.fixed_units and not columns.file.options.units
     if not (unit and trusted):
@@ -125,7 +125,8 @@ def _too_cold_for_fahrenheit(seconds: Ints, temp: Floats, place: tzinfo | None) 
     or October. South of the northern tropic it never is."""
     month = _months(seconds)
     frozen, summer = temp < _FREEZING_F, (month >= 5) & (month <= 9)
-    if frozen.mean() > 0.6 and is_never_frozen_in_january(place):
+    latitude = latitude_of(place) if place else None
+    if frozen.mean() > 0.6 and latitude is not None and latitude < _TROPIC_DEGREES:
         return True
     if summer.mean() > 0.1:
         return bool(frozen[summer].mean() > 0.6)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from forecaster.sources.files.columns import Columns
-from forecaster.sources.files.formats import LCD
 from forecaster.sources.files.rain import MM_PER, in_millimetres, read_rain
 from forecaster.sources.files.temperature_unit import convert_degrees, to_celsius
 from forecaster.sources.files.vocabulary import VARIABLE_OF, Role, height_in
@@ -98,7 +97,7 @@ def _wind(columns: Columns, degrees: str) -> Floats | None:
     if len(known) == 0:
         return None
     unit, _, stated_height = (columns.stated(Role.WIND) or "").partition(" at ")
-    if not unit and layout.name == LCD.name:
+    if not unit and layout.units_by_decimals:
         unit = {("F", False): "mph", ("C", True): "m/s"}.get((degrees, bool((known % 1).any())), "")
     if not unit:
         columns.ask(Role.WIND, "has no unit; state it", "m/s, or as km/h, mph or knots")

@@ -2,7 +2,6 @@
 
 import re
 from datetime import timedelta, timezone, tzinfo
-from importlib import resources
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 from forecaster.sources.readings import HOUR_S
@@ -31,7 +30,6 @@ _CHANGING: dict[tuple[str, ...], str] = {
     ("CEST", "CET"): "Europe/Berlin",
 }
 MAX_OFFSET_S = 14 * HOUR_S
-_TROPIC_DEGREES = 23
 
 
 def offset_named(text: str) -> int | None:
@@ -81,10 +79,3 @@ def zone_in_name(name: str) -> tzinfo | None:
 
 def says_standard_time(text: str) -> bool:
     return bool(_STANDARD_TIME.search(text.upper()))
-
-
-def is_never_frozen_in_january(zone: tzinfo | None) -> bool:
-    """Whether the zone's main city lies south of the northern tropic."""
-    rows = resources.files("tzdata.zoneinfo").joinpath("zone.tab").read_text("utf-8")
-    row = re.search(rf"\t([+-][0-9]{{2}})\S+\t{re.escape(str(zone))}\s", rows)
-    return row is not None and int(row[1]) < _TROPIC_DEGREES

@@ -9,7 +9,7 @@ import numpy as np
 from forecaster.errors import InputError
 from forecaster.weather.arrays import Ints, Times
 from forecaster.weather.geometry import Curvilinear, LatLon
-from forecaster.weather.past_forecasts import moment_of
+from forecaster.weather.hour_numbers import moment_of
 
 if TYPE_CHECKING:
     from xarray import DataArray, Dataset

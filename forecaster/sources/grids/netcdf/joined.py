@@ -9,7 +9,7 @@ from forecaster.sources.grids.netcdf.file import GridFile
 from forecaster.sources.grids.netcdf.hours import as_variables, hourly_rain, hours_given
 from forecaster.sources.grids.netcdf.quantities import RAIN, Quantity
 from forecaster.weather.arrays import Bools, Floats, Ints
-from forecaster.weather.past_forecasts import hour_number, moment_of
+from forecaster.weather.hour_numbers import hour_number, moment_of
 from forecaster.weather.record import HourlyRecord, Origin, start_of, utc_day_of
 
 

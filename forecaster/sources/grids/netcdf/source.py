@@ -21,8 +21,8 @@ from forecaster.sources.grids.source import Connect, Download, GridStore, Holdin
 from forecaster.weather.arrays import Bools
 from forecaster.weather.cells import TILE_CELLS, Cells
 from forecaster.weather.geometry import Geometry, same_grid
+from forecaster.weather.hour_numbers import hour_number, moment_of
 from forecaster.weather.land import Land
-from forecaster.weather.past_forecasts import hour_number, moment_of
 from forecaster.weather.record import start_of, utc_day_of
 
 # These bound the memory that reading takes. The values are those of one variable.
