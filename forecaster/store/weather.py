@@ -133,12 +133,16 @@ def load_forecasts(
     query = select(table.source, table.first_day, table.variables, table.hours).where(
         table.source.in_(sources), table.issued > issued_after
     )
+    alike: dict[tuple[date, str, int], dict[str, bytes]] = defaultdict(dict)
+    for source, first_day, variables, blob in connection.execute(query).all():
+        alike[first_day, variables, len(blob)][source] = blob
     forecasts = {}
-    for source, first_day, variables, blob in connection.execute(query):
-        names = variables.split()
-        values = np.frombuffer(blob, FLOAT).reshape(len(names), 1, -1 if names else 24)
-        nothing = HourlyRecord.empty(first_day, values.shape[-1] // 24)
-        forecasts[source] = _as_record(nothing, dict(zip(names, values, strict=True)))
+    for (first_day, variables, _), blobs in alike.items():
+        names, joined = variables.split(), np.frombuffer(b"".join(blobs.values()), FLOAT)
+        values = joined.reshape(len(blobs), len(names), -1 if names else 24).swapaxes(0, 1)
+        nothing = HourlyRecord.empty(first_day, values.shape[-1] // 24, len(blobs))
+        record = _as_record(nothing, dict(zip(names, values, strict=True)))
+        forecasts |= {source: record.select(slice(n, n + 1)) for n, source in enumerate(blobs)}
     return forecasts
 
 

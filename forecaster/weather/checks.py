@@ -82,7 +82,8 @@ def check(record: HourlyRecord, modelled: Bools | None = None) -> Checked:
     for name, raw in record.values.items():
         bad = VARIABLES[name].implausible(raw)
         out_of_range |= bad
-        values[name] = np.where(bad, np.nan, raw).round(VARIABLES[name].decimals)
+        plausible = np.where(bad, np.nan, raw) if bad.any() else raw
+        values[name] = plausible.round(VARIABLES[name].decimals)
     record = record.with_values(Origin.OBSERVED, **values)
     temp, rh, dew, rain = record.temp_c, record.rh_pct, record.dew_point_c, record.rain_mm
 
@@ -93,8 +94,7 @@ def check(record: HourlyRecord, modelled: Bools | None = None) -> Checked:
     stuck_dew = _stuck(dew, STUCK_TEMP_HOURS)
     too_high = dew > temp + DEW_POINT_EXCESS_C
     dew[too_high | stuck_dew] = np.nan
-    apart, moist = _disagreement(temp, rh, dew)
-    at_odds = apart > np.where(moist, MOST_APART_IN_MOIST_AIR, MOST_APART_IN_DRY_AIR)
+    at_odds = _at_odds(temp, rh, dew)
     dew[at_odds] = np.nan
     reported_rh = rh
     rh, dew = _reconcile(temp, rh, dew)
@@ -152,6 +152,15 @@ def mostly_disagree(temp: Floats, rh: Floats, dew: Floats, points: float) -> boo
     return bool(2 * (apart[moist] > points).sum() > max(moist.sum(), 12))
 
 
+def _at_odds(temp: Floats, rh: Floats, dew: Floats) -> Bools:
+    """The hours whose RH and dew point are further apart than rounding explains."""
+    at_odds = np.zeros(temp.shape, bool)
+    both = ~(np.isnan(rh) | np.isnan(dew)).all(axis=1)
+    apart, moist = _disagreement(temp[both], rh[both], dew[both])
+    at_odds[both] = apart > np.where(moist, MOST_APART_IN_MOIST_AIR, MOST_APART_IN_DRY_AIR)
+    return at_odds
+
+
 def _disagreement(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Bools]:
     """In points of RH. NaN in a frost, where either may be over ice, and from a dead sensor."""
     wild = (temp <= 0) | (rh <= PEGGED_LOW_PCT) | TEMPERATURE.implausible(temp) | RH.implausible(rh)
@@ -162,9 +171,11 @@ def _disagreement(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Bools]
 
 def _reconcile(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Floats]:
     """RH and dew point, each derived from the other where needed, and at most saturated."""
-    rh = np.minimum(rh, 100.0)
     dew = np.where(dew > temp, temp, dew)
     derived = relative_humidity_from_dew_point(temp, dew).round(RH.decimals)
+    if np.isnan(rh).all():
+        return derived, dew
+    rh = np.minimum(rh, 100.0)
     implied = dew_point_from_relative_humidity(temp, rh).round(DEW_POINT.decimals)
     # An RH that gives this very dew point is kept, so that checking twice changes nothing.
     rh = np.where(np.isnan(derived) | (implied == dew), rh, derived)

@@ -179,6 +179,7 @@ def _windows(values: Floats, days: int, lag: int = 0) -> Floats:
 def _median(windows: Floats, at_least: int) -> Floats:
     """Many times faster than `np.nanmedian`. Sorting puts NaN last."""
     ordered = np.sort(windows)
-    count = np.isfinite(ordered).sum(axis=-1, keepdims=True)
+    # This counts along a short axis several times faster than `sum`.
+    count = np.einsum("...i->...", np.isfinite(ordered).view(np.int8))[..., None]
     low, high = (np.take_along_axis(ordered, n // 2, -1) for n in (count - 1, count))
     return np.where(count >= at_least, (low + high) / 2, np.nan)[..., 0]

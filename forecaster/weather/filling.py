@@ -33,9 +33,10 @@ def as_donor(modelled: HourlyRecord) -> HourlyRecord:
         if (absurd := VARIABLES[name].implausible(raw)).any()
     }
     donor = modelled.with_values(Origin.OBSERVED, **values)
-    temp, rh, dew = donor.temp_c, np.minimum(donor.rh_pct, 100.0), donor.dew_point_c
-    lacking = np.isnan(rh) & np.isfinite(dew)
-    rh[lacking] = relative_humidity_from_dew_point(temp[lacking], dew[lacking]).clip(max=100)
+    rh = relative_humidity_from_dew_point(donor.temp_c, donor.dew_point_c)
+    if donor.has("rh_pct"):
+        rh = np.where(np.isnan(donor.rh_pct), rh, donor.rh_pct)
+    np.minimum(rh, 100.0, out=rh)
     return donor.with_values(Origin.OBSERVED, rh_pct=rh)
 
 
@@ -125,7 +126,7 @@ def fill_uncorrected(
     """As `fill`, for rain and wind: where unknown, each takes the donor's value as it is."""
     given = np.zeros((len(rows), record.hours), bool)
     for name in donor.values.keys() & names:
-        lacking = wanted & np.isnan(record.values[name][rows]) & np.isfinite(donor.values[name])
+        lacking = wanted & np.isnan(record.values[name])[rows] & np.isfinite(donor.values[name])
         station, hour = _places(lacking)
         record.put(name, (rows[station], hour), donor.values[name][station, hour], origin)
         given |= lacking

@@ -104,7 +104,7 @@ class HourlyRecord:
 
     @classmethod
     def stack(cls, records: Sequence["HourlyRecord"], first_day: date, days: int) -> Self:
-        """The stations of several records over one span, cut or padded to it."""
+        """The stations of several records over one span, each as its `window`."""
         stacked = cls.empty(first_day, days, sum(record.stations for record in records))
         row = 0
         for record in records:
@@ -117,7 +117,6 @@ class HourlyRecord:
                     stacked.values[name][here] = values[there]
                     stacked.origins[name][here] = record.origins[name][there]
                 stacked.rh_shortfall[here] = record.rh_shortfall[there]
-                # A forecast is corrected towards the station, and so shares its ceiling.
                 stacked.rh_shortfall[here[0], stop:] = record.rh_shortfall[:, -1:]
             row += record.stations
         return stacked
@@ -189,8 +188,9 @@ class HourlyRecord:
         """With these variables replaced. A value that was missing before takes `origin`."""
         origins = dict(self.origins)
         for name, array in values.items():
-            before = self.origins[name]
-            origins[name] = (before + (before == 0) * np.uint8(origin)) * _known(array)
+            before = origins.get(name)
+            if_known = origin.value if before is None else before + (before == 0) * np.uint8(origin)
+            origins[name] = if_known * _known(array)
         return replace(self, values={**self.values, **values}, origins=origins)
 
     def rearranged(self, pick: Callable[[NDArray[Any]], NDArray[Any]]) -> Self:
@@ -208,11 +208,11 @@ class HourlyRecord:
 
     def window(self, first_day: date, days: int) -> Self:
         """A copy over another span, cut or padded to it."""
-        start = (first_day - self.first_day).days * 24
-        if 0 <= start <= self.hours - days * 24:
-            cut = self.rearranged(lambda array: array[:, start : start + days * 24].copy())
-            return replace(cut, first_day=first_day)
-        return self.stack([self], first_day, days)
+        moved = self.shifted(np.zeros(1, np.int64), first_day, days)
+        # A forecast is corrected towards the station, and so shares its ceiling.
+        if 0 < (known := (self.last_day - first_day).days + 1) < days:
+            moved.rh_shortfall[:, known * 24 :] = self.rh_shortfall[:, -1:]
+        return moved
 
     def shifted(self, hours: Ints, first_day: date, days: int) -> Self:
         """As `window`, with each station's days starting that many hours later."""
