@@ -9,19 +9,16 @@ weather is simulated and stored first, which is not timed; --keep saves that for
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-import psutil
 
+from benchmarks.measuring import output_and_cost
 from forecaster.cli.main import tune_process
 
 # Wheat may flower, and maize is in season.
@@ -129,20 +126,7 @@ def ask_for_points(config):
 
 
 def measure(*arguments):
-    """Its output, seconds on the clock and of CPU, and the most memory in MB at any one time."""
-    command = [sys.executable, "-m", "benchmarks.grid", *map(str, arguments)]
-    started, before, memory = time.perf_counter(), os.times(), 0
-    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                memory = max(memory, sum(each.memory_info().rss for each in family))
-            time.sleep(0.2)
-        assert process.returncode == 0
-        output = process.stdout.read()
-    after = os.times()
-    cpu = sum(after[2:4]) - sum(before[2:4])
-    return output, time.perf_counter() - started, cpu, memory / 1e6
+    return output_and_cost([sys.executable, "-m", "benchmarks.grid", *arguments])
 
 
 def megabytes(folder):

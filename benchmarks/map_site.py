@@ -20,9 +20,14 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks import nightly_run
 from forecaster.nightly import pipeline
+from forecaster.publish.pages import PageWriter
 from forecaster.publish.site import SiteWriter
 
-PUBLISHING = ((pipeline, "render_pages"), (SiteWriter, "add"), (SiteWriter, "publish"))
+PUBLISHING = (
+    (pipeline, "render_pages"),
+    (PageWriter, "write"),
+    *((SiteWriter, step) for step in ("add", "finish", "publish")),
+)
 REPEATS = 5
 
 
@@ -39,6 +44,8 @@ def publishing_cpu(config):
         return call
 
     with ExitStack() as patches:
+        # A worker's time would not be seen.
+        patches.enter_context(patch("joblib.cpu_count", return_value=1))
         for owner, name in PUBLISHING:
             patches.enter_context(patch.object(owner, name, timed(getattr(owner, name))))
         nightly_run.one_night(config)

@@ -4,14 +4,12 @@
 
 Each size is a process of its own, start-up included, by default with five sites to a station.
 Fetching is left out; weather_loading.py times it. The first night mails everyone. The second is
-timed with a month of earlier nights in the store, as in mid-season.
+timed with a month of earlier nights in the store, as in mid-season. CPU time and memory are those
+of all its processes together.
 """
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from datetime import timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -19,6 +17,7 @@ from unittest.mock import patch
 from sqlalchemy import insert, literal, select, update
 
 from benchmarks import nation
+from benchmarks.measuring import measure
 from forecaster.cli.main import tune_process
 from forecaster.nightly import pipeline
 from forecaster.settings.setup import load_setup
@@ -41,18 +40,6 @@ def one_night(config):
 
 def in_own_process(*arguments):
     return measure([sys.executable, "-m", "benchmarks.nightly_run", *arguments])
-
-
-def measure(command):
-    """Seconds on the clock and of CPU, and peak memory in MB."""
-    with tempfile.TemporaryFile("w+") as output:
-        started = time.perf_counter()
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        output.seek(0)
-        assert status == 0, output.read()
-    return seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
 def data_folder(config):

@@ -97,7 +97,8 @@ def main(states, scratch):
     def publish():
         site = SiteWriter(scratch / "site", setup, Run(1, RunKind.REPLAY, NOW, NOW))
         site.add_surface(cells, stored)
-        site.publish([])
+        site.finish([])
+        site.publish()
 
     cpu, clock = time.process_time(), time.perf_counter()
     publish()

@@ -1,7 +1,7 @@
 """Working through batches: on this machine, or on a Dask cluster if the config names one."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -27,7 +27,7 @@ MOST_WORKERS = 4
 
 def map_batches(
     work: Work[Job, Result], engine: Engine, setup: Setup, jobs: Sequence[Job]
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """`work` for each job, in order. A lost worker's job is repeated, so that must be harmless.
 
     Jobs may run side by side in other processes, where `setup` has no sites or subscribers.

@@ -11,11 +11,13 @@ import threading
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, TypeVar
 
 from forecaster.errors import ServiceError
+from forecaster.nightly.pickling import pickled
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -82,6 +84,36 @@ def on_workers(
 
 
 @contextmanager
+def beside(work: Callable[[], object], fork: bool) -> Iterator[Callable[[], None]]:
+    """Does `work` in a fork while the block runs, or else before it.
+
+    Gives a function that waits for the work, and raises its error. The work is finished even if
+    the block fails.
+    """
+    with ExitStack() as stack:
+        if fork:
+            pipe = stack.enter_context(_worker(lambda _: work(), fork))
+            pipe.send(None)
+            reply = cache(pipe.recv)
+        else:
+            reply = cache(lambda: _reply(lambda _: work(), None))
+            reply()
+
+        def finish() -> None:
+            with _reporting_killed_worker():
+                _, error = reply()
+            if error:
+                raise error
+
+        try:
+            yield finish
+        except Exception:
+            with suppress(Exception):
+                finish()
+            raise
+
+
+@contextmanager
 def _reporting_killed_worker() -> Iterator[None]:
     try:
         yield
@@ -116,14 +148,16 @@ def _serve(pipe: Connection, work: Callable[[Any], Any], forked: bool) -> None:
     _reuse_memory()
     with suppress(EOFError, ConnectionError):
         while True:
-            pipe.send(_reply(work, pipe.recv()))
+            result, error = _reply(work, pipe.recv())
+            if error:
+                error.add_note("In a worker:\n" + "".join(traceback.format_exception(error)))
+            pipe.send_bytes(pickled((result, error)))
 
 
 def _reply(work: Callable[[Job], Result], job: Job) -> tuple[Result | None, Exception | None]:
     try:
         return work(job), None
     except Exception as error:
-        error.add_note(f"In a worker:\n{traceback.format_exc()}")
         return None, error
 
 

@@ -1,6 +1,7 @@
 """The nightly run."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -15,26 +16,30 @@ from forecaster.gather.stations import assign_stations
 from forecaster.nightly.bulletins import mail_bulletins
 from forecaster.nightly.clock import check_clock
 from forecaster.nightly.cluster import map_batches
+from forecaster.nightly.cores import beside, can_fork
 from forecaster.nightly.failures import notify_on_failure, tell_of_settings
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
 from forecaster.nightly.reported import results_to_tell
+from forecaster.nightly.scored_batch import ScoredBatch
 from forecaster.publish.alerts.operator import tell_operator_of_run
 from forecaster.publish.alerts.queue import queue_alerts
 from forecaster.publish.mail.delivery import Delivery, deliver
-from forecaster.publish.site import Pages, SiteWriter, render_pages
+from forecaster.publish.pages import PageWriter, render_pages
+from forecaster.publish.site import SiteWriter
 from forecaster.risk.assess import assess
 from forecaster.risk.results import SiteRisk
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.pruning import reclaim_mail_pages
-from forecaster.store.risk_packing import pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import CellCounts, LoggedRun, Run, RunKind, finish_run, start_run
 from forecaster.store.scored_reports import note_scored_reports
 from forecaster.store.season_levels import condense_seasons
 from forecaster.store.seasons import save_seasons
+
+SITES_WORTH_A_FORK = 1000
 
 
 @dataclass(frozen=True)
@@ -62,16 +67,7 @@ def run_night(
     config, live = setup.config, kind is RunKind.LIVE
     folder.refuse_other_kind(kind)
     with notify_on_failure(config, folder, now, live) as engine:
-        if live:
-            check_clock(engine, setup, folder, now)
-        with engine.begin() as connection:
-            run = start_run(connection, kind, now)
-            if live:
-                tell_of_settings(connection, setup, now)
-            save_seasons(connection, setup.sites, now)
-        with engine.connect() as connection:
-            setup = with_stored_reports(connection, setup)
-        folder.keep_for(kind)
+        run, setup = _start(engine, setup, folder, kind, now)
 
         plan = Plan.of(setup, assign_stations(engine, setup, now, replay=not live), now)
         faults = pull_weather(engine, setup, plan.first_days, now, not live, plan.need_wind)
@@ -80,44 +76,55 @@ def run_night(
         archive_sample(engine, config, plan.sites)
 
         condense_seasons(engine, setup.sites, setup.diseases, now)
-        results: list[SiteRisk] = []
         site = SiteWriter(folder.site, setup, run)
-        for scored, pages in map_batches(partial(_score, run), engine, setup, plan.batches()):
-            with engine.begin() as connection:
-                save_risks(connection, run, pack_risks(result.dated for result in scored))
-            site.add(pages)
-            results += scored
-        results.sort(key=lambda result: result.site.row)
-
+        results = _score_sites(engine, setup, run, plan, site)
         grid.score()
         grid.add_to(site)
-        try:
-            site.publish(results)
-        finally:
-            # A map that cannot be written must not hold back the alerts.
-            with engine.begin() as connection:
-                news = results_to_tell(connection, results) if updates else results
-                queue_alerts(connection, setup, run, news)
-            alerts = deliver(engine, config, folder, now, live)
+        site.finish(results)
+
+        alerts = _publish_and_alert(engine, setup, folder, run, site, results, bool(updates))
         if not updates:
             alerts = mail_bulletins(engine, setup, folder, run, alerts)
         faults += grid.faults + alerts.faults
-
-        with engine.begin() as connection:
-            held = alerts.held > 0
-            tell_operator_of_run(connection, setup, run, results, faults, held, grid.counts)
-            faults += [Fault(Part.SETTINGS, problem) for problem in setup.faults]
-            finish_run(connection, run, results, faults, grid.counts)
-            note_scored_reports(connection, setup.sites)
-            reclaim_mail_pages(connection, now)
-        if config.operator:
-            told = deliver(engine, config, folder, now, live)
-            faults = list(dict.fromkeys(faults + told.faults))
-            alerts = replace(alerts, held=told.held)
-    return Outcome(run, results, alerts, faults, grid.counts)
+        return _finish(engine, setup, folder, Outcome(run, results, alerts, faults, grid.counts))
 
 
-def _score(run: Run, engine: Engine, setup: Setup, batch: Batch) -> tuple[list[SiteRisk], Pages]:
+def _start(
+    engine: Engine, setup: Setup, folder: DataFolder, kind: RunKind, now: datetime
+) -> tuple[Run, Setup]:
+    """The new run, and the sites with the reports from phones."""
+    if kind is RunKind.LIVE:
+        check_clock(engine, setup, folder, now)
+    with engine.begin() as connection:
+        run = start_run(connection, kind, now)
+        if kind is RunKind.LIVE:
+            tell_of_settings(connection, setup, now)
+        save_seasons(connection, setup.sites, now)
+    with engine.connect() as connection:
+        setup = with_stored_reports(connection, setup)
+    folder.keep_for(kind)
+    return run, setup
+
+
+def _score_sites(
+    engine: Engine, setup: Setup, run: Run, plan: Plan, site: SiteWriter
+) -> list[SiteRisk]:
+    """In the order of the sites file. Their risks are stored, and their pages added to `site`."""
+    batches = plan.batches()
+    work = partial(_score, run, None if setup.config.cluster else site.pages)
+    results: list[SiteRisk] = []
+    with closing(map_batches(work, engine, setup, batches)) as scored_batches:
+        for batch, scored in zip(batches, scored_batches, strict=True):
+            site.add(scored.pages)
+            with engine.begin() as connection:
+                save_risks(connection, run, scored.rows)
+            results += scored.results(batch)
+    return sorted(results, key=lambda result: result.site.row)
+
+
+def _score(
+    run: Run, writer: PageWriter | None, engine: Engine, setup: Setup, batch: Batch
+) -> ScoredBatch:
     """From stored weather to each site's risk and its page. It only reads the store."""
     stations, replay = list(batch.sites), run.kind is RunKind.REPLAY
     weather = load_weather(engine, setup.config, stations, batch.first_day, run.as_of, replay)
@@ -126,4 +133,43 @@ def _score(run: Run, engine: Engine, setup: Setup, batch: Batch) -> tuple[list[S
         weather = replace(weather, credits=frozenset())
     details = assess(setup.diseases, weather, batch.sites, run.as_of)
     pages = render_pages(engine, setup, run, weather, details)
-    return [detail.summary for detail in details], pages
+    return ScoredBatch.of(details, writer.write(pages) if writer else pages)
+
+
+def _publish_and_alert(
+    engine: Engine,
+    setup: Setup,
+    folder: DataFolder,
+    run: Run,
+    site: SiteWriter,
+    results: Sequence[SiteRisk],
+    only_reported: bool,
+) -> Delivery:
+    """Publishing mostly waits for the disk, so the alerts are written meanwhile."""
+    with beside(site.publish, fork=len(results) >= SITES_WORTH_A_FORK and can_fork()) as published:
+        with engine.begin() as connection:
+            news = results_to_tell(connection, results) if only_reported else results
+            queue_alerts(connection, setup, run, news)
+        try:
+            published()
+        finally:
+            # A map that cannot be written must not hold back the alerts.
+            alerts = deliver(engine, setup.config, folder, run.as_of, run.kind is RunKind.LIVE)
+    return alerts
+
+
+def _finish(engine: Engine, setup: Setup, folder: DataFolder, night: Outcome) -> Outcome:
+    """Logs the run, and tells the operator what went wrong in it."""
+    run, results, alerts = night.run, night.results, night.alerts
+    with engine.begin() as connection:
+        held = alerts.held > 0
+        tell_operator_of_run(connection, setup, run, results, night.faults, held, night.grid)
+        faults = [*night.faults, *(Fault(Part.SETTINGS, problem) for problem in setup.faults)]
+        finish_run(connection, run, results, faults, night.grid)
+        note_scored_reports(connection, setup.sites)
+        reclaim_mail_pages(connection, run.as_of)
+    if setup.config.operator:
+        told = deliver(engine, setup.config, folder, run.as_of, run.kind is RunKind.LIVE)
+        faults = list(dict.fromkeys(faults + told.faults))
+        alerts = replace(alerts, held=told.held)
+    return replace(night, alerts=alerts, faults=faults)

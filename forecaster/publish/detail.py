@@ -16,7 +16,7 @@ from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.alerts.wording import advice_by_day
 from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import to_json
-from forecaster.publish.properties import last_seen, properties, properties_type
+from forecaster.publish.properties import last_seen, properties_type
 from forecaster.publish.seasons import FieldSeason, Seasons
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.store.history import History
@@ -92,7 +92,8 @@ class DetailFiles:
         self._history = history
         self._shared: dict[int, Fragment] = {}
 
-    def of_site(self, detail: SiteDetail, weather_path: str) -> dict[str, Any]:
+    def of_site(self, detail: SiteDetail, properties: Any, weather_path: str) -> dict[str, Any]:
+        """`properties` are the site's in the feed, and may be JSON already."""
         result = detail.summary
         site, recent = result.site, self._recent(result)
         file: _SiteFile = {
@@ -100,7 +101,7 @@ class DetailFiles:
             "latitude": site.latitude,
             "longitude": site.longitude,
             "timezone": str(site.zone),
-            "properties": properties(self._edition, result),
+            "properties": properties,
             "weather": weather_path,
             "explanations": {risk.disease: _explanation(result, risk) for risk in result.risks},
             "history": {risk.disease: recent[risk.disease] for risk in result.risks},

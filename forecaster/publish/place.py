@@ -12,6 +12,7 @@ from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.detail import DetailFiles
 from forecaster.publish.edition import Edition
 from forecaster.publish.mail.text import one_line
+from forecaster.publish.properties import properties
 from forecaster.risk.results import SiteDetail, SiteRisk
 from forecaster.settings.setup import Setup
 from forecaster.store.alerts import News
@@ -29,7 +30,7 @@ def edition_for(setup: Setup, kind: RunKind, as_of: datetime) -> Edition:
 
 def place_file(edition: Edition, detail: SiteDetail, credits: Collection[str]) -> dict[str, Any]:
     """With the keys of a site's file."""
-    file = DetailFiles(edition, {}).of_site(detail, "")
+    file = DetailFiles(edition, {}).of_site(detail, properties(edition, detail.summary), "")
     for name in ("site", "region", "detail"):
         del file["properties"][name]
     own = {name: part for name, part in file.items() if name not in _OF_A_LISTED_SITE}

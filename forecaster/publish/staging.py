@@ -1,5 +1,6 @@
 """Changing the folder `site/` only once all of its new files are whole."""
 
+import errno
 import os
 import shutil
 from collections.abc import Collection, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 # Replacing a file can wait milliseconds for the disk to free the old one. Threads wait together.
-_MOVERS = 16
+_MOVERS = 64
 
 
 def site_lock(site: Path) -> FileLock:
@@ -46,19 +47,24 @@ class Staging:
             yield
         except OSError as error:
             shutil.rmtree(self.path, ignore_errors=True)
-            self.failure = self.failure or OSError(error.errno, error.strerror, str(self._site))
+            # A worker misses the folder once another has failed, and may be heard first.
+            if not self.failure or self.failure.errno == errno.ENOENT:
+                self.failure = OSError(error.errno, error.strerror, str(self._site))
 
     def publish(self) -> None:
         """Folder by folder in their order, then the top: no file comes before those it names."""
         leftovers = []
-        for folder in self._folders:
-            target = self._site / folder
-            target.mkdir(exist_ok=True)
-            old = set(_files_in(target))
-            leftovers += [target / name for name in old - _move(self.path / folder, target)]
-        for name in _files_in(self.path):
-            _outlast_power_cut(self.path / name)
-        _move(self.path, self._site)
+        with ThreadPoolExecutor(_MOVERS) as movers:
+            top = [self.path / name for name in _files_in(self.path)]
+            synced = movers.map(_outlast_power_cut, top)
+            for folder in self._folders:
+                target = self._site / folder
+                target.mkdir(exist_ok=True)
+                old = set(_files_in(target))
+                new = _move(self.path / folder, target, movers)
+                leftovers += [target / name for name in old - new]
+            list(synced)
+            _move(self.path, self._site, movers)
         for path in leftovers:
             path.unlink()
         shutil.rmtree(self.path)
@@ -68,15 +74,15 @@ def _files_in(folder: Path) -> list[str]:
     return [entry.name for entry in os.scandir(folder) if entry.is_file()]
 
 
-def _move(source: Path, target: Path) -> set[str]:
+def _move(source: Path, target: Path, movers: ThreadPoolExecutor) -> set[str]:
     names = _files_in(source)
 
     def move_share(share: int) -> None:
         for name in names[share::_MOVERS]:
-            (source / name).replace(target / name)
+            # Two `Path`s take as long to make as the move itself.
+            os.replace(f"{source}/{name}", f"{target}/{name}")  # noqa: PTH105
 
-    with ThreadPoolExecutor(_MOVERS) as movers:
-        list(movers.map(move_share, range(_MOVERS)))
+    list(movers.map(move_share, range(min(_MOVERS, len(names)))))
     return set(names)
 
 

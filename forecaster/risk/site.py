@@ -26,8 +26,12 @@ class Site(CropField):
 
     @property
     def regions(self) -> list[str]:
-        return [name for name in map(str.strip, self.region.split(";")) if name]
+        return split_regions(self.region)
 
     @property
     def file_station(self) -> StationId | None:
         return self.station if self.station and self.station.source == FILE else None
+
+
+def split_regions(cell: str) -> list[str]:
+    return [name for name in map(str.strip, cell.split(";")) if name]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from forecaster.risk.site import Site
+from forecaster.risk.site import Site, split_regions
 from forecaster.settings.regions import region_names
 from forecaster.tables import Column, Date, Text, read_table
 
@@ -72,7 +72,7 @@ def read_notes(
 def _split(regions: str, known: dict[str, str]) -> list[str]:
     if regions.casefold() in known:
         return [regions]
-    return [name for name in map(str.strip, regions.split(";")) if name] or [regions]
+    return split_regions(regions) or [regions]
 
 
 def _unknown(region: str, known: dict[str, str]) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from forecaster.places.gazetteer import places_keyed
 from forecaster.places.names import key_of
-from forecaster.risk.site import Site
+from forecaster.risk.site import Site, split_regions
 from forecaster.sources.regions import US_STATES
 from forecaster.tables.kinds import NO_VALUE
 from forecaster.tables.names import words_of
@@ -22,7 +22,7 @@ def region_cell(region: str | None, state: str | None, county: str | None) -> st
         return region or ""
     if county and state and not county.casefold().endswith(f", {state.casefold()}"):
         county = f"{county}, {state}"
-    names = [state, county, *map(str.strip, (region or "").split(";"))]
+    names = [state, county, *split_regions(region or "")]
     return "; ".join({name.casefold(): name for name in names if name}.values())
 
 

@@ -136,7 +136,7 @@ def load_forecasts(
     alike: dict[tuple[date, str, int], dict[str, bytes]] = defaultdict(dict)
     for source, first_day, variables, blob in connection.execute(query).all():
         alike[first_day, variables, len(blob)][source] = blob
-    forecasts = {}
+    forecasts: dict[str, HourlyRecord] = {}
     for (first_day, variables, _), blobs in alike.items():
         names, joined = variables.split(), np.frombuffer(b"".join(blobs.values()), FLOAT)
         values = joined.reshape(len(blobs), len(names), -1 if names else 24).swapaxes(0, 1)

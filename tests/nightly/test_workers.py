@@ -26,6 +26,7 @@ from forecaster.nightly import cluster, pipeline, plan
 time_machine.travel(1_600_000_000, tick=False).start()
 joblib.cpu_count = lambda: {cores}
 cluster.WORTH_FORKING = cluster.WORTH_SPAWNING = 0
+pipeline.SITES_WORTH_A_FORK = 0 if {cores} > 1 else 1000
 plan.BATCH_SITES = 3
 {change}
 main()

@@ -66,7 +66,8 @@ def publish(office, cells, values, off_season=False, shortfall=0, scored=NOW, ke
     stored = open_grid_risk(folder)
     pages = SiteWriter(site, setup, Run(1, RunKind.REPLAY, NOW, NOW))
     pages.add_surface(cells, stored)
-    pages.publish([])
+    pages.finish([])
+    pages.publish()
     return site, stored
 
 
