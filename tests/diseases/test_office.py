@@ -230,7 +230,9 @@ def test_a_later_backfill_keeps_sums_whose_spray_has_been_written_over(farms):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("site", "humid", "told"), [("carlow", 6, 3), ("potatoes", 10, 3), ("potatoes", 0, 1)]
+    ("site", "humid", "told"),
+    # With no humid hour at all the sensor is taken to be stuck, and the week is unknown.
+    [("carlow", 6, 3), ("potatoes", 10, 3), ("potatoes", 4, 1), ("potatoes", 0, 3)],
 )
 def test_late_blight_is_told_again_each_week_that_the_weather_favours_it(farms, site, humid, told):
     farms.write_weather(nights([10] * 55 + [humid] * 75, 19, 22, days=130))
@@ -242,3 +244,4 @@ def test_late_blight_is_told_again_each_week_that_the_weather_favours_it(farms, 
         farms.command("run", "--as-of", f"2019-07-{day:02}T13:00Z")
     assert len(farms.mail()) == told
     assert ("again since the alert of 8 July" in mailed(farms)) == (told > 1)
+    assert ("may have been bad" in mailed(farms)) == (humid == 0)

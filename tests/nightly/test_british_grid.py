@@ -66,7 +66,9 @@ def test_a_site_on_the_grid_has_its_cells_leaf_blight(office, reference_data):
     )
     feed, today = office.replay(AS_OF), export(office, "nlb").value[-1]
     for n, (north, east) in enumerate(places):
-        assert feed[f"c{n}"]["nlb_index"] == today.sel(latitude=north, longitude=east)
+        cell = today.sel(latitude=north, longitude=east).item()
+        assert feed[f"c{n}"]["nlb_index"] == (None if np.isnan(cell) else cell)
+    assert today.notnull().sum() > 200
 
 
 def test_every_cell_has_the_values_of_its_hours_as_a_station(office, reference_data):
@@ -91,7 +93,8 @@ def test_every_cell_has_the_values_of_its_hours_as_a_station(office, reference_d
 
     for key, crop in CROPS.items():
         grid = export(office, key)
-        assert grid.value.notnull().any("time").sum() == 275
+        # The file has no rain, which leaves nine cells' leaf blight in doubt throughout.
+        assert grid.value.notnull().any("time").sum() == 275 - 9 * (key == "nlb")
         assert grid.value.std() > 0.01
         for n, (north, east) in enumerate(places):
             if f"file:{n}.csv" not in repaired:
