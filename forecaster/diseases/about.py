@@ -47,6 +47,11 @@ class Measure:
     def text(self, value: float) -> str:
         return percent(value, self.digits) if self.percent else f"{value:.{self.digits}f}"
 
+    def limit(self, cut_point: float) -> str:
+        """An office's own may have more decimals than its values show."""
+        fits = self.percent or round(cut_point, self.digits) == cut_point
+        return self.text(cut_point) if fits else f"{cut_point:g}"
+
     def shown(self, value: float, cut_points: CutPoints | None) -> str:
         """With one more digit where rounding up would seem to reach a higher level."""
         text = self.text(value)
@@ -70,7 +75,7 @@ class Measure:
 
     def level_ranges(self, cut_points: CutPoints) -> list[str]:
         """For high, moderate and low."""
-        moderate, high = self.text(cut_points.moderate), self.text(cut_points.high)
+        moderate, high = self.limit(cut_points.moderate), self.limit(cut_points.high)
         between = f"{moderate} to {high}" if cut_points.moderate < cut_points.high else "not used"
         return [f"{high} or more", between, f"under {moderate}"]
 

@@ -264,7 +264,7 @@ def figure(risk: Risk) -> str:
         low, high = map(measure.text, risk.interval)
         text += f" (range {low} to {high})" * (low != high)
     if cuts := risk.cut_points:
-        moderate, high = measure.text(cuts.moderate), measure.text(cuts.high)
+        moderate, high = measure.limit(cuts.moderate), measure.limit(cuts.high)
         text += f". Moderate starts at {moderate} and high at {high}" * (cuts.moderate < cuts.high)
     return f"{text}."
 
