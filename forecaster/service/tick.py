@@ -18,6 +18,7 @@ from forecaster.nightly.held_mail import send_held_mail, tell_of_mail
 from forecaster.nightly.pipeline import run_night
 from forecaster.nightly.plan import Plan
 from forecaster.publish.mail.delivery import deliver
+from forecaster.publish.shell import CURRENT
 from forecaster.service.edits import Edits
 from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup
@@ -63,7 +64,9 @@ def tick(
                 has_news = bool(sites_with_new_reports(connection, reported.sites))
                 finished, good = latest_finished_run(connection), latest_good_run(connection)
                 unfinished = latest_run(connection) != finished
-            due = unfinished or _is_due(setup, finished, good, now)
+            # A restored store has no map, and that of 0.1.0 lacks this file.
+            has_map = (folder.site / CURRENT).is_file()
+            due = unfinished or not has_map or _is_due(setup, finished, good, now)
             if not (due or has_news):
                 plan = Plan.of(reported, assign_stations(engine, reported, now, replay=False), now)
                 faults = pull_weather(engine, setup, plan.first_days, now, replay=False)

@@ -55,6 +55,19 @@ def test_each_night_falls_due_once_across_daylight_saving(office, run_at, start,
     assert runs == expected
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("lost", ["site", "site/current.js"], ids=["restored", "upgraded"])
+def test_a_map_that_is_gone_or_an_earlier_releases_is_made_anew_at_once(live, lost):
+    live.tick("2024-06-10T08:00Z")
+    mailed = len(live.mail())
+    (live.data / lost).rename(live.folder / "aside")
+    live.tick("2024-06-10T15:10Z")
+    live.tick("2024-06-10T16:10Z")
+    assert run_times(live) == ["2024-06-10 08:00", "2024-06-10 15:10"]
+    assert live.feed()["fargo"]["date"] == "2024-06-10"
+    assert len(live.mail()) == mailed
+
+
 def test_it_waits_for_a_run_started_by_hand(live):
     with folder_of(live).writing():
         live.tick("2024-06-10T08:00Z")
