@@ -26,11 +26,13 @@ markdown_extensions:
   - pymdownx.superfences
   - toc:
       permalink: true
+      toc_depth: 3
 
 plugins:
   - search:
-      # So that "spray" finds `last_spray_day`, and "feeds" finds `[feeds.noaa]`.
-      separator: '[\s\-_.,:=/()\[\]"]+'
+      # So that "noaa" finds `[feeds.noaa]`.
+      separator: '[\s\-.,:=/()\[\]"]+'
+      pipeline: [stopWordFilter, trimmer]
   - mkdocstrings:
       handlers:
         python:
@@ -45,7 +47,10 @@ plugins:
             show_source: false
             show_overloads: false
             show_bases: false
+            show_labels: false
             separate_signature: true
+            show_signature_annotations: true
+            merge_init_into_class: true
             members_order: source
             filters: ["!^_", "!^model_config$"]
 

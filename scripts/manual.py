@@ -40,6 +40,12 @@ def on_page_markdown(markdown: str, **_: Any) -> str:
     )
 
 
+def on_page_content(content: str, **_: Any) -> str:
+    """The docstrings cite papers as numpydoc does, which Markdown leaves as it is."""
+    content = re.sub(r"(\[\d\])_(:(?=:))?", r"\1", content)
+    return re.sub(r"\n\.\. (?=\[\d\])", "<br>", content).replace("<p>.. [", "<p>[")
+
+
 def _commands_under(parent: Any) -> Iterator[str]:
     for name in parent.command.list_commands(parent):
         command = parent.command.get_command(parent, name)

@@ -31,7 +31,7 @@ from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
 
 # Rain also wets leaves in air that is under the wet threshold. Where all of it is unknown, it may
-# have added this share of the moderate limit. Chosen on real seasons (docs/infection.md).
+# have added this share of the moderate limit. Real seasons set it (docs/validation/diseases.md).
 UNKNOWN_RAIN_MARGIN = 0.6
 _RAIN_IN_DOUBT = "Rain is unknown in many hours, and if it wet the leaves the risk is not low."
 _SPELL_COLUMNS = (
