@@ -135,8 +135,8 @@ class DailyDisease(ABC):
     ) -> Scores:
         """On checked and filled weather, with a field for each of its rows."""
 
-    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
-        """With its reason, notes and caveats. `past` is each column through the day scored."""
+    def explain(self, risk: Risk, field: CropField, figures: Mapping[str, float]) -> Risk:
+        """With its reason, notes and caveats. `figures` are the columns on the day scored."""
         return risk
 
     def scale_of(self, field: CropField) -> Scale:
@@ -144,7 +144,7 @@ class DailyDisease(ABC):
         return self.about.scales[0]
 
     def day_shown(self, days: DailyRisk, row: int, today: int) -> int:
-        """The column whose value stands for today."""
+        """The column whose value stands for today: its own, or the one before."""
         return today
 
     def extras(self, record: HourlyRecord, since: datetime) -> Sequence[Mapping[str, Any]]:
@@ -177,11 +177,6 @@ class DailyDisease(ABC):
     def restarts_after_spray(self) -> bool:
         """Its value allows for sprays, so one does not end its advice."""
         return False
-
-    @property
-    def days_explained(self) -> int:
-        """How many days before today `explain` and `day_shown` may look at."""
-        return self.about.days_read
 
     def course_type(self) -> Any:
         key, value = self.about.measure.key, self.about.measure.type

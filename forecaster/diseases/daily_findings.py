@@ -3,13 +3,13 @@
 import math
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from forecaster.crops import CropField
 from forecaster.diseases.risk import Course, DailyRisk, Findings, Risk, Shortfall
-from forecaster.models.levels import Level
+from forecaster.models.levels import LEVELS, Level
 from forecaster.weather.station import StationWeather
 
 if TYPE_CHECKING:
@@ -26,65 +26,86 @@ def findings(
     detail: bool,
 ) -> Findings:
     """For fields in season, one to each row of `weather`."""
-    first_date = now.date() - max(DAYS_SHOWN * detail, timedelta(disease.days_explained))
-    count = (weather.record.last_day - first_date).days + 3
+    todays = [field.today(now) for field in fields]
+    first_date = min(todays) - timedelta(1)
+    first_date = min(first_date, now.date() - DAYS_SHOWN) if detail else first_date
+    # A local day may begin two days before the UTC day that bears its date.
+    count = (max(weather.record.last_day + timedelta(2), *todays) - first_date).days + 1
     days = disease.daily_risk(weather, fields, first_date, count, now)
-    extras = disease.extras(weather.record, now - DAYS_SHOWN) if detail else None
-    key = disease.about.measure.key
-    shown: dict[str, np.ndarray] = {"level": days.level}
-    shown |= {c.key: days.columns[c.key] for c in disease.about.display.columns}
-    shown |= {key: days.value, f"{key}_low": days.low, f"{key}_high": days.high}
+    columns = [(today - first_date).days for today in todays]
+    # To today, and on as far as the forecast gives a value.
+    last_values = (~np.isnan(days.value) * np.arange(count)).max(axis=1)
+    stops = (np.maximum(last_values, columns) + 1).tolist()
 
-    risks: list[Risk] = []
-    courses: list[Course | None] = []
-    for row, field in enumerate(fields):
-        today = field.today(now)
-        column = (today - first_date).days
-        # To today, and on as far as the forecast gives a value.
-        stop = max(column, np.flatnonzero(~np.isnan(days.value[row])).max(initial=0)) + 1
-        at = disease.day_shown(days, row, column)
-        if math.isnan(days.value[row, at]):
-            in_doubt = bool(days.columns["in_doubt"][row, at])
-            reason = disease.explain_no_data(weather, row, field, now, in_doubt)
-            risk = Risk(disease.about, Level.NO_DATA, reason)
+    shown = [disease.day_shown(days, row, column) for row, column in enumerate(columns)]
+    at = np.arange(len(fields)), np.array(shown)
+    own = {name: array[at] for name, array in days.columns.items()}
+    arrays = (
+        *(array[at] for array in (days.level, days.value, days.low, days.high)),
+        *(own["filled_share"], own["forecast_share"], disease.shortfalls(days.level[at], own)),
+    )
+    readings = map(_Reading, *(array.tolist() for array in arrays))
+    risks = []
+    for row, (field, reading) in enumerate(zip(fields, readings, strict=True)):
+        if math.isnan(reading.value):
+            reason = disease.explain_no_data(weather, row, field, now, bool(own["in_doubt"][row]))
+            risks.append(Risk(disease.about, Level.NO_DATA, reason))
         else:
-            ahead = tuple(map(Level, days.level[row, column + 1 : stop].tolist()))
-            risk = _risk(disease, days, (row, at), field, first_date + timedelta(at), ahead)
-        course = None
-        if extras:
-            arrays = {name: array[row, :stop].copy() for name, array in shown.items()}
-            dates = {"first_date": first_date, "current": column}
-            course = Course({**dates, **arrays, **extras[row]})
-        risks.append(risk)
-        courses.append(course)
+            ahead = days.level[row, columns[row] + 1 : stops[row]].tolist()
+            risk = _risk(disease, reading, field, first_date + timedelta(shown[row]), ahead)
+            figures = {name: array.item(row) for name, array in own.items()}
+            risks.append(disease.explain(risk, field, figures))
+    if not detail:
+        return Findings(risks, [None] * len(risks))
+
+    extras = disease.extras(weather.record, now - DAYS_SHOWN)
+    series = _series(disease, days)
+    courses = [
+        Course(
+            {"first_date": first_date, "current": column}
+            | {name: array[row, :stop].copy() for name, array in series.items()}
+            | dict(extras[row])
+        )
+        for row, (column, stop) in enumerate(zip(columns, stops, strict=True))
+    ]
     return Findings(risks, courses)
 
 
+class _Reading(NamedTuple):
+    """Of the day that stands for today."""
+
+    level: int
+    value: float
+    low: float
+    high: float
+    filled_share: float
+    forecast_share: float
+    shortfall: int
+
+
 def _risk(
-    disease: "DailyDisease",
-    days: DailyRisk,
-    at: tuple[int, int],
-    field: CropField,
-    day: date,
-    ahead: tuple[Level, ...],
+    disease: "DailyDisease", reading: _Reading, field: CropField, day: date, ahead: list[int]
 ) -> Risk:
-    level, low, high = Level(days.level.item(at)), days.low.item(at), days.high.item(at)
-    scale, (row, column) = disease.scale_of(field), at
-    own = {name: array.item(at) for name, array in days.columns.items()}
-    risk = Risk(
-        disease.about,
+    about, level, scale = disease.about, LEVELS[reading.level], disease.scale_of(field)
+    return Risk(
+        about,
         level,
-        f"From the weather of the last {disease.about.days_read} days.",
-        value=days.value.item(at),
-        interval=None if math.isnan(low) else (low, high),
+        f"From the weather of the last {about.days_read} days.",
+        value=reading.value,
+        interval=None if math.isnan(reading.low) else (reading.low, reading.high),
         cut_points=scale.cut_points,
-        filled_share=days.columns["filled_share"].item(at),
-        forecast_share=days.columns["forecast_share"].item(at),
-        caveats=Shortfall(disease.shortfalls(level, own).item()).caveats,
-        ahead=ahead,
+        filled_share=reading.filled_share,
+        forecast_share=reading.forecast_share,
+        caveats=Shortfall(reading.shortfall).caveats if reading.shortfall else (),
+        ahead=tuple(map(LEVELS.__getitem__, ahead)),
         scored_for=day,
         case=scale.case,
-        remind_days=disease.about.advice.remind_days if level is Level.HIGH else None,
+        remind_days=about.advice.remind_days if level is Level.HIGH else None,
     )
-    past = {name: array[row, : column + 1] for name, array in days.columns.items()}
-    return disease.explain(risk, field, past)
+
+
+def _series(disease: "DailyDisease", days: DailyRisk) -> dict[str, np.ndarray]:
+    key = disease.about.measure.key
+    series: dict[str, np.ndarray] = {"level": days.level}
+    series |= {column.key: days.columns[column.key] for column in disease.about.display.columns}
+    return series | {key: days.value, f"{key}_low": days.low, f"{key}_high": days.high}

@@ -28,7 +28,7 @@ from forecaster.models.levels import Level
 from forecaster.models.local_days import LocalDays
 from forecaster.models.season import TROPIC_LATITUDE
 from forecaster.models.shared_days import known_span
-from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.arrays import Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
@@ -116,10 +116,6 @@ class DailySums(PublishedRule):
         start = self._start(field, day) or day
         return max((day - start).days + 1, 1) + self.file.rule.days_before
 
-    @property
-    def days_explained(self) -> int:
-        return WEEK + 1
-
     def score(
         self,
         record: HourlyRecord,
@@ -191,11 +187,10 @@ class DailySums(PublishedRule):
         settled = level == before == Level.LOW and not days.columns["night_to_come"][row, today]
         return today if settled or level >= max(before, Level.MODERATE) else today - 1
 
-    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
+    def explain(self, risk: Risk, field: CropField, figures: Mapping[str, float]) -> Risk:
         day, text = risk.scored_for or date.max, self.about.measure.text
         since = self._start(field, day) or day
-        last = {name: column[-1].item() for name, column in past.items()}
-        weekly, week = self.file.sum.weekly_advice, last["last_7_days"]
+        weekly, week = self.file.sum.weekly_advice, figures["last_7_days"]
         steps = [step for step in weekly if week >= step.at_least and risk.level is Level.HIGH]
         step = max(steps, key=lambda step: step.at_least, default=None)
         # A week that is unknown may have been one that calls for a spray.
@@ -206,10 +201,10 @@ class DailySums(PublishedRule):
             lately = f"In the last {WEEK} days the scores came to {text(week)}."
         reason = " ".join([self._period(field, day, since), lately, *([step.text] if step else [])])
         notes = self._assumed(field, day)
-        if lost := int(last["lost_days"]):
+        if lost := int(figures["lost_days"]):
             notes += (
                 f"Weather is missing for {lost} of the days, which count like the rest. At worst "
-                f"the sum is {text(last['at_most'])}.",
+                f"the sum is {text(figures['at_most'])}.",
             )
         return replace(
             risk,

@@ -23,7 +23,6 @@ from forecaster.models.inputs import Input, amount
 from forecaster.models.local_days import CALENDAR, LocalDays
 from forecaster.models.logistic import INTERCEPT, Case, LogisticFile, input_values
 from forecaster.models.shared_days import known_span
-from forecaster.weather.arrays import Floats
 from forecaster.weather.interpolation import MAX_GAP_HOURS
 from forecaster.weather.record import HUMIDITY, HourlyRecord
 from forecaster.weather.wetness import WetnessRule
@@ -120,11 +119,11 @@ class Logistic(PublishedRule):
             value[rows] = np.where(unscored, np.nan, found)[rows]
         return Scores(value, columns=inputs)
 
-    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
+    def explain(self, risk: Risk, field: CropField, figures: Mapping[str, float]) -> Risk:
         by_days = defaultdict(list)
         for name in self._case(field).inputs:
             each = self.file.inputs[name]
-            by_days[each.days].append(f"{each.description}: {_written(each, past[name][-1])}")
+            by_days[each.days].append(f"{each.description}: {_written(each, figures[name])}")
         reason = " ".join(
             f"Over the last {f'{days} days' if days > 1 else 'day'}, {'; '.join(parts)}."
             for days, parts in by_days.items()
@@ -171,7 +170,8 @@ def _rises_in_dry_air(each: Input, coefficient: float) -> bool:
 
 
 def _written(each: Input, value: float) -> str:
-    text = amount(round(value, 0 if each.unit == "%" else 1), each.unit)
+    steps = 1 if each.unit == "%" else 10
+    text = amount(round(value * steps) / steps, each.unit)
     if each.is_a_temperature:
         return f"{text} ({value * 1.8 + 32:.0f} °F)"
     return f"{text} ({value * 2.237:.0f} mph)" if each.unit == "m/s" else text

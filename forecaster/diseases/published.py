@@ -26,10 +26,6 @@ class PublishedRule(DailyDisease):
     def reads(self, field: CropField) -> Collection[str]:
         """The variables that its value needs for this field."""
 
-    @property
-    def days_explained(self) -> int:
-        return 2
-
     def doubtful_lows(
         self, weather: StationWeather, period: Period, scores: Scores, is_low: Bools, limit: Floats
     ) -> Bools:

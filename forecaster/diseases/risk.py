@@ -33,8 +33,7 @@ class Shortfall(IntEnum):
         return ((), first, second, first + second)[self]
 
 
-@dataclass(frozen=True, slots=True)
-class SprayWindow:
+class SprayWindow(NamedTuple):
     opens: date
     deadline: date
     estimated_from: str = ""

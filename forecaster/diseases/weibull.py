@@ -17,7 +17,6 @@ from forecaster.diseases.gaps import explain_lacking
 from forecaster.diseases.page import record_passages
 from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE, Risk
 from forecaster.models.infection import (
-    INFECTION_DAY,
     LEAD_IN_DAYS,
     WetSpell,
     infection_days,
@@ -119,9 +118,9 @@ class WeibullInfection(DailyDisease):
     def what_matters(self, field: CropField) -> None:
         """The weather alone."""
 
-    def explain(self, risk: Risk, field: CropField, past: Mapping[str, Floats]) -> Risk:
+    def explain(self, risk: Risk, field: CropField, figures: Mapping[str, float]) -> Risk:
         days = self.about.days_read
-        nights = int((past["fraction"][-days:] >= INFECTION_DAY).sum())
+        nights = int(figures["infecting_days"])
         reason = (
             f"Leaves stayed wet and warm long enough for much infection on {nights or 'none'} of "
             f"the last {days} days."
@@ -130,7 +129,7 @@ class WeibullInfection(DailyDisease):
             if not nights:
                 reason = f"A little infection on each of several of the last {days} days adds up."
             reason += " The weather has favoured the disease: it is time to scout."
-        notes = _wetness_notes(past["sensor_share"][-1], past["rain_unknown_share"][-1])
+        notes = _wetness_notes(figures["sensor_share"], figures["rain_unknown_share"])
         return replace(risk, reason=reason, notes=notes)
 
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:

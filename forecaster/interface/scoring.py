@@ -16,7 +16,7 @@ from forecaster.weather.station import Station, StationWeather
 
 _UNNAMED = Station("", "")
 # What a model keeps for its own wording.
-_UNSHOWN = ("in_doubt", "night_to_come", "hours_to_come")
+_UNSHOWN = ("in_doubt", "night_to_come", "hours_to_come", "infecting_days")
 
 
 @dataclass(frozen=True)

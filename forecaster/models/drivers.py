@@ -7,8 +7,9 @@ of them were typical: at the median of the trials. One is quoted, from the days 
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,9 +32,11 @@ _TRIALS = "the model's trials"
 _CULTIVARS = [f"{r.description} cultivar, compared with a susceptible one" for r in Resistance]
 _USUAL_CLASS = list(Resistance).index(Resistance.S)
 
+Group = tuple[int, ...]
+"""Predictors, by their places."""
 
-@dataclass(frozen=True, slots=True)
-class Driver:
+
+class Driver(NamedTuple):
     name: str
     """A predictor, `resistance` or `corn_residue`."""
     value: float
@@ -95,44 +98,57 @@ def _candidates(
     ensemble: Ensemble, ranges: Sequence[TrainingRange], weather: Floats, fields: Fields
 ) -> Iterator[tuple[Ints, Floats]]:
     """For each possible driver, the input to quote and the effect, by row."""
-    probability = ensemble.probability(weather, fields)
     predictors = [PREDICTORS[name] for name in ensemble.predictors]
+    kinds = _groups(ensemble.predictors)
+    wholes = [tuple(chain.from_iterable(groups)) for groups in kinds]
+    sets = list(dict.fromkeys(chain(wholes, *kinds)))
+    *by_weather, by_class, by_residue = _effects(ensemble, ranges, weather, fields, sets)
+    effect_of = dict(zip(sets, by_weather, strict=True))
 
-    def effect_of(group: list[int]) -> Floats:
-        usual = weather.copy()
-        usual[group] = [[ranges[i].typical] for i in group]
-        return probability - ensemble.probability(usual, fields)
-
-    for groups in _groups(predictors):
-        effect = effect_of([i for group in groups for i in group])
-        quoted, shares = [], []
+    for groups, whole in zip(kinds, wholes, strict=True):
+        effect, quoted, shares = effect_of[whole], [], []
         for group in groups:
             fitness = np.array(
                 [_fitness(predictors[i], ranges[i].z_score(weather[i]), effect) for i in group]
             )
-            own = effect_of(group) if len(groups) > 1 else effect
             quoted.append(np.take(group, fitness.argmax(axis=0)))
-            shares.append(own * np.sign(effect) * fitness.any(axis=0))
+            shares.append(effect_of[group] * np.sign(effect) * fitness.any(axis=0))
         yield np.choose(np.argmax(shares, axis=0), quoted), effect * (np.max(shares, axis=0) > 0)
-    usual_fields = (
-        replace(fields, resistance=np.full(len(fields), _USUAL_CLASS)),
-        replace(fields, corn_residue=np.zeros(len(fields), np.bool_)),
-    )
-    for i, other in enumerate(usual_fields, start=len(predictors)):
-        yield np.full(len(fields), i), probability - ensemble.probability(weather, other)
+    for i, effect in enumerate((by_class, by_residue), start=len(predictors)):
+        yield np.full(len(fields), i), effect
 
 
-def _groups(predictors: Sequence[Predictor]) -> list[list[list[int]]]:
+def _effects(
+    ensemble: Ensemble,
+    ranges: Sequence[TrainingRange],
+    weather: Floats,
+    fields: Fields,
+    sets: Sequence[Group],
+) -> Floats:
+    """The effect of each set of predictors, then of the class and of residue, in one scoring."""
+    cases, typical = len(sets) + 3, np.array([known.typical for known in ranges])
+    usual = np.repeat(weather[:, None], cases, axis=1)
+    for case, group in enumerate(sets, start=1):
+        usual[group, case] = typical[group, None]
+    every = fields.subset(np.tile(np.arange(len(fields)), cases))
+    every.resistance.reshape(cases, -1)[-2] = _USUAL_CLASS
+    every.corn_residue.reshape(cases, -1)[-1] = False
+    probability = ensemble.probability(usual.reshape(len(weather), -1), every).reshape(cases, -1)
+    return np.asarray(probability[0] - probability[1:])
+
+
+@cache
+def _groups(names: tuple[str, ...]) -> list[list[Group]]:
     """For temperature and for moisture, the predictors that rise and fall together.
 
     Those are of one theme and period: weeks before flowering, up to it, or after it.
     """
     kinds: dict[bool, dict[object, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for i, predictor in enumerate(predictors):
+    for i, predictor in enumerate(map(PREDICTORS.__getitem__, names)):
         theme = words.theme_of(predictor.measure)
         long_before = theme is Theme.TEMPERATURE and predictor.last_day <= -10
         kinds[theme is Theme.TEMPERATURE][theme, long_before, predictor.first_day >= 0].append(i)
-    return [list(groups.values()) for groups in kinds.values()]
+    return [list(map(tuple, groups.values())) for groups in kinds.values()]
 
 
 def _fitness(predictor: Predictor, z_score: Floats, effect: Floats) -> Floats:

@@ -41,6 +41,8 @@ LEAD_IN_DAYS = 7
 _DRY_HOURS_BEFORE_NOON = 4
 # A day counts as one of much infection when this share of spores would have infected.
 INFECTION_DAY = 0.25
+# As a day's fraction is shown.
+_DECIMALS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class InfectionDays:
     The rest describe the index's window, which ends with that day. The index and its 90% interval
     are NaN where the window has too little weather, or where lost hours put a low index in doubt.
     The shares are of the hours that were used. `night_to_come` is the hours of today's night that
-    have neither happened nor been forecast.
+    have neither happened nor been forecast. `infecting_days` counts those of much infection.
     """
 
     fraction: Floats
@@ -65,6 +67,7 @@ class InfectionDays:
     sensor_share: Floats
     rain_unknown_share: Floats
     night_to_come: Floats
+    infecting_days: Floats
 
 
 @dataclass(frozen=True, slots=True)
@@ -222,6 +225,9 @@ def _score(
             return np.zeros(index.shape)
         return _window_sums(by_day.count(hours & known), window) / used_in_window
 
+    infects = least.round(_DECIMALS) >= INFECTION_DAY
+    whole = (infects & is_enough(used, 24)).astype(float)
+    earlier_infecting = _window_sums(whole, window) - own(whole)
     sensed, origin = sensor_hours(record, rule), record.origin
     wet_count = np.round(own(by_day.count(wet)) * day_due / np.maximum(own(used), 1))
     return InfectionDays(
@@ -238,6 +244,7 @@ def _score(
             np.isnan(record.rain_mm) & known & ~sensed if rule.use_rain else known & unknown
         ),
         night_to_come=own(by_day.count(to_come)),
+        infecting_days=earlier_infecting + (infects[:, window - 1 :] & day_is_whole),
     )
 
 
@@ -319,6 +326,7 @@ def _index_interval(
     for case, rh_shift in enumerate(_RH_SHIFTS):
         wet = wet_hours(record, rule, rh_shift) & known
         spells = Spells.find(wet, _dry_break(pathogen, rule))
+        spells = spells.reaching(by_day.noons[:, 0], record.hours)
         step = np.rint(record.temp_c.take(spells.hours) * _STEPS_PER_DEGREE) - steps[0]
         case_rates = rates[case::WETNESS_CASES].take(step.astype(np.intp), axis=1, mode="clip")
         peaks = by_day.peaks(spells, case_rates)

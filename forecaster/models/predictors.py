@@ -5,8 +5,11 @@ from dataclasses import replace
 from datetime import date
 from enum import StrEnum
 
+import numpy as np
+
+from forecaster.models.day_log import DayLog, LoggedDays
 from forecaster.models.predictor_table import PREDICTORS
-from forecaster.models.windows import window_statistics
+from forecaster.models.windows import window_statistics, write_windows
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.record import HourlyRecord
 
@@ -35,9 +38,18 @@ def compute_predictors(
     dates: int = 1,
     clock: Clock = Clock.UTC,
     utc_offset_hours: Ints | None = None,
+    log: DayLog | None = None,
 ) -> Floats:
-    """The named `window_statistics` for `dates` flowering dates, as (name, station, date)."""
+    """The named `window_statistics` for `dates` flowering dates, as (name, station, date).
+
+    A `log` saves reading the same days again on later nights.
+    """
     predictors = [PREDICTORS[name] for name in names]
+    if clock is Clock.UTC and log:
+        values = np.empty((len(names), dates, record.stations))
+        lead = (first_date - record.first_day).days
+        write_windows(LoggedDays(log, record), predictors, lead, values)
+        return values.transpose(0, 2, 1)
     if clock is Clock.UTC:
         return window_statistics(record, predictors, first_date, dates)
     if utc_offset_hours is None:

@@ -33,7 +33,16 @@ class Spells:
         """Only the spells that hold any of these wet hours."""
         edges = np.append(np.flatnonzero(self.opens), len(self.hours))
         touched = np.diff(np.searchsorted(places, self.hours[edges[:-1]]), append=len(places)) > 0
-        kept = np.repeat(touched, np.diff(edges))
+        return self._only(touched, edges)
+
+    def reaching(self, columns: Ints, hours: int) -> Self:
+        """Only the spells that last to each station's own column, in rows of so many hours."""
+        edges = np.append(np.flatnonzero(self.opens), len(self.hours))
+        station, last = np.divmod(self.hours[edges[1:] - 1], hours)
+        return self._only(last >= columns[station], edges)
+
+    def _only(self, spells: Bools, edges: Ints) -> Self:
+        kept = np.repeat(spells, np.diff(edges))
         return type(self)(self.hours[kept], self.opens[kept])
 
     def peaks(self, rates: Floats, day_starts: Ints) -> Floats:

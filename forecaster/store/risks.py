@@ -52,10 +52,7 @@ T = TypeVar("T")
 SITES_PER_QUERY = 500
 # Risks that share a row of details lie far apart in key order, so many are read at once.
 RISKS_AT_A_TIME = 20_000
-_SAVED_COLUMNS = (
-    *("site", "station", "day"),
-    *("disease", "hindsight", "run_id", "level", "value", "details_id", "line"),
-)
+_SAVED_COLUMNS = "site", "station", "day", "disease", "level", "value", "details_id", "line"
 _as_text = lru_cache(maxsize=1024)(date.isoformat)
 
 
@@ -93,8 +90,7 @@ def save_risks(connection: Connection, run: Run, packed: PackedRisks) -> None:
     hindsight = run.kind is RunKind.BACKFILL
     addresses = save_details(connection, packed.blocks)
     results = [
-        (disease, hindsight, run.id, level, value, *addresses[line])
-        for disease, level, value, line in packed.results
+        (disease, level, value, *addresses[line]) for disease, level, value, line in packed.results
     ]
     picked = map(results.__getitem__, packed.picks.tolist())
     rows = [
@@ -105,7 +101,7 @@ def save_risks(connection: Connection, run: Run, packed: PackedRisks) -> None:
     if stored := _stored_details(connection, packed.sites, hindsight):
         keys = ((site, day, disease) for site, _, day, disease, *_ in rows)
         release_details(connection, filter(None, map(stored.get, keys)))
-    upsert_tuples(connection, risks, _SAVED_COLUMNS, rows)
+    upsert_tuples(connection, risks, _SAVED_COLUMNS, rows, hindsight=hindsight, run_id=run.id)
 
 
 def _stored_details(

@@ -65,12 +65,23 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
 
 
 def upsert_tuples(
-    connection: Connection, table: Table, names: Sequence[str], rows: list[tuple[Any, ...]]
+    connection: Connection,
+    table: Table,
+    names: Sequence[str],
+    rows: list[tuple[Any, ...]],
+    **same: int,
 ) -> None:
-    """`upsert` for millions of rows, whose values go to the driver as they are."""
+    """`upsert` for millions of rows, whose values go to the driver as they are.
+
+    `same` gives the numbers and booleans that they all share.
+    """
     quoted = connection.dialect.identifier_preparer.quote
-    keys, columns = [quoted(column.name) for column in table.primary_key], list(map(quoted, names))
+    keys, columns = (
+        [quoted(column.name) for column in table.primary_key],
+        list(map(quoted, (*names, *same))),
+    )
     marks = ["?" if connection.dialect.name == "sqlite" else "%s"] * len(names)
+    marks += map(str, same.values())
     changes = (f"{name} = excluded.{name}" for name in columns if name not in keys)
     connection.exec_driver_sql(
         f"INSERT INTO {table.name} ({', '.join(columns)}) VALUES ({', '.join(marks)}) "

@@ -4,9 +4,9 @@ Fields with the same dates are timed together, and a result is made anew only wh
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import cache
 
 from forecaster.crops import CropField
@@ -20,7 +20,9 @@ from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
 from forecaster.diseases.head_blight.timing import Standing, Timing, timing_of
 from forecaster.diseases.protocol import Located, zones_by_row
 from forecaster.diseases.risk import Course, Findings, Risk
-from forecaster.models.flowering.degree_days import flowerings_from_degree_days
+from forecaster.models.day_log import DayLog
+from forecaster.models.flowering import DailyTemperatures, FloweringEstimate
+from forecaster.models.flowering.degree_days import Growth, flowerings_from_degree_days
 from forecaster.models.flowering.temperatures import TemperatureLog, usual_latitude
 from forecaster.models.levels import Level
 from forecaster.weather.station import StationWeather
@@ -55,7 +57,8 @@ class WheatAssessor:
         self._parameters = parameters
         self._cases = [Case(about, parameters.model, field, row) for field, row in fields]
         self._risks: dict[Case, Risk] = {}
-        self._temperatures = TemperatureLog()
+        self._temperatures, self._days = TemperatureLog(), DayLog()
+        self._final_estimates: dict[Growth, FloweringEstimate] = {}
         self._zones = cache(lambda rows: zones_by_row(fields, rows))
         alike = defaultdict(list)
         for case, (field, _) in zip(self._cases, fields, strict=True):
@@ -82,8 +85,10 @@ class WheatAssessor:
         courses: dict[Case, Course] = {}
         if due:
             zones, first = self._zones(weather.record.stations), min(first_dates.values())
-            arrays = FloweringWeather(self._parameters, weather, zones, first, now)
-            results = Results(arrays, first_dates)
+            # A local day may begin two days before the UTC day that bears its date.
+            read = weather.since(first - timedelta(self._parameters.days_read + 2))
+            arrays = FloweringWeather(self._parameters, read, zones, first, now, log=self._days)
+            results = Results(arrays, first_dates, weather)
             self._risks |= results.risks([d for d in due if not d[1].standing.why_off_season])
             courses = {case: results.course(case.crop, t.today) for case, t in due if detail}
         risks = list(map(self._risks.__getitem__, self._cases))
@@ -104,15 +109,27 @@ class WheatAssessor:
             by_day[today] += [(calendar, dating, group) for group in groups]
 
         for today, own in by_day.items():
-            crops = [d.growth(g.row, g.latitude) for _, d, g in own if d.warmth_from]
-            priors = iter(
-                flowerings_from_degree_days(temperatures(), crops, today) if crops else ()
-            )
-            for calendar, dating, group in own:
-                prior = next(priors) if dating.warmth_from else None
+            priors = self._priors([(d, g) for _, d, g in own], temperatures, today)
+            for (calendar, dating, group), prior in zip(own, priors, strict=True):
                 flowering = dating.flowering(prior, temperatures, group.row, group.latitude)
                 field, wheat, season = calendar.field, calendar.wheat, calendar.season
                 yield group, timing_of(field, wheat, flowering, parameters, season, today)
+
+    def _priors(
+        self,
+        groups: Sequence[tuple[Dating, _Group]],
+        temperatures: Callable[[], DailyTemperatures],
+        today: date,
+    ) -> list[FloweringEstimate | None]:
+        """Each group's estimate from degree-days, if it may have one."""
+        crops = [dating.growth(group.row, group.latitude) for dating, group in groups]
+        known = self._final_estimates
+        if wanted := [crop for crop in crops if crop and crop not in known]:
+            found = flowerings_from_degree_days(temperatures(), wanted, today)
+            new = {crop: each for crop, each in zip(wanted, found, strict=True) if each}
+            known |= {crop: estimate for crop, estimate in new.items() if estimate.final}
+            known = known | new
+        return [known.get(crop) if crop else None for crop in crops]
 
 
 def _calendar(parameters: Parameters, alike: Sequence[tuple[Case, CropField]]) -> _Calendar:

@@ -61,9 +61,10 @@ def find_flowering(
     row: int,
 ) -> Flowering:
     dating = Dating(field, wheat_field(field), parameters, today)
-    crops = [dating.growth(row, field.latitude)] if dating.warmth_from else []
-    priors = degree_days.flowerings_from_degree_days(temperatures(), crops, today) if crops else []
-    return dating.flowering(next(iter(priors), None), temperatures, row, field.latitude)
+    prior = None
+    if crop := dating.growth(row, field.latitude):
+        [prior] = degree_days.flowerings_from_degree_days(temperatures(), [crop], today)
+    return dating.flowering(prior, temperatures, row, field.latitude)
 
 
 class Dating:
@@ -85,8 +86,10 @@ class Dating:
     def reads_weather(self) -> bool:
         return bool(self.warmth_from or self._stages)
 
-    def growth(self, row: int, latitude: float) -> degree_days.Growth:
-        start, wheat = self.warmth_from or self._today, self._wheat
+    def growth(self, row: int, latitude: float) -> degree_days.Growth | None:
+        start, wheat = self.warmth_from, self._wheat
+        if start is None:
+            return None
         return degree_days.Growth(row, latitude, start, wheat.wheat_type, wheat.crop)
 
     def flowering(

@@ -31,7 +31,7 @@ from forecaster.models.horizon import Horizon
 from forecaster.models.levels import LEVELS, Level
 from forecaster.models.predictors import days_needed
 from forecaster.weather.record import start_of
-from forecaster.weather.station import is_silent
+from forecaster.weather.station import StationWeather, is_silent
 
 Due = tuple[Case, Timing]
 
@@ -47,15 +47,18 @@ class _Reading(NamedTuple):
 
 
 class Results:
-    def __init__(self, arrays: FloweringWeather, first_dates: Mapping[Crop, date]) -> None:
+    def __init__(
+        self, arrays: FloweringWeather, first_dates: Mapping[Crop, date], weather: StationWeather
+    ) -> None:
+        """`weather` may go further back than that of `arrays`, to explain a long silence."""
         self._arrays, self._table = arrays, arrays.table(first_dates)
-        self._parameters, self._weather, self._now = arrays.parameters, arrays.weather, arrays.now
+        self._parameters, self._weather, self._now = arrays.parameters, weather, arrays.now
         self._shown = shown = self._table.without_doubtful_lows()
         self._place = place = {crop: number for number, crop in enumerate(first_dates)}
         self._moderate_from = {h.days: h.cut_points.moderate for h in arrays.parameters.horizons}
         # These caches do not hold `self`, so a batch's weather goes as soon as it is done.
         self._latest = latest = cache(arrays.latest_date)
-        self._gap = cache(partial(_explain_gap, arrays))
+        self._gap = cache(partial(_explain_gap, arrays, weather))
         self.course = cache(
             lambda crop, today: _course(shown.of_crop(place[crop]), today, latest(crop.row))
         )
@@ -198,11 +201,11 @@ def _course(table: FloweringTable, today: date, latest: date) -> Course:
     return table.between(first, max(first, latest)).course()
 
 
-def _explain_gap(arrays: FloweringWeather, row: int, day: date) -> str:
+def _explain_gap(arrays: FloweringWeather, weather: StationWeather, row: int, day: date) -> str:
     windows = {days_needed([name]) for name in arrays.parameters.horizons[0].predictors}
     spans = [
         (start_of(day + timedelta(first)), start_of(day + timedelta(last + 1)))
         for first, last in sorted(windows)
     ]
-    worst = min(spans, key=lambda span: good_share(arrays.weather, row, *span))
-    return explain_gap(arrays.weather, row, *worst, arrays.now, arrays.zones[row])
+    worst = min(spans, key=lambda span: good_share(weather, row, *span))
+    return explain_gap(weather, row, *worst, arrays.now, arrays.zones[row])

@@ -14,6 +14,7 @@ from forecaster.diseases.head_blight.table import FloweringTable
 from forecaster.diseases.risk import DECIMALS, Shortfall
 from forecaster.models.baseline import BASELINE_PREDICTOR, baseline_probability
 from forecaster.models.daily import hours_per_day
+from forecaster.models.day_log import DayLog
 from forecaster.models.ensemble import Fields
 from forecaster.models.horizon import Horizon
 from forecaster.models.levels import Level
@@ -56,6 +57,7 @@ class FloweringWeather:
         first_date: date,
         now: datetime,
         least_dates: int = 0,
+        log: DayLog | None = None,
     ) -> None:
         self.first_date, self.zones = first_date, zones
         self.parameters, self.weather, self.now = parameters, weather, now
@@ -66,8 +68,9 @@ class FloweringWeather:
         names = list(dict.fromkeys(n for h in parameters.horizons[::-1] for n in h.predictors))
         if model.clock is Clock.UTC and BASELINE_PREDICTOR not in names:
             names.append(BASELINE_PREDICTOR)
+        offsets = utc_offset_hours(zones, now.date())
         self._values = compute_predictors(
-            record, names, first_date, self.dates, model.clock, utc_offset_hours(zones, now.date())
+            record, names, first_date, self.dates, model.clock, offsets, log
         )
         self._rows_of = {
             h.days: [names.index(n) for n in h.predictors] for h in parameters.horizons

@@ -26,7 +26,7 @@ class SprayAdvice(NamedTuple):
 def spray_advice(
     field: CropField, wheat: WheatField, flowering: Flowering, parameters: Parameters, today: date
 ) -> SprayAdvice:
-    window, past = None, flowering.seen.past_flowering
+    window, past = None, flowering.seen.past_flowering if field.stages else None
     if opens := flowering.day:
         deadline = opens + timedelta(parameters.spray_days)
         if past:
@@ -35,6 +35,8 @@ def spray_advice(
         stage = wheat.stage if wheat.stage == HEAD_EMERGENCE else ""
         window = SprayWindow(min(opens, deadline), deadline, basis, stage)
 
+    if not (field.sprays or past):
+        return SprayAdvice(window, None, ())
     # With no date, there is no telling a spray at flowering from one at the flag leaf.
     since = today - (STAGE_HOLDS_FOR if opens or past else SCORED_AFTER_FLOWERING)
     sprays = [day for day in field.sprayed_against("fhb") if since <= day <= today]

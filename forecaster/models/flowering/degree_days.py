@@ -133,7 +133,11 @@ def _estimates(
     edges = np.take_along_axis(total, np.minimum(days, last[:, None]), axis=1)
     middle = (edges[:, 1:] + edges[:, :-1]) / 2
     weights = np.diff(edges) * np.exp(-0.5 * ((middle - target) / sd) ** 2)
-    estimates = FloweringEstimate.from_rows((starts[usable] + first).tolist(), weights)
+    # Days before the first known one, or after the last, follow the latest weather.
+    starts, known = starts[usable], known[usable]
+    known_beyond = (known & (day > last[:, None])).any(axis=1)
+    final = known[:, 0] & known_beyond & (starts + last + 1 < today.toordinal())
+    estimates = FloweringEstimate.from_rows((starts + first).tolist(), weights, final.tolist())
     return dict(zip(compress(crops, usable.tolist()), estimates, strict=True))
 
 

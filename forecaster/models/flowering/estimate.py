@@ -31,23 +31,28 @@ class FloweringEstimate:
     date: dt.date
     earliest: dt.date
     latest: dt.date
+    final: bool = False
+    """No later weather can change it."""
 
     @classmethod
     def from_weights(cls, first_date: dt.date, weights: Floats) -> Self:
         """From weights on any scale."""
-        return cls.from_rows([first_date.toordinal()], weights[None])[0]
+        return cls.from_rows([first_date.toordinal()], weights[None], [False])[0]
 
     @classmethod
-    def from_rows(cls, first_days: Sequence[int], weights: Floats) -> list[Self]:
+    def from_rows(
+        cls, first_days: Sequence[int], weights: Floats, final: Sequence[bool]
+    ) -> list[Self]:
         """One for each row of weights, whose first day is given as an ordinal."""
         running = weights.cumsum(axis=1)
         quantiles = (running < (_QUANTILES[:, None] * running[:, -1])[..., None]).sum(axis=2)
         estimates = []
-        for start, row, places in zip(first_days, weights, quantiles.T.tolist(), strict=True):
+        rows = zip(first_days, weights, quantiles.T.tolist(), final, strict=True)
+        for start, row, places, is_final in rows:
             first, earliest, median, latest, last = places
             kept = row[first : last + 1]
             days = [dt.date.fromordinal(start + day) for day in (first, median, earliest, latest)]
-            estimates.append(cls(days[0], kept / kept.sum(), *days[1:]))
+            estimates.append(cls(days[0], kept / kept.sum(), days[1], days[2], days[3], is_final))
         return estimates
 
     def chances(self, first_date: dt.date, days: int) -> Floats:

@@ -1,13 +1,15 @@
 """Daily lowest and highest temperatures, as measured and as expected where they are not."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta, tzinfo
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from forecaster.models.day_log import DayLog
 from forecaster.weather import local_time
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import MIN_HOURS_IN_A_DAY
@@ -62,24 +64,14 @@ class TemperatureLog:
     """`daily_temperatures` of a record that gains hours from one call to the next."""
 
     def __init__(self) -> None:
-        self._last: tuple[Ints, DailyTemperatures] | None = None
+        self._logs: dict[bytes, DayLog] = defaultdict(partial(DayLog, reach=1))
 
     def of(self, record: HourlyRecord, zones: Sequence[tzinfo], today: date) -> DailyTemperatures:
         offsets = local_time.utc_offset_hours(zones, today)
-        none = np.empty((record.stations, 0))
-        kept = DailyTemperatures(record.first_day, none, none)
-        if self._last and np.array_equal(offsets, self._last[0]):
-            kept = self._last[1] if self._last[1].first_day == record.first_day else kept
-        # A local day reaches into the UTC days on both sides, and the last of those was unfinished.
-        settled = max(kept.min_c.shape[1] - 2, 0)
-        start = max(settled - 1, 0)
-        new = daily_temperatures(record.rearranged(lambda hours: hours[:, 24 * start :]), offsets)
-        min_c, max_c = (
-            np.hstack([old[:, :settled], latest[:, settled - start :]])
-            for old, latest in ((kept.min_c, new.min_c), (kept.max_c, new.max_c))
-        )
-        self._last = offsets, DailyTemperatures(record.first_day, min_c, max_c)
-        return self._last[1]
+        log = self._logs[offsets.tobytes()]
+        new = daily_temperatures(log.advance(record), offsets)
+        min_c, max_c = log.whole("min", new.min_c), log.whole("max", new.max_c)
+        return DailyTemperatures(record.first_day, min_c, max_c)
 
 
 def project(
