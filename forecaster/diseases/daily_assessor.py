@@ -5,7 +5,7 @@ Fields with the same dates share a season, and fields with the same weather shar
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -88,7 +88,7 @@ class DailyAssessor:
             sprayed = members[0].field.sprays and not self._disease.restarts_after_spray
             for member in members if sprayed or any(remarks) else ():
                 risk = risks[member.place]
-                risk = replace(risk, notes=remarks.notes + risk.notes, window=remarks.window)
+                risk = risk._replace(notes=remarks.notes + risk.notes, window=remarks.window)
                 if sprayed:
                     why_not = partial(self._why_off_season, member, temperatures)
                     risk = after_sprays(risk, member.field, member.field.today(now), why_not)
@@ -150,4 +150,4 @@ def _off_season(disease: "DailyDisease", why: str, remarks: _Remarks) -> Risk:
 def _with_place_caveats(risk: Risk, lasting: tuple[str, ...]) -> Risk:
     if not lasting or risk.level <= Level.NO_DATA:
         return risk
-    return replace(risk, caveats=risk.caveats + lasting, place_caveats=lasting)
+    return risk._replace(caveats=risk.caveats + lasting, place_caveats=lasting)

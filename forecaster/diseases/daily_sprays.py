@@ -1,7 +1,6 @@
 """For how long a spray ends a daily disease's advice."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date, timedelta
 
 from forecaster.crops import CropField
@@ -27,15 +26,15 @@ def after_sprays(
     if not own:
         unnamed = [s.day for s in sprays if not s.against and today - s.day < PROTECTS_FOR]
         notes = [f"The spray of {day_and_month(day)} names no disease." for day in unnamed[-1:]]
-        return replace(risk, notes=(*risk.notes, *notes)) if notes else risk
+        return risk._replace(notes=(*risk.notes, *notes)) if notes else risk
 
     day, repeat_days = max(own), risk.about.advice.remind_days
     sprayed, until = f"Sprayed on {day_and_month(day)}", "this season"
     if repeat_days or why_off_season(day - PROTECTS_FOR):
         worn_off = day + (timedelta(repeat_days) if repeat_days else PROTECTS_FOR)
         if today >= worn_off:
-            return replace(risk, notes=(*risk.notes, f"{sprayed}, which may have worn off."))
+            return risk._replace(notes=(*risk.notes, f"{sprayed}, which may have worn off."))
         until = f"until {day_and_month(worn_off)}"
     settled = Settled(day, True, f"{sprayed}, so there are no more alerts {until}. Keep scouting.")
     caveats = risk.caveats + spray_caveat(settled) * (risk.level > Level.NO_DATA)
-    return replace(risk, settled=settled, caveats=caveats)
+    return risk._replace(settled=settled, caveats=caveats)

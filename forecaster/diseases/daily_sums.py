@@ -206,8 +206,7 @@ class DailySums(PublishedRule):
                 f"Weather is missing for {lost} of the days, which count like the rest. At worst "
                 f"the sum is {text(figures['at_most'])}.",
             )
-        return replace(
-            risk,
+        return risk._replace(
             reason=reason,
             notes=notes,
             remind_days=risk.remind_days if may_be_due else None,

@@ -129,7 +129,7 @@ class Logistic(PublishedRule):
             for days, parts in by_days.items()
         )
         facts = _CaseFacts(self.about.crop) if self.about.properties else None
-        return replace(risk, reason=reason, notes=self._assumed(field), facts=facts)
+        return risk._replace(reason=reason, notes=self._assumed(field), facts=facts)
 
     def field_notes(self, field: CropField) -> tuple[str, ...]:
         return self._assumed(field) + super().field_notes(field)

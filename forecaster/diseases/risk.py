@@ -33,7 +33,8 @@ class Shortfall(IntEnum):
         return ((), first, second, first + second)[self]
 
 
-class SprayWindow(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class SprayWindow:
     opens: date
     deadline: date
     estimated_from: str = ""
@@ -78,8 +79,7 @@ class Facts(Protocol):
         """For the store. The keys of `Disease.stored_facts` are also exported."""
 
 
-@dataclass(frozen=True, slots=True)
-class Risk:
+class Risk(NamedTuple):
     """One disease at one field today. `value` is None unless the level is low or above."""
 
     about: About

@@ -130,7 +130,7 @@ class WeibullInfection(DailyDisease):
                 reason = f"A little infection on each of several of the last {days} days adds up."
             reason += " The weather has favoured the disease: it is time to scout."
         notes = _wetness_notes(figures["sensor_share"], figures["rain_unknown_share"])
-        return replace(risk, reason=reason, notes=notes)
+        return risk._replace(reason=reason, notes=notes)
 
     def explain_levels(self, risks: Sequence[Risk]) -> list[Passage]:
         method = (

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, timedelta, tzinfo
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from statistics import NormalDist
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from forecaster.models.aft import InfectionCurve
 from forecaster.models.daily import blocks_of
 from forecaster.models.levels import INTERVAL_LEVEL
 from forecaster.models.pathogen import Pathogen
 from forecaster.models.spells import Spells
+from forecaster.models.survival import weibull_cdf
 from forecaster.models.tabulated import looked_up
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import counted_hours, is_enough
@@ -281,7 +283,7 @@ def _dry_break(pathogen: Pathogen, rule: WetnessRule) -> int:
 def _window_sums(daily: Floats, window: int) -> Floats:
     """Sums of windows along the last axis, free of the rounding that a running sum carries."""
     days = daily.shape[-1] - window + 1
-    sums = daily[..., :days].copy()
+    sums = daily[..., :days].copy(order="K")
     for day in range(1, window):
         sums += daily[..., day : day + days]
     return sums
@@ -311,27 +313,45 @@ def _fractions(
     return least, most
 
 
+class _Members(NamedTuple):
+    """The interval's parameter draws, for each wetness case."""
+
+    rates: Floats
+    """As (case, draw, step of temperature)."""
+    first_step: float
+    curves: Floats
+    """As (case, parameter, draw): the shape, the scale and the viable share."""
+
+
+@lru_cache(maxsize=16)
+def _members(draws: tuple[InfectionCurve, ...]) -> _Members:
+    count = WETNESS_CASES * DRAWS_PER_CASE
+    curves = [draws[member * len(draws) // count] for member in range(count)]
+    coldest, hottest = min(c.t_min for c in curves), max(c.t_max for c in curves)
+    steps = np.arange(np.floor(coldest * _STEPS_PER_DEGREE), hottest * _STEPS_PER_DEGREE + 1)
+    cases = [curves[case::WETNESS_CASES] for case in range(WETNESS_CASES)]
+    rates = np.array([[curve.rate(steps / _STEPS_PER_DEGREE) for curve in own] for own in cases])
+    parameters = np.array([[(c.shape, c.scale, c.viable) for c in own] for own in cases])
+    return _Members(rates, steps[0], parameters.transpose(0, 2, 1))
+
+
 def _index_interval(
     record: HourlyRecord, pathogen: Pathogen, rule: WetnessRule, by_day: _Days, known: Bools
 ) -> tuple[Floats, Floats]:
     """Quantiles of the index over wetness cases, each with parameter draws of its own."""
-    members = WETNESS_CASES * DRAWS_PER_CASE
-    draws = pathogen.uncertainty.draws or (pathogen.curve,)
-    curves = [draws[member * len(draws) // members] for member in range(members)]
-    coldest, hottest = min(c.t_min for c in curves), max(c.t_max for c in curves)
-    steps = np.arange(np.floor(coldest * _STEPS_PER_DEGREE), hottest * _STEPS_PER_DEGREE + 1)
-    rates = np.array([curve.rate(steps / _STEPS_PER_DEGREE) for curve in curves])
-
+    members = _members(pathogen.uncertainty.draws or (pathogen.curve,))
     indices = []
-    for case, rh_shift in enumerate(_RH_SHIFTS):
-        wet = wet_hours(record, rule, rh_shift) & known
-        spells = Spells.find(wet, _dry_break(pathogen, rule))
+    for rh_shift, rates, curves in zip(_RH_SHIFTS, members.rates, members.curves, strict=True):
+        spells = Spells.find(wet_hours(record, rule, rh_shift) & known, _dry_break(pathogen, rule))
         spells = spells.reaching(by_day.noons[:, 0], record.hours)
-        step = np.rint(record.temp_c.take(spells.hours) * _STEPS_PER_DEGREE) - steps[0]
-        case_rates = rates[case::WETNESS_CASES].take(step.astype(np.intp), axis=1, mode="clip")
-        peaks = by_day.peaks(spells, case_rates)
-        for curve, peak in zip(curves[case::WETNESS_CASES], peaks, strict=True):
-            indices.append(_window_sums(curve.fraction_after(peak), pathogen.index_days))
-    ranked = np.sort(np.stack(indices, axis=-1), axis=-1)
-    outside = round(members * (1 - INTERVAL_LEVEL) / 2)
+        step = np.rint(record.temp_c.take(spells.hours) * _STEPS_PER_DEGREE) - members.first_step
+        peaks = by_day.peaks(spells, rates.take(step.astype(np.intp), axis=1, mode="clip"))
+        # As (draw, day, station), so that windows are added up along whole rows of stations.
+        peaks = np.ascontiguousarray(peaks.transpose(0, 2, 1))
+        shape, scale, viable = curves[..., None]
+        wet = peaks.any(axis=0)
+        peaks[:, wet] = viable * weibull_cdf(peaks[:, wet], shape, scale)
+        indices.append(_window_sums(peaks.transpose(0, 2, 1), pathogen.index_days))
+    ranked = np.sort(np.concatenate(indices).transpose(1, 2, 0), axis=-1)
+    outside = round(WETNESS_CASES * DRAWS_PER_CASE * (1 - INTERVAL_LEVEL) / 2)
     return ranked[..., outside - 1], ranked[..., -outside]

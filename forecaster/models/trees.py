@@ -20,6 +20,10 @@ _BITS = 12
 _ANSWERS = (np.arange(2**_BITS) >> np.arange(_BITS)[::-1, None] & 1).astype(np.uint8)
 # Enough rows to hide the cost of a NumPy call, and few enough to stay in the CPU's cache.
 _BLOCK_ROWS = 8192
+# A window's sum carries rounding that depends on the other dates in its batch. A value that is
+# on a threshold must take the same branch in any batch. It is a share, since LightGBM sets zero
+# apart with thresholds of 1e-35.
+_ROUNDING = 1e-10
 
 Question = tuple[int, bool, float]
 """A column, whether missing values go left, and a threshold."""
@@ -96,7 +100,11 @@ class Forest:
                     code += code + _ANSWERS[own.index(question)]
                 table += trees[tree].table.take(code)
         self._comparisons = [
-            (column, np.greater if missing_left else np.less_equal, np.c_[[q[2] for q in same]])
+            (
+                column,
+                np.greater if missing_left else np.less_equal,
+                np.c_[[t + abs(t) * _ROUNDING for _, _, t in same]],
+            )
             for (column, missing_left), same in groupby(questions, lambda question: question[:2])
         ]
 

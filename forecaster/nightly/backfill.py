@@ -1,5 +1,6 @@
 """Scoring a past season: what each night's run would have said from observations alone."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
@@ -11,10 +12,11 @@ from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
 from forecaster.nightly.cluster import map_batches
+from forecaster.nightly.cores import core_count
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.past_fields import past_seasons, with_diseases_of
 from forecaster.nightly.plan import Batch, Plan
-from forecaster.risk.nights import WeatherNeeds, assess_nights
+from forecaster.risk.nights import assess_nights
 from forecaster.settings.setup import Setup
 from forecaster.store.folder import DataFolder
 from forecaster.store.lesser_risks import without_lesser_risks
@@ -22,6 +24,9 @@ from forecaster.store.risk_packing import PackedRisks, pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import RunKind, finish_run, start_run
 from forecaster.store.season_levels import outdate_season_levels
+
+SITE_NIGHTS_IN_A_JOB = 40_000, 250_000
+"""The fewest that are worth a process, and the most."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +75,7 @@ def backfill(
             own = replace(setup, sites=season.sites)
             plan = _planned(engine, own, season.nights)
             faults += pull_weather(engine, own, plan.first_days, run.as_of, True, plan.need_wind)
-            jobs += [_Job(batch, season.nights) for batch in plan.batches()]
+            jobs += _jobs(plan, season.nights)
             pulled.append(plan)
         grid = GridWork(setup, folder, run, (first, last))
         grid.pull(engine, Plan.covering(pulled))
@@ -94,12 +99,16 @@ def backfill(
 def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> Plan:
     since = nights[0].astimezone(setup.zone).date()
     stations = assign_stations(engine, setup, nights[-1], replay=True, since=since)
-    plan, needs = Plan.of(setup, stations, nights[0]), WeatherNeeds(nights)
-    first_days = {
-        station: min(needs.first_day(site, setup.diseases) for site in sites)
-        for station, sites in plan.sites.items()
-    }
-    return replace(plan, first_days=first_days)
+    return Plan.of(setup, stations, *nights)
+
+
+def _jobs(plan: Plan, nights: Sequence[datetime]) -> list[_Job]:
+    """Small enough for memory, and enough of them for every core if the work is worth it."""
+    fewest, most = (site_nights // len(nights) for site_nights in SITE_NIGHTS_IN_A_JOB)
+    sites = sum(map(len, plan.sites.values()))
+    if sites > 2 * fewest:
+        most = min(most, max(fewest, math.ceil(sites / core_count())))
+    return [_Job(batch, nights) for batch in plan.batches(most)]
 
 
 def _score(engine: Engine, setup: Setup, job: _Job) -> tuple[int, PackedRisks]:

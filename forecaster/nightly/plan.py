@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from forecaster.risk.assess import first_day_needed
+from forecaster.risk.nights import WeatherNeeds
 from forecaster.risk.site import Site
 from forecaster.settings.setup import Setup
 from forecaster.weather.station import Station
@@ -30,28 +30,12 @@ class Plan:
     need_wind: Collection[Station] = ()
 
     @classmethod
-    def of(
-        cls,
-        setup: Setup,
-        stations: Mapping[str, Station],
-        now: datetime,
-        until: datetime | None = None,
-    ) -> "Plan":
-        """For the night `now`, or for a few nights from then `until` a later one."""
-
-        def first_day(site: Site) -> date:
-            day = first_day_needed(site, setup.diseases, now)
-            if until is None:
-                return day
-            # A season may open between the two.
-            return min(
-                day, first_day_needed(site, setup.diseases, until) - (until.date() - now.date())
-            )
-
+    def of(cls, setup: Setup, stations: Mapping[str, Station], *nights: datetime) -> "Plan":
+        needs = WeatherNeeds(setup.diseases, nights)
         sites = defaultdict(list)
         for site in setup.sites:
             sites[stations[site.id]].append(site)
-        first_days = {station: min(map(first_day, served)) for station, served in sites.items()}
+        first_days = {station: min(map(needs.first_day, own)) for station, own in sites.items()}
         windy = [d for d in setup.diseases if WIND.name in d.about.variables]
         need_wind = [
             station
@@ -71,28 +55,28 @@ class Plan:
                 first_days[station] = min(day, first_days.get(station, day))
         return cls(sites, first_days, list(dict.fromkeys(s for p in plans for s in p.need_wind)))
 
-    def batches(self) -> list[Batch]:
+    def batches(self, most_sites: int = BATCH_SITES) -> list[Batch]:
         """Stations that need the same history go together, so that little is loaded in vain."""
         order = sorted(self.sites, key=self.first_days.__getitem__)
         groups = (order[n : n + BATCH_STATIONS] for n in range(0, len(order), BATCH_STATIONS))
         return [
             Batch(sites, self.first_days[group[0]])
             for group in groups
-            for sites in self._within_site_limit(group)
+            for sites in self._within_site_limit(group, min(most_sites, BATCH_SITES))
         ]
 
     def _within_site_limit(
-        self, stations: Sequence[Station]
+        self, stations: Sequence[Station], limit: int
     ) -> Iterator[dict[Station, Sequence[Site]]]:
         """A station's sites stay together, unless they alone are too many for a batch."""
         batch: dict[Station, Sequence[Site]] = {}
-        room = BATCH_SITES
+        room = limit
         for station in stations:
-            for start in range(0, len(self.sites[station]), BATCH_SITES):
-                sites = self.sites[station][start : start + BATCH_SITES]
+            for start in range(0, len(self.sites[station]), limit):
+                sites = self.sites[station][start : start + limit]
                 if len(sites) > room:
                     yield batch
-                    batch, room = {}, BATCH_SITES
+                    batch, room = {}, limit
                 batch[station] = sites
                 room -= len(sites)
         yield batch

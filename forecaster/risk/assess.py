@@ -1,7 +1,6 @@
 """Every disease at every site of a batch."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 from forecaster.diseases.protocol import Disease
@@ -17,13 +16,8 @@ MUCH_FILLED = 0.25
 
 def first_day_needed(site: Site, diseases: Sequence[Disease], now: datetime) -> date:
     """The first day of weather that a site's models and its page read."""
-    return first_day_read(site, [d for d in diseases if d.about.fits(site)], now)
-
-
-def first_day_read(site: Site, diseases: Sequence[Disease], now: datetime) -> date:
-    """`first_day_needed`, for diseases that it is known to get."""
     today = site.today(now)
-    days = [disease.first_day(site, today) for disease in diseases]
+    days = [d.first_day(site, today) for d in diseases if d.about.fits(site)]
     # A local day may start on the UTC day before.
     return min([today - WEATHER_SHOWN, *days]) - timedelta(1)
 
@@ -96,7 +90,7 @@ class Hosts:
         noted = [
             risk
             if (share := risk.filled_share) is None or not (far or share >= MUCH_FILLED)
-            else replace(risk, notes=far + _filled_note(share) + risk.notes)
+            else risk._replace(notes=far + _filled_note(share) + risk.notes)
             for risk, far in zip(risks, self._distances, strict=True)
         ]
         return Findings(noted, courses)

@@ -10,7 +10,7 @@ import numpy as np
 
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import Risk
-from forecaster.risk.assess import ZonedBatch, first_day_read
+from forecaster.risk.assess import ZonedBatch, first_day_needed
 from forecaster.risk.results import DatedRisks
 from forecaster.risk.site import Site
 from forecaster.weather.record import HourlyRecord, utc_day_of
@@ -23,14 +23,17 @@ NIGHTS_AT_A_TIME = 10
 class WeatherNeeds:
     """The first day of weather that sites need on these nights."""
 
-    def __init__(self, nights: Sequence[datetime]) -> None:
+    def __init__(self, diseases: Sequence[Disease], nights: Sequence[datetime]) -> None:
         starts = range(0, len(nights), NIGHTS_AT_A_TIME)
         self._spans = [nights[start : start + NIGHTS_AT_A_TIME] for start in starts]
+        self._diseases, self._nights = diseases, nights
         self._known: dict[Hashable, tuple[date, ...]] = {}
 
-    def first_day(self, site: Site, diseases: Sequence[Disease]) -> date:
-        own = [min(self._by_span(site, each)) for each in diseases if each.about.fits(site)]
-        return min(own) if own else first_day_read(site, [], self._spans[0][0])
+    def first_day(self, site: Site) -> date:
+        if len(self._nights) == 1:
+            return first_day_needed(site, self._diseases, self._nights[0])
+        own = [min(self._by_span(site, each)) for each in self._diseases if each.about.fits(site)]
+        return min(own) if own else first_day_needed(site, [], self._nights[0])
 
     def by_night(self, sites: Sequence[Site], disease: Disease) -> list[date]:
         """For all these sites, which get the disease."""
@@ -39,7 +42,7 @@ class WeatherNeeds:
 
     def _by_span(self, site: Site, disease: Disease) -> tuple[date, ...]:
         def first_day(start: datetime, end: datetime) -> date:
-            at_start, at_end = (first_day_read(site, [disease], night) for night in (start, end))
+            at_start, at_end = (first_day_needed(site, [disease], night) for night in (start, end))
             # A season may open between the two.
             return min(at_start, at_end - (end.date() - start.date()))
 
@@ -55,7 +58,7 @@ def assess_nights(
     nights: Sequence[datetime],
 ) -> list[DatedRisks]:
     """What `assess` gives on each night, in order, from the hours that had ended by then."""
-    batch, needs = ZonedBatch(weather, sites), WeatherNeeds(nights)
+    batch, needs = ZonedBatch(weather, sites), WeatherNeeds(diseases, nights)
     every = list(filter(None, map(batch.hosts, diseases)))
     first_days = [needs.by_night(hosts.sites, hosts.disease) for hosts in every]
     found: list[list[Sequence[Risk]]] = [[] for _ in every]

@@ -57,3 +57,9 @@ def test_a_tree_that_loops_is_refused():
 def test_a_tree_too_large_for_a_table_is_refused():
     with pytest.raises(ValueError, match="at most 6 splits"):
         trees_of(grown(8, 1, 0))
+
+
+@pytest.mark.parametrize("missing_left", [True, False])
+def test_rounding_does_not_move_a_value_across_a_threshold(missing_left):
+    forest = Forest([Tree((0,), (0.3,), (missing_left,), (~0,), (~1,), (-1.0, 1.0))])
+    assert forest.total([np.array([0.3, 0.1 + 0.2, 0.3001])]).tolist() == [-1, -1, 1]

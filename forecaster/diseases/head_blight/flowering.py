@@ -38,6 +38,8 @@ class Flowering(NamedTuple):
 
 def temperatures_from(field: CropField, parameters: Parameters, today: date) -> date | None:
     """The first day whose temperatures the flowering date may rest on."""
+    if not field.stages and _given(field, today):
+        return None
     dating = Dating(field, wheat_field(field), parameters, today)
     if reports := dating.seen.dating:
         return min(stages.weather_from(reports), dating.warmth_from or today)

@@ -180,7 +180,7 @@ def test_templates_and_smtp_are_not_loaded_until_there_is_mail():
     [(wheat("M", 4), 0.398, "39.8% chance"), (blight("M"), 0.399, "index 0.39 ")],
 )
 def test_a_value_is_not_rounded_up_to_the_next_level(nights, risk, value, shown):
-    (message,) = nights.run(4, replace(risk, value=value))
+    (message,) = nights.run(4, risk._replace(value=value))
     assert shown in message.text
 
 
