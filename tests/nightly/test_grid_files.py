@@ -11,7 +11,7 @@ from forecaster.gather.grid_pull import open_grid
 from forecaster.gather.load import LEAD_IN
 from forecaster.nightly.grid_check import check_grid
 from forecaster.nightly.pipeline import run_night
-from forecaster.nightly.plan import first_day_needed
+from forecaster.risk.assess import first_day_needed
 from forecaster.service.status import read_status
 from forecaster.settings.config import load_config
 from forecaster.settings.setup import load_setup

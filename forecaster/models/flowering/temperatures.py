@@ -133,6 +133,8 @@ def _usual(latitude: float, first_day: date, days: int) -> Floats:
 
 @lru_cache(maxsize=1024)
 def _seasons(first_day: date, days: int, southern: bool) -> Floats:
-    day_of_year = (first_day + timedelta(183 * southern)).timetuple().tm_yday
-    angle = 2 * np.pi * (day_of_year + np.arange(days)) / _YEAR
+    dates = np.datetime64(first_day + timedelta(183 * southern)) + np.arange(days)
+    # Each day's own, so that it makes no difference in which year the weather in hand begins.
+    day_of_year = (dates - dates.astype("datetime64[Y]")).astype(int) + 1
+    angle = 2 * np.pi * day_of_year / _YEAR
     return np.array([np.ones(days), np.cos(angle), np.sin(angle)])
