@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -37,15 +38,15 @@ def everything(office):
 
 
 def test_a_batch_is_bounded_by_its_sites_and_the_results_are_the_same(crowded, monkeypatch):
-    together, assess, sizes = everything(crowded), pipeline.assess, []
+    together, sizes = everything(crowded), []
 
-    def counting(diseases, weather, sites, *others, **options):
+    def counting(assess, diseases, weather, sites, *others, **options):
         sizes.append(sorted(map(len, sites.values())))
         return assess(diseases, weather, sites, *others, **options)
 
     monkeypatch.setattr("forecaster.nightly.plan.BATCH_SITES", 3)
-    for module in (pipeline, backfill):
-        monkeypatch.setattr(module, "assess", counting)
+    monkeypatch.setattr(pipeline, "assess", partial(counting, pipeline.assess))
+    monkeypatch.setattr(backfill, "assess_nights", partial(counting, backfill.assess_nights))
     assert everything(crowded) == together
     assert sizes[-4:] == [[3], [3], [1, 2], [2]]
     assert max(map(sum, sizes)) == 3
@@ -63,7 +64,7 @@ def take_everything(*_, kept=[], **__):
     while True:
         kept.append(bytearray(2000))
 
-pipeline.assess = backfill.assess = take_everything
+pipeline.assess = backfill.assess_nights = take_everything
 main()
 """
 

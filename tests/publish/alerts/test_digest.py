@@ -2,7 +2,6 @@ import csv
 import io
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 
@@ -94,7 +93,7 @@ def test_lost_data_are_not_passed_off_as_low_risk(nights):
 
 def test_caveats_stand_beside_the_level_everywhere(nights):
     def risk(letter):
-        return replace(wheat(letter, 4), caveats=("no forecast", "untested here"))
+        return wheat(letter, 4)._replace(caveats=("no forecast", "untested here"))
 
     words = " (no forecast, untested here)"
     nights.run(4, {site("Told"): risk("H")})
@@ -108,7 +107,7 @@ def test_caveats_stand_beside_the_level_everywhere(nights):
 
 
 def test_a_subject_carries_the_caveat_of_any_site_that_it_counts(nights):
-    unsure = replace(blight("H"), caveats=("no forecast",))
+    unsure = blight("H")._replace(caveats=("no forecast",))
     (message,) = nights.run(1, {site(): blight("H"), site("Unsure"): unsure})
     assert "risk high (no forecast) at Home and Unsure" in message.subject
 
@@ -186,7 +185,7 @@ def test_a_value_is_not_rounded_up_to_the_next_level(nights, risk, value, shown)
 
 def test_no_probability_is_written_as_certain(nights):
     shares = {"forecast_share": 1.0, "filled_share": 0.996}
-    (message,) = nights.run(4, replace(wheat("H", 4), value=0.997, interval=(0.0, 1.0), **shares))
+    (message,) = nights.run(4, wheat("H", 4)._replace(value=0.997, interval=(0.0, 1.0), **shares))
     assert ">99% chance of an epidemic (range <1% to >99%)" in message.text
     assert "range &lt;1% to &gt;99%" in message.html
     assert "100% forecast, >99% filled in" in message.text

@@ -1,7 +1,6 @@
 """Each reader's own links, to report on a field and to leave."""
 
 import re
-from dataclasses import replace
 
 import pytest
 
@@ -52,7 +51,7 @@ def test_the_fullest_digest_is_not_cut_off_by_gmail(nights, note, has_html):
     nights.configure(site_url="https://plant-pathology.example.org/extension/risk/")
     text = note if has_html else note * (MAX_TEXT_LENGTH // len(note))
     nights.notes = [Note("", f"Clinic {n}", june(1), june(9), text) for n in range(9)]
-    risk = replace(wheat("H", 4), caveats=("no forecast",), notes=("A long note. " * 30,))
+    risk = wheat("H", 4)._replace(caveats=("no forecast",), notes=("A long note. " * 30,))
     fields = [site(f"The north quarter by the county road, {n}", region="IL") for n in range(70)]
     nights.run(4, dict.fromkeys(fields[:20], risk))
     (message,) = nights.run(5, dict.fromkeys(fields, risk))

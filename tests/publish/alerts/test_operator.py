@@ -103,7 +103,7 @@ def station(nights):
     def station(letters):
         subjects = {}
         for day, letter in enumerate(letters, 1):
-            risk = replace(blight("."), filled_share=0.6) if letter in "SF" else blight(letter)
+            risk = blight(".")._replace(filled_share=0.6) if letter in "SF" else blight(letter)
             setup, run, (result,) = nights.prepare(day, risk)
             result = replace(result, last_observed=run.as_of - timedelta(2 * (letter == "S")))
             tell_operator_of_run(nights.connection, setup, run, [result], [])

@@ -1,7 +1,5 @@
 """An agent can forward an alert to a grower as it is."""
 
-from dataclasses import replace
-
 import pytest
 
 from forecaster.diseases.head_blight.terms import drivers_timed_from
@@ -137,7 +135,7 @@ def test_a_subject_is_short_and_no_surer_than_its_alerts(nights, kind, fields, f
 
 
 def test_a_subject_loses_the_least_that_it_can(nights):
-    risk = replace(wheat("H", 4), outlook=True, caveats=("no forecast",))
+    risk = wheat("H", 4)._replace(outlook=True, caveats=("no forecast",))
     assert nights.run(4, {site("Kansas City"): risk})[0].subject == (
         "Head blight outlook high (no forecast) at Kansas City: spray until 10 June"
     )
