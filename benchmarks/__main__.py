@@ -21,6 +21,7 @@ benchmarks = {
     "grid_files": [],
     "commands": [],
     "nightly_run": [],
+    "release": [],
     "grid": [],
     "map_site": [] if shutil.which("chromium") else "chromium",
     "surface": [] if shutil.which("chromium") else "chromium",
