@@ -17,6 +17,8 @@ _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-]) ?([01]?[0-9])(?::?([0-5][0-9])|(\.(?
 _IN_A_NAME = re.compile(
     rf"(?<![A-Z])(?:(?:UTC|GMT) ?[+-] ?[0-9][0-9:.]*|{'|'.join(_ABBREVIATIONS)})(?![A-Z])"
 )
+# R and other tools turn GMT-04:00 into GMT.04.00, which is no more UTC than it was.
+_SIGN_LOST = re.compile(r"(?:UTC|GMT)[ ._]*(?:0?[1-9]|1[0-4])[ ._:]?[034][05](?![0-9])")
 _PLACE = re.compile(
     r"\b(America|Asia|Africa|Australia|Atlantic|Europe|Indian|Pacific|US|Canada|Etc)/[A-Z][\w/+-]+"
 )
@@ -69,6 +71,8 @@ def zone_in_name(name: str) -> tzinfo | None:
             return parse_zone(place[0])
         except ValueError:
             return None
+    if _SIGN_LOST.search(name.upper()):
+        return None
     named = {word.rstrip(".:") for word in _IN_A_NAME.findall(name.upper().translate(MINUS_SIGNS))}
     if changing := _CHANGING.get(tuple(sorted(named))):
         return ZoneInfo(changing)

@@ -234,3 +234,11 @@ def test_a_date_may_stand_on_only_the_first_row_of_its_day(read):
 
 def test_min_beside_max_is_not_the_minute(read):
     assert read(table("date,hour,min,max", "2027-06-15,12,9,11"), timezone="UTC").first[-2:] == "12"
+
+
+@pytest.mark.parametrize("name", ["Date Time GMT 04:00", "Date.Time..GMT.04.00"])
+def test_an_offset_that_lost_its_sign_is_not_taken_for_utc(read, name):
+    text, columns = table(name, "2027-06-15 12:00", "2027-06-15 13:00"), {"time": name}
+    with pytest.raises(InputError, match="no time zone"):
+        read(text, columns=columns)
+    assert read(text, columns=columns, timezone="UTC-4").first == "2027-06-15T16"
