@@ -1,11 +1,10 @@
-"""Predictors beside the same in pandas and in xclim, and both risks from hourly arrays.
+"""Predictors beside the same in pandas, and both risks from hourly arrays.
 
     python -m benchmarks.predictors [STATIONS]
 
-Each pair is checked to give the same numbers. Times are CPU seconds. xclim is skipped if absent.
+Each pair is checked to give the same numbers. Times are CPU seconds.
 """
 
-import importlib.util
 import operator
 import sys
 import time
@@ -120,37 +119,6 @@ def beside_pandas(record):
     report("320 predictors", our_time, "pandas", their_time)
 
 
-def beside_xclim(record):
-    """Over the eight days from every date. xclim is spared our rule for missing hours."""
-    import xarray
-    from xclim.compute import generic
-
-    starts = (record.hour_ends - 1).astype("datetime64[ns]")
-    rh = xarray.DataArray(
-        record.rh_pct, {"time": starts}, ("station", "time"), attrs={"units": "%"}
-    )
-
-    def mean():
-        return generic.statistics(rh, "mean", "D").rolling(time=8).mean()[:, 7:]
-
-    def count():
-        return generic.count_occurrences(rh, ">=", "90 %", "D").rolling(time=8).sum()[:, 7:]
-
-    def longest_run():
-        # It has no rolling form, so this is only every eighth date.
-        return generic.spell_length_statistics(rh, 1, "min", ">=", "80 %", "max", "8D")
-
-    for name, work, dates in (
-        ("RH.A.POST7.24H", mean, np.s_[:-7]),
-        ("RH907", count, np.s_[7:]),
-        ("RH.MXRLG80.POST7.24H", longest_run, np.s_[::8]),
-    ):
-        theirs, their_time = best_of(3, work)
-        found, our_time = best_of(3, ours, record, [name])
-        assert np.allclose(found[0, :, dates], theirs), name
-        report(name, our_time, "xclim", their_time)
-
-
 def both_risks(record):
     """The longer FHB horizon and the blight index, for every station and day."""
     horizon, pathogen = load_model().horizons[-1], load_pathogen()
@@ -178,13 +146,11 @@ def both_daily_risks(record):
 def main(stations):
     whole, _ = nation.weather(*nation.places(stations))
     record = check(whole.window(nation.NOW.date() - timedelta(110), 120)).record
-    # The others have no rule for missing hours, so the few stations that lost any are replaced.
+    # pandas has no rule for missing hours, so the few stations that lost any are replaced.
     good = np.flatnonzero(record.complete.all(axis=1))
     record = record.select(np.resize(good, stations))
     print(f"{stations:,} stations x {record.days} days")
     beside_pandas(record)
-    if importlib.util.find_spec("xclim"):
-        beside_xclim(record)
     for name, work in (("Both risks", both_risks), ("Through daily_risk", both_daily_risks)):
         rate = record.origin.size / best_of(3, work, record)[1] / 1e6
         print(f"{name}: {rate:.1f} million station-hours per CPU second")

@@ -1,7 +1,5 @@
 """Scoring an xarray Dataset of many places, a part at a time."""
 
-from collections import defaultdict
-
 import numpy as np
 import xarray as xr
 
@@ -9,6 +7,7 @@ from forecaster.crops import CropField
 from forecaster.diseases.protocol import Disease
 from forecaster.errors import InputError
 from forecaster.interface.arrays import (
+    Numbers,
     checked_times,
     checked_values,
     first_and_last_hour,
@@ -19,10 +18,11 @@ from forecaster.interface.preparing import for_the_models
 from forecaster.interface.scoring import Period, provenance, rain_unknown_shares, shown_columns
 from forecaster.models.levels import Level
 from forecaster.sources.readings import by_majority
+from forecaster.weather.arrays import Times
 from forecaster.weather.record import HourlyRecord
 
 # Place-hours at a time: the models' working arrays are many times the weather's own size.
-_AT_A_TIME = 500_000
+_AT_A_TIME = 300_000
 
 
 def dataset_risk(
@@ -42,25 +42,23 @@ def dataset_risk(
         raise InputError(f"the result needs the name {taken.pop()}; rename or drop that coordinate")
     pairs = zip(names, arrays, strict=True)
     values = checked_values({n: array.transpose(*layout.dims).values for n, array in pairs}, times)
-    if "wet" in values:
-        values["wet"] = by_majority(values["wet"])
     period = Period.of(*first_and_last_hour(times), field.zone)
 
-    parts: dict[str, list[np.ndarray]] = defaultdict(list)
-    rain_unknown = []
+    places, columns, rain_unknown = len(values["temp_c"]), {}, []
     step = max(_AT_A_TIME // (24 * period.days), 1)
-    for start in range(0, len(values["temp_c"]), step):
-        part = {name: array[start : start + step] for name, array in values.items()}
-        record = for_the_models(HourlyRecord.from_hours(hours, **part), sensors)
+    for rows in (slice(start, start + step) for start in range(0, places, step)):
+        record = _prepared({name: array[rows] for name, array in values.items()}, hours, sensors)
         risk = period.score(disease, record, field)
         rain_unknown.append(rain_unknown_shares(risk))
         for name, array in shown_columns(risk, details).items():
-            parts[name].append(array)
+            if name not in columns:
+                columns[name] = np.empty((places, period.days), array.dtype)
+            columns[name][rows] = array
 
     shape, new_dims = (*layout.shape[:-1], period.days), (*layout.dims[:-1], "date")
     coords = {name: c for name, c in layout.coords.items() if "time" not in c.dims}
     scored = xr.Dataset(
-        {name: (new_dims, np.concatenate(found).reshape(shape)) for name, found in parts.items()},
+        {name: (new_dims, array.reshape(shape)) for name, array in columns.items()},
         coords | {"date": np.array(period.dates, "datetime64[ns]")},
         provenance(disease, field, np.concatenate(rain_unknown)),
     )
@@ -70,3 +68,11 @@ def dataset_risk(
         "flag_meanings": " ".join(level.label for level in Level),
     }
     return scored.transpose("date", ...)
+
+
+def _prepared(values: dict[str, Numbers], hours: Times, sensors: bool) -> HourlyRecord:
+    # Where time comes first, a place's hours lie far apart, so they are gathered first.
+    values = {name: array.copy("K") for name, array in values.items()}
+    if "wet" in values:
+        values["wet"] = by_majority(values["wet"].astype(np.float64))
+    return for_the_models(HourlyRecord.from_hours(hours, **values), sensors)

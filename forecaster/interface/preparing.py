@@ -8,7 +8,7 @@ from forecaster.errors import InputError
 from forecaster.models.predictor_table import PREDICTORS, TRIAL_TABLE_NAMES
 from forecaster.models.predictors import Clock, compute_predictors, days_needed
 from forecaster.weather.checks import check
-from forecaster.weather.drift import HumidityDays, drifting_days
+from forecaster.weather.drift import MOIST_EXCESS_C, HumidityDays, drifting_days
 from forecaster.weather.interpolation import interpolate_short_gaps
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.record import HUMIDITY, HourlyRecord
@@ -23,7 +23,11 @@ def for_the_models(record: HourlyRecord, sensors: bool = True) -> HourlyRecord:
 def after_the_checks(checked: HourlyRecord, sensors: bool = True) -> HourlyRecord:
     """The rest of `for_the_models`. Drifting humidity is also taken out of `checked` itself."""
     if sensors:
-        checked.discard(HUMIDITY, drifting_days(HumidityDays.of(checked)).repeat(24, axis=1))
+        days = HumidityDays.of(checked)
+        # With nothing to compare with, only days that are too moist can show a drift.
+        suspects = np.flatnonzero((days.excess_c >= MOIST_EXCESS_C).any(axis=1))
+        rows, hours = np.nonzero(drifting_days(days.select(suspects)).repeat(24, axis=1))
+        checked.discard(HUMIDITY, (suspects[rows], hours))
     return interpolate_short_gaps(checked)
 
 

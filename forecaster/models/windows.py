@@ -12,7 +12,8 @@ from forecaster.models.daily import Daily, DailySummaries, blocks_of
 from forecaster.models.measures import Measure, Predictor, Statistic
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.coverage import is_enough
-from forecaster.weather.record import HourlyRecord
+from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin
+from forecaster.weather.variables import VARIABLES
 
 _ROW_WORTH_A_CALL = 128
 _COUNTS = (Statistic.HOURS, Statistic.DAILY_HOURS)
@@ -76,8 +77,10 @@ def window_statistics(
         record = record.shifted(later, first, max(days, 1))
     # With places last, each step runs along many of them, however few the dates are.
     values = np.empty((len(predictors), dates, record.stations))
+    read = {variable.name for predictor in predictors for variable in predictor.measure.variables}
     for places in blocks_of(record.stations, record.hours):
-        daily = DailySummaries(record.select(places), day_ends)
+        block = record.select(places)
+        daily = (_WholeDays if _is_whole(block, read) else DailySummaries)(block, day_ends)
         write_windows(daily, predictors, (first_date - record.first_day).days, values[..., places])
     return values.transpose(0, 2, 1)
 
@@ -92,6 +95,23 @@ def write_windows(
     windows = _Windows(daily, predictors, first_date, out.shape[1])
     for measure, pairs in targets.items():
         windows.write(measure, pairs)
+
+
+def _is_whole(record: HourlyRecord, names: set[str]) -> bool:
+    """Whether every hour of these was observed. It is quick to tell, and usual on a grid."""
+    if derived := names - VARIABLES.keys():
+        names = {"temp_c", *HUMIDITY, *names} - derived
+    if any(record.origins[name].max() > Origin.OBSERVED for name in {"temp_c", "rh_pct", *names}):
+        return False
+    return not any(np.isnan(record.values[name].min()) for name in names)
+
+
+class _WholeDays(DailySummaries):
+    """No hour is lacking, so one place's count of hours stands for all."""
+
+    def known_and_counted(self, measure: Measure) -> tuple[Daily, Daily]:
+        hours = np.full((1, self._record.days), self.hours_of_day(measure).sum(), np.int16)
+        return hours, hours
 
 
 def _accumulated(daily: Daily) -> Daily:
@@ -142,11 +162,9 @@ class _Windows:
         ):
             totals = self._running((daily.hours if statistic in _COUNTS else daily.total)(measure))
             for window, out, factor in scaled:
-                total = self._total(totals, window).astype(np.float64, copy=False)
-                total *= factor
+                np.multiply(self._total(totals, window), factor, out)
                 if statistic not in (Statistic.HOURS, Statistic.TOTAL):
-                    total /= window.days * (coverage.per_day if statistic is Statistic.MEAN else 1)
-                out[:] = total
+                    out /= window.days * (coverage.per_day if statistic is Statistic.MEAN else 1)
         else:
             # A mean of only some hours, or of the days that have a value.
             if statistic is Statistic.MEAN:

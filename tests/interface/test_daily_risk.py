@@ -1,6 +1,7 @@
 import io
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -237,3 +238,17 @@ def test_importing_loads_only_what_is_needed(module, unneeded):
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert module in loaded
     assert set(unneeded.split()).intersection(loaded) == set()
+
+
+@pytest.mark.slow
+def test_a_large_dataset_is_not_copied_whole():
+    hours = weather_table(days=60).drop(columns="rain_mm").tz_convert(None).to_xarray()
+    cells = hours.astype(np.float32).expand_dims(cell=8000, axis=1).copy(deep=True)
+    tracemalloc.start()
+    try:
+        scored = risk(cells, "frogeye")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert scored.value.isel(date=-2).notnull().all()
+    assert peak < cells.nbytes

@@ -9,7 +9,7 @@ from forecaster.models.windows import window_statistics
 from forecaster.sources.files import FileOptions, read_weather
 from forecaster.weather.checks import check
 from forecaster.weather.interpolation import interpolate_short_gaps
-from forecaster.weather.record import HourlyRecord
+from forecaster.weather.record import HourlyRecord, Origin
 from forecaster.weather.simulation import simulate
 from forecaster.weather.variables import DEW_POINT, RAIN, RH, TEMPERATURE, WIND
 
@@ -86,3 +86,17 @@ def test_the_daily_inputs_of_the_maize_soybean_and_beet_models(reference_data, a
             record, [measure.over_last(1)], date(2019, 5, 1), len(table), -5, day_ends
         )
         assert found[0, 0] == pytest.approx(table[column].to_numpy(), abs=0.01, nan_ok=True), column
+
+
+@pytest.mark.parametrize("origin", [Origin.OBSERVED, Origin.INTERPOLATED])
+def test_a_place_gives_the_same_beside_one_with_a_gap_as_alone(origin):
+    rh = np.tile(np.arange(72, 96.0), (2, 3))
+    record = HourlyRecord.from_arrays(date(2027, 7, 1), temp_c=rh / 4, rh_pct=rh)
+    # The first is a value taken out behind the record's back.
+    record.rh_pct[1, 24:48] = np.nan if origin is Origin.OBSERVED else 50
+    record.origins["rh_pct"][1, 24:48] = origin
+    humid = [Measure(Statistic.HOURS, RH, (Condition(RH, ">=", 90),)).over_last(2)]
+    for rows in ([0, 1], [0], [1]):
+        expected = np.array([[np.nan, 12, 12], [np.nan] * 3])[rows]
+        found = window_statistics(record.select(rows), humid, record.first_day, 3)
+        np.testing.assert_array_equal(found[0], expected)
