@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 
 # A process takes about as long to start as this many tiles take to score.
 JOBS_WORTH_A_PROCESS = 3
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -37,6 +38,17 @@ def core_count() -> int:
 def can_fork() -> bool:
     """A fork starts at once, but could inherit another thread's lock. On macOS it may crash."""
     return sys.platform == "linux" and threading.active_count() == 1
+
+
+@contextmanager
+def seldom_collecting_garbage() -> Iterator[None]:
+    """For work that keeps many objects and leaves few cycles: the search is a twentieth of it."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def on_every_core(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
@@ -146,12 +158,15 @@ def _serve(pipe: Connection, work: Callable[[Any], Any], forked: bool) -> None:
         gc.freeze()
     threading.Thread(target=_end_with_parent, daemon=True).start()
     _reuse_memory()
-    with suppress(EOFError, ConnectionError):
+    with suppress(EOFError, ConnectionError), seldom_collecting_garbage():
         while True:
             result, error = _reply(work, pipe.recv())
             if error:
                 error.add_note("In a worker:\n" + "".join(traceback.format_exception(error)))
             pipe.send_bytes(pickled((result, error)))
+            del result
+            # Now that little is left, this is quick, and no cycle keeps a job's arrays.
+            gc.collect(0)
 
 
 def _reply(work: Callable[[Job], Result], job: Job) -> tuple[Result | None, Exception | None]:

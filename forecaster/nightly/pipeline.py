@@ -16,7 +16,7 @@ from forecaster.gather.stations import assign_stations
 from forecaster.nightly.bulletins import mail_bulletins
 from forecaster.nightly.clock import check_clock
 from forecaster.nightly.cluster import map_batches
-from forecaster.nightly.cores import beside, can_fork
+from forecaster.nightly.cores import beside, can_fork, seldom_collecting_garbage
 from forecaster.nightly.failures import notify_on_failure, tell_of_settings
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
@@ -52,6 +52,7 @@ class Outcome:
     grid: CellCounts | None = None
 
 
+@seldom_collecting_garbage()
 def run_night(
     setup: Setup,
     folder: DataFolder,

@@ -12,7 +12,7 @@ from forecaster.weather.station import Station
 from forecaster.weather.variables import WIND
 
 # Large enough for arrays to pay, and small enough that memory does not grow with the run.
-BATCH_STATIONS = 200
+BATCH_STATIONS = 100
 BATCH_SITES = 2000
 
 

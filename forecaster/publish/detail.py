@@ -13,7 +13,7 @@ from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import DECIMALS, Risk, SprayWindow
 from forecaster.models.levels import Level, LevelName
 from forecaster.publish.alerts.watch import Watch
-from forecaster.publish.alerts.wording import advice_by_day
+from forecaster.publish.alerts.wording import advice_by_day, advice_key
 from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import to_json
 from forecaster.publish.properties import last_seen, properties_type
@@ -91,6 +91,7 @@ class DetailFiles:
         self._seasons = seasons
         self._history = history
         self._shared: dict[int, Fragment] = {}
+        self._advice: dict[object, list[_Advice]] = {}
 
     def of_site(self, detail: SiteDetail, properties: Any, weather_path: str) -> dict[str, Any]:
         """`properties` are the site's in the feed, and may be JSON already."""
@@ -103,7 +104,7 @@ class DetailFiles:
             "timezone": str(site.zone),
             "properties": properties,
             "weather": weather_path,
-            "explanations": {risk.disease: _explanation(result, risk) for risk in result.risks},
+            "explanations": {r.disease: self._explanation(result, r) for r in result.risks},
             "history": {risk.disease: recent[risk.disease] for risk in result.risks},
         }
         seasons = {"seasons": self._seasons.of(result, recent)} if self._seasons else {}
@@ -138,26 +139,29 @@ class DetailFiles:
             history.add(today, risk.level.label, risk.value, hindsight=False)
         return recent
 
+    def _explanation(self, result: SiteRisk, risk: Risk) -> _Explanation:
+        watch = Watch.of(result, risk) if risk.about.spray else None
+        return {
+            "notes": risk.notes,
+            "drivers": [
+                {
+                    "effect": round(driver.effect, DECIMALS),
+                    "metric": driver.sentence(us_units=False),
+                    "us": driver.sentence(us_units=True),
+                }
+                for driver in risk.drivers
+            ],
+            "field": _particulars(result, risk),
+            "window": risk.window,
+            "stage": watch.stage if watch else "",
+            "advice": self._advice_for(watch) if watch else [],
+            "rise": _rise(risk, result.today),
+        }
 
-def _explanation(result: SiteRisk, risk: Risk) -> _Explanation:
-    watch = Watch.of(result, risk) if risk.about.spray else None
-    advice = advice_by_day(watch) if watch else {}
-    return {
-        "notes": risk.notes,
-        "drivers": [
-            {
-                "effect": round(driver.effect, DECIMALS),
-                "metric": driver.sentence(us_units=False),
-                "us": driver.sentence(us_units=True),
-            }
-            for driver in risk.drivers
-        ],
-        "field": _particulars(result, risk),
-        "window": risk.window,
-        "stage": watch.stage if watch else "",
-        "advice": [{"day": day, "text": text} for day, text in advice.items()],
-        "rise": _rise(risk, result.today),
-    }
+    def _advice_for(self, watch: Watch) -> list[_Advice]:
+        if (key := advice_key(watch)) not in self._advice:
+            self._advice[key] = [{"day": d, "text": t} for d, t in advice_by_day(watch).items()]
+        return self._advice[key]
 
 
 def _particulars(result: SiteRisk, risk: Risk) -> Mapping[str, str]:

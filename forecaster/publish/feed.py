@@ -1,6 +1,5 @@
 """`risk.geojson` and `risk.csv`: every public site's result, written a site at a time."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -26,7 +25,6 @@ from forecaster.risk.site import split_regions
 GEOJSON = "risk.geojson"
 CSV = "risk.csv"
 
-_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _BUFFER_BYTES, _LINES_AT_A_TIME = 1 << 20, 200
 
 Line = tuple[bytes, bytes]
@@ -142,12 +140,13 @@ def _row(values: Iterable[Any]) -> bytes:
 def _cell(value: object) -> str:
     if isinstance(value, str):
         text = safe_cell(value)
-        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+        needs_quotes = "," in text or '"' in text or "\n" in text or "\r" in text
+        return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    if isinstance(value, float):
+        # The cache cannot tell the two zeros apart.
+        return str(value or 0.0)
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%dT%H:%M:%SZ}"
     if isinstance(value, bool):
         return str(value).lower()
-    if isinstance(value, float):
-        # The cache cannot tell the two zeros apart.
-        return str(value or 0.0)
     return "" if value is None else str(value)

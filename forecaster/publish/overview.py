@@ -71,7 +71,10 @@ def overview(
 
 
 def _risks_of(about: About, public: Sequence[SiteRisk]) -> list[Risk | None]:
-    return [next((r for r in result.risks if r.disease == about.key), None) for result in public]
+    own = {
+        n: r for n, result in enumerate(public) for r in result.risks if r.about.key == about.key
+    }
+    return list(map(own.get, range(len(public))))
 
 
 def _unless(usual: str, text: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, datetime
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Annotated, Any
 
 from pydantic.fields import FieldInfo
@@ -56,10 +57,8 @@ def properties(edition: Edition, result: SiteRisk) -> dict[str, Any]:
     )
     flat = {**place}
     for risk in edition.risks_of(result):
-        keys = _types_of(risk.about)
-        flat |= dict.fromkeys(keys)
         own = risk.facts.properties(risk, us_units).values() if risk.facts else ()
-        flat.update(zip(keys, (*_of_any_disease(risk), *own), strict=False))
+        flat.update(zip_longest(_types_of(risk.about), (*_of_any_disease(risk), *own)))
         if risk.about.spray:
             flat[f"{risk.disease}_last_spray_day"] = risk.window and risk.window.deadline
         if risk.settled:

@@ -17,7 +17,7 @@ Day = tuple[date, str, float | None, bool]
 """A row of a `History`."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class History:
     """One disease at one site, as columns by day, the oldest first."""
 

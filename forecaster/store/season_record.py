@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from forecaster.crops import HARVESTED, SMALL_GRAINS, Rating, ScoutingVisit, Spraying, StageReport
+from forecaster.diseases.head_blight.wheat import SCORED_AFTER_FLOWERING
 from forecaster.risk.crop_year import (
     last_growing_day,
     season_of,
@@ -22,7 +23,6 @@ _REPORTS = {"scouting": ScoutingVisit, "stages": StageReport, "sprays": Spraying
 _SPRAYED_AGAIN_AFTER = timedelta(5)
 # What is cleared this long afterwards was tidied away, and not wrong.
 _TIDIED_AFTER = timedelta(21)
-_SCORED_AFTER_FLOWERING = timedelta(21)
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class SeasonRecord:
         if any(season > self.season for season in now.values()):
             return True
         flowered = self.facts.flowering if before.get("flowering") == self.season else None
-        if flowered and "flowering" not in now and today > flowered + _SCORED_AFTER_FLOWERING:
+        if flowered and "flowering" not in now and today > flowered + SCORED_AFTER_FLOWERING:
             return True
         # Soybean may follow wheat in the same summer.
         last_seen = max((seen.day for seen in self.site.stages), default=flowered)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import (
@@ -55,6 +56,7 @@ Records = dict[int, SeasonRecord]
 
 # A date further back is a slip of the pen.
 _EARLIEST_SEASON = 1940
+_ROWS_AT_A_TIME = 500
 
 
 def save_seasons(connection: Connection, sites: Sequence[Site], now: datetime) -> None:
@@ -154,8 +156,9 @@ def undo_seasons(connection: Connection, now: datetime) -> None:
 
 def _records(connection: Connection, condition: ColumnElement[bool]) -> Iterator[SeasonRecord]:
     c = field_seasons.c
-    for row in connection.execute(select(c.site, c.season, c.facts, c.assumed).where(condition)):
-        yield unpack(*row)
+    found = connection.execute(select(c.site, c.season, c.facts, c.assumed).where(condition))
+    for rows in found.partitions(_ROWS_AT_A_TIME):
+        yield from starmap(unpack, rows)
 
 
 def _row(record: SeasonRecord) -> dict[str, Any]:

@@ -182,6 +182,13 @@ def advice_by_day(watch: Watch) -> dict[date, str]:
     return {date.fromordinal(day): text for text, day in first_days.items() if text}
 
 
+def advice_key(watch: Watch) -> object:
+    """All that `advice_by_day` depends on."""
+    risk = watch.risk
+    standing = risk.level, risk.window, risk.settled, risk.retrospective
+    return risk.about.key, watch.crop, watch.stage, watch.today, standing
+
+
 def _advice_alone(watch: Watch, spray: Spray) -> str:
     """Without the window's dates."""
     if watch.risk.settled:
