@@ -21,8 +21,10 @@ Work = Callable[[Engine, Setup, Job], Result]
 WAIT_FOR_CLUSTER_S = 30
 # A run's sites times its jobs. A worker that is no fork must first import everything.
 WORTH_FORKING, WORTH_SPAWNING = 500, 15_000
-# With more, a run would pass 1 GB, and they would only wait for their results to be stored.
-MOST_WORKERS = 4
+# All of a run's processes share this. Each takes some MB, and more for each thousand of its sites.
+MEMORY_MB = 950
+_PARENT_MB, _PARENT_MB_PER_THOUSAND = 100, 3.5
+_WORKER_MB, _WORKER_MB_PER_THOUSAND = 130, 1.0
 
 
 def map_batches(
@@ -40,18 +42,22 @@ def map_batches(
     elsewhere, fork = partial(_on_worker, work, url, shared), can_fork()
     if setup.config.cluster and jobs:
         yield from on_cluster(setup.config.cluster, elsewhere, jobs)
-    elif (workers := _workers_for(len(setup.sites), len(jobs), fork)) > 1:
+    elif (workers := workers_for(len(setup.sites), len(jobs), fork)) > 1:
         # SQLite in a fork would believe that it held the locks of any connection left open.
         engine.dispose()
-        yield from on_workers(elsewhere, jobs, workers, fork)
+        task = partial(work, engine, shared) if fork else elsewhere
+        yield from on_workers(task, jobs, workers, fork)
     else:
         yield from (work(engine, setup, job) for job in jobs)
 
 
-def _workers_for(sites: int, jobs: int, fork: bool) -> int:
+def workers_for(sites: int, jobs: int, fork: bool) -> int:
+    """As many as the cores, the jobs and the memory allow; none for a small run."""
     if jobs < 2 or sites * jobs < (WORTH_FORKING if fork else WORTH_SPAWNING):
         return 0
-    return min(core_count(), jobs, MOST_WORKERS)
+    room = MEMORY_MB - _PARENT_MB - _PARENT_MB_PER_THOUSAND * sites / 1000
+    fitting = int(room / (_WORKER_MB + _WORKER_MB_PER_THOUSAND * sites / 1000))
+    return min(core_count(), jobs, max(fitting, 2))
 
 
 def on_cluster(

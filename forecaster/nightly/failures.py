@@ -10,11 +10,8 @@ from sqlalchemy.exc import DBAPIError
 from forecaster.errors import InputError, ServiceError, reporting_lack_of_memory
 from forecaster.faults import Fault, Part
 from forecaster.nightly.clock import WrongClockError
-from forecaster.publish.alerts.operator import (
-    tell_operator,
-    tell_operator_without_store,
-    trouble_key,
-)
+from forecaster.publish.alerts.operator import tell_operator, tell_operator_without_store
+from forecaster.publish.alerts.trouble_mail import trouble_key
 from forecaster.publish.mail.delivery import deliver
 from forecaster.settings.config import Config
 from forecaster.settings.setup import Setup

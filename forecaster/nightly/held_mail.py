@@ -10,7 +10,8 @@ from sqlalchemy import Connection
 
 from forecaster.faults import Fault, Part
 from forecaster.nightly.failures import notify_on_failure
-from forecaster.publish.alerts.operator import tell_operator, trouble_key
+from forecaster.publish.alerts.operator import tell_operator
+from forecaster.publish.alerts.trouble_mail import trouble_key
 from forecaster.publish.mail.delivery import Delivery, deliver
 from forecaster.publish.mail.pace import MINUTE
 from forecaster.settings.config import Config

@@ -22,8 +22,8 @@ from forecaster.nightly.grid import GridWork
 from forecaster.nightly.plan import Batch, Plan
 from forecaster.nightly.reported import results_to_tell
 from forecaster.nightly.scored_batch import ScoredBatch
-from forecaster.publish.alerts.operator import tell_operator_of_run
 from forecaster.publish.alerts.queue import queue_alerts
+from forecaster.publish.alerts.run_troubles import tell_operator_of_run
 from forecaster.publish.mail.delivery import Delivery, deliver
 from forecaster.publish.pages import PageWriter, render_pages
 from forecaster.publish.site import SiteWriter

@@ -12,8 +12,8 @@ from forecaster.diseases.feed_types import Amount, any_of, says, typed_dict, wri
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import DECIMALS, Risk, SprayWindow
 from forecaster.models.levels import Level, LevelName
+from forecaster.publish.alerts.advice import advice_by_day, advice_key
 from forecaster.publish.alerts.watch import Watch
-from forecaster.publish.alerts.wording import advice_by_day, advice_key
 from forecaster.publish.edition import Edition, Stamp
 from forecaster.publish.encoding import to_json
 from forecaster.publish.properties import last_seen, properties_type

@@ -7,7 +7,9 @@ from typing import Any
 
 from forecaster.models.levels import Level
 from forecaster.publish.alerts import wording
-from forecaster.publish.alerts.rules import Item
+from forecaster.publish.alerts.advice import action_for, advice_on
+from forecaster.publish.alerts.facts import facts_of
+from forecaster.publish.alerts.item import Item
 from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.detail import DetailFiles
 from forecaster.publish.edition import Edition
@@ -55,8 +57,8 @@ def place_lines(edition: Edition, result: SiteRisk, credits: Collection[str]) ->
         if risk.level is Level.OFF_SEASON:
             paragraphs = [risk.reason, *risk.notes]
         else:
-            facts = wording.facts(watch, config.units == "us") | {"Record": risk.about.record}
-            paragraphs = [f"{wording.action(item)} {wording.advice(item)}"]
+            facts = facts_of(watch, config.units == "us") | {"Record": risk.about.record}
+            paragraphs = [f"{action_for(item)} {advice_on(item)}"]
             paragraphs += [f"{label}: {text}" for label, text in facts.items() if text]
         for text in filter(None, map(one_line, paragraphs)):
             yield textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="    ")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
 from statistics import mode
@@ -21,6 +21,7 @@ from forecaster.settings.subscribers import Subscriber, read_subscribers
 from forecaster.settings.varieties import Varieties, read_varieties
 from forecaster.weather.land import state_codes
 from forecaster.weather.station import FILE, GRID, StationId
+from forecaster.words import full_date
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ def build_setup(path: Path, config: Config, problems: list[str]) -> Setup:
         missing = missing_station_files(config, sites or (), path.parent)
         raise InputError(*problems, *faults, *missing)
     diseases = in_use(config, chosen, sites)
-    warnings += _unscored(config, diseases, sites)
+    warnings += _unscored(config, diseases, sites) + _sprays_to_come(sites, datetime.now(UTC))
     return Setup(path.parent, config, diseases, sites, subscribers, notes, faults, warnings)
 
 
@@ -109,6 +110,16 @@ def _unscored(config: Config, diseases: Sequence[Disease], sites: Sequence[Site]
         "at this site; name one in the config's `diseases`"
         for site in sites
         if not any(disease.about.fits(site) for disease in diseases)
+    ]
+
+
+def _sprays_to_come(sites: Sequence[Site], now: datetime) -> list[str]:
+    """It may be a plan, or a slip that hides a spray which was made."""
+    return [
+        f"{site.id}: the spray of {full_date(day)} is in the future, so it does not count yet"
+        for site in sites
+        if site.sprays
+        for day in sorted({spray.day for spray in site.sprays if spray.day > site.today(now)})
     ]
 
 

@@ -243,15 +243,18 @@ def _stuck_humidity(rh: Floats, temp: Floats) -> Bools:
 
 def _flat_rh_days(rh: Floats, temp: Floats) -> Bools:
     """Days on which a low RH barely moved although the temperature did."""
-    highest = from_each_hour(np.fmax, rh, 24)
-    flat = (highest - from_each_hour(np.fmin, rh, 24) <= JITTER_PCT) & (highest < JITTER_BELOW_PCT)
     stuck = np.zeros(rh.shape, bool)
-    for station in np.flatnonzero(flat.any(axis=1)).tolist():
+    # Few stations have a whole day of dry air.
+    dry = np.flatnonzero(~from_each_hour(np.logical_or, rh >= JITTER_BELOW_PCT, 24).all(axis=1))
+    highest, lowest = (from_each_hour(extreme, rh[dry], 24) for extreme in (np.fmax, np.fmin))
+    flat = (highest - lowest <= JITTER_PCT) & (highest < JITTER_BELOW_PCT)
+    for row in np.flatnonzero(flat.any(axis=1)).tolist():
+        station = dry[row]
         known = ~np.isnan(rh[station])
         temps = np.where(known, temp[station], np.nan)[None]
         swing = from_each_hour(np.fmax, temps, 24) - from_each_hour(np.fmin, temps, 24)
         well_covered = np.convolve(known, np.ones(24), "valid") >= STUCK_RH_HOURS * 0.75
-        days = flat[station] & (swing[0] >= JITTER_RANGE_C) & well_covered
+        days = flat[row] & (swing[0] >= JITTER_RANGE_C) & well_covered
         stuck[station] = known & (np.convolve(days, np.ones(24)) > 0)
     return stuck
 

@@ -10,8 +10,11 @@ from forecaster.weather.arrays import Floats
 
 def spread(values: Floats, hours: int) -> Floats:
     """The range of the `hours` hours that end with each one; NaN if any of them is missing."""
-    whole = from_each_hour(np.maximum, values, hours) - from_each_hour(np.minimum, values, hours)
-    return np.pad(whole, ((0, 0), (hours - 1, 0)), constant_values=np.nan)
+    spreads = np.empty_like(values)
+    spreads[:, : hours - 1] = np.nan
+    highest, lowest = (from_each_hour(f, values, hours) for f in (np.maximum, np.minimum))
+    np.subtract(highest, lowest, out=spreads[:, hours - 1 :])
+    return spreads
 
 
 def from_each_hour(extreme: np.ufunc, values: NDArray[Any], hours: int) -> NDArray[Any]:

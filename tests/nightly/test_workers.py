@@ -95,6 +95,33 @@ def test_a_small_run_starts_no_worker(fields, monkeypatch):
 
 
 @pytest.mark.parametrize(
+    ("cores", "sites", "workers"),
+    [(2, 10_000, 2), (64, 10_000, 5), (64, 100_000, 2), (1, 10**6, 1)],
+)
+def test_workers_are_bounded_by_cores_and_by_memory(monkeypatch, cores, sites, workers):
+    monkeypatch.setattr("joblib.cpu_count", lambda: cores)
+    assert cluster.workers_for(sites, jobs=200, fork=True) == workers
+
+
+def test_a_map_that_cannot_be_moved_into_place_holds_back_no_alert(fields):
+    change = "from forecaster.publish import staging; staging._move = lambda *_: os.stat('')"
+    code, errors = finish(start(fields, NIGHT, change=change))
+    assert (code, "No such file" in errors, len(fields.mail())) == (1, True, 1), errors
+
+
+def test_a_disk_that_fills_under_a_worker_leaves_the_map_and_stores_every_risk(fields):
+    before = fields.replay("2019-06-19")
+    change = (
+        "from forecaster.publish.staging import Staging\n"
+        "Staging.write = lambda *_: os.write(os.open('/dev/full', os.O_WRONLY), b'x')"
+    )
+    code, errors = finish(start(fields, NIGHT, change=change))
+    assert (code, "No space left" in errors) == (1, True), errors
+    assert fields.feed() == before
+    assert len({row["site"] for row in fields.risks() if row["day"] == "2019-06-20"}) == 12
+
+
+@pytest.mark.parametrize(
     ("failure", "message"),
     [
         ("os.kill(os.getpid(), 9)", "A worker was killed"),

@@ -1,4 +1,7 @@
+from datetime import UTC, datetime
+
 import pytest
+import time_machine
 
 from forecaster.crops import Resistance
 from forecaster.errors import InputError
@@ -167,3 +170,16 @@ def test_scouting_counts_must_add_up_and_name_a_site(office):
     too_many, unknown = problems(office)
     assert "row 2" in too_many and "only 50 were seen" in too_many
     assert "row 3" in unknown and "'z'" in unknown
+
+
+def test_a_spray_in_the_future_is_named_until_its_day_comes_at_the_site(office):
+    office.write_sites(
+        {"site": "a", "sprayed": "2019-06-21"}, {"site": "b", "sprayed": "2019-06-20"}
+    )
+    # It is still the evening of the 20th in Illinois.
+    with time_machine.travel(datetime(2019, 6, 21, 2, tzinfo=UTC)):
+        assert load_setup(office.config).warnings == [
+            "a: the spray of 21 June 2019 is in the future, so it does not count yet"
+        ]
+    with time_machine.travel(datetime(2019, 6, 21, 8, tzinfo=UTC)):
+        assert load_setup(office.config).warnings == []

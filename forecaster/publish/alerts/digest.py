@@ -9,10 +9,13 @@ from datetime import date, datetime, time, timedelta
 from functools import cache, cached_property
 
 from forecaster.publish.alerts import wording
+from forecaster.publish.alerts.advice import action_for, advice_on, brief_action
 from forecaster.publish.alerts.audience import Person
+from forecaster.publish.alerts.change import change_in_words
+from forecaster.publish.alerts.facts import GUIDE_LABELS, facts_of
 from forecaster.publish.alerts.glossary import terms_used
+from forecaster.publish.alerts.item import Item
 from forecaster.publish.alerts.labels import labels
-from forecaster.publish.alerts.rules import Item
 from forecaster.publish.alerts.subject import headline, stories_of, subject
 from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.edition import Edition
@@ -145,20 +148,20 @@ class DigestWriter:
             "too late" if watch.is_closed else wording.level_word(risk.level),
             risk.outlook and not watch.is_closed,
             "" if watch.is_closed else wording.caveats([risk]),
-            wording.brief_action(item),
+            brief_action(item),
             site_link(url, site.id, risk.disease) if url and site.public else "",
         )
 
     def _make_card(self, item: Item) -> Card:
         watch = item.watch
-        facts = wording.facts(watch, self._setup.config.units == "us")
+        facts = facts_of(watch, self._setup.config.units == "us")
         if watch.is_closed:
             facts = {"Note": facts["Note"]}
         return Card(
             self._line(item),
-            wording.change(item),
-            wording.action(item),
-            wording.advice(item),
+            change_in_words(item),
+            action_for(item),
+            advice_on(item),
             [(label, one_line(text)) for label, text in facts.items() if text],
         )
 
@@ -210,7 +213,7 @@ class DigestWriter:
         level += wording.caveats([risk])
         cells = [site.id, site.name, site.region, risk.about.title, level, item.news]
         row = io.StringIO()
-        csv.writer(row).writerow([*map(safe_cell, cells), wording.brief_action(item)])
+        csv.writer(row).writerow([*map(safe_cell, cells), brief_action(item)])
         return row.getvalue()
 
 
@@ -233,7 +236,7 @@ def _guides_once(cards: Iterable[Card]) -> list[Card]:
     once = []
     for card in cards:
         once.append(replace(card, facts=[fact for fact in card.facts if fact not in said]))
-        said.update(fact for fact in card.facts if fact[0] in wording.GUIDE_LABELS)
+        said.update(fact for fact in card.facts if fact[0] in GUIDE_LABELS)
     return once
 
 

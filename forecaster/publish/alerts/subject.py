@@ -5,7 +5,8 @@ from enum import IntEnum
 
 from forecaster.models.levels import Level
 from forecaster.publish.alerts import wording
-from forecaster.publish.alerts.rules import Item
+from forecaster.publish.alerts.advice import brief_action
+from forecaster.publish.alerts.item import Item
 from forecaster.publish.mail.text import one_line
 from forecaster.store.alerts import News
 from forecaster.words import counted
@@ -69,7 +70,7 @@ def _told(stories: Sequence[Sequence[Item]], cut: _Cut, name_length: int = _NAME
     text = f"{disease} {_state(lead, cut)} at {_sites(lead, cut, name_length)}"
 
     differ = any(item.watch.opens != first.opens for item in lead)
-    action = wording.brief_action(lead[0], earliest=differ, short=cut >= _Cut.ACTION)
+    action = brief_action(lead[0], earliest=differ, short=cut >= _Cut.ACTION)
     if action and cut < _Cut.NO_ACTION:
         text += f": {action}"
     if rest and cut < _Cut.SECOND_STORY:

@@ -4,11 +4,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from forecaster.faults import Fault, Part
-from forecaster.publish.alerts.operator import (
-    tell_operator,
-    tell_operator_of_run,
-    tell_operator_without_store,
-)
+from forecaster.publish.alerts.operator import tell_operator, tell_operator_without_store
+from forecaster.publish.alerts.run_troubles import tell_operator_of_run
 from forecaster.settings.config import Config
 from forecaster.store.folder import DataFolder
 from forecaster.store.outbox import State

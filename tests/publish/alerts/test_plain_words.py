@@ -5,8 +5,8 @@ import pytest
 from forecaster.diseases.head_blight.terms import drivers_timed_from
 from forecaster.models.drivers import Driver
 from forecaster.models.levels import Level
+from forecaster.publish.alerts.advice import advice_by_day
 from forecaster.publish.alerts.watch import Watch
-from forecaster.publish.alerts.wording import advice_by_day
 from forecaster.settings.subscribers import Subscriber
 from forecaster.store.runs import RunKind
 from tests.publish.alerts.nights import ANN, blight, estimated, june, site, wheat
