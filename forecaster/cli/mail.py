@@ -3,18 +3,13 @@
 import logging
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from forecaster.cli.options import DEFAULT_CONFIG, ConfigFile, DataDir, parse_as_of
 from forecaster.cli.store import changing_store
 from forecaster.errors import InputError
-
-if TYPE_CHECKING:
-    from forecaster.settings.setup import Setup
-    from forecaster.store.folder import DataFolder
-    from forecaster.store.runs import RunKind
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +37,8 @@ def preview(
     """Print the mail that a run would send now. Nothing is sent, stored or published."""
     from email import message_from_bytes, policy
 
+    from forecaster.faults import in_words
+    from forecaster.nightly.rehearsal import rehearse
     from forecaster.settings.setup import load_setup
     from forecaster.store.folder import DataFolder
     from forecaster.store.runs import RunKind
@@ -55,7 +52,7 @@ def preview(
     if kind is RunKind.REPLAY:
         data_dir = data_dir or setup.config.replay_dir
 
-    files, faults = _rehearse(setup, DataFolder.of(setup.config, data_dir), kind, now)
+    files, faults = rehearse(setup, DataFolder.of(setup.config, data_dir), kind, now)
     shown = 0
     for name, content in files.items():
         message = message_from_bytes(content, policy=policy.default)
@@ -71,39 +68,10 @@ def preview(
             if html := parts.get("text/html"):
                 (out / name).with_suffix(".html").write_text(html.get_content(), encoding="utf-8")
     log.info("Messages that a run would send now: %d. None was sent.", shown)
-    for fault in faults:
+    for fault in in_words(faults):
         log.warning("%s", fault)
     if faults:
         raise typer.Exit(1)
-
-
-def _rehearse(
-    setup: "Setup", folder: "DataFolder", kind: "RunKind", now: datetime
-) -> tuple[dict[str, bytes], list[str]]:
-    """The real run on a scratch copy of the store: its .eml files by name, and its faults."""
-    from dataclasses import replace
-    from tempfile import TemporaryDirectory
-
-    from forecaster.faults import in_words
-    from forecaster.nightly.pipeline import run_night
-    from forecaster.store.alerts import forget_unmailed
-    from forecaster.store.backup import back_up
-    from forecaster.store.folder import DataFolder
-    from forecaster.store.runs import RunKind
-
-    config = setup.config.model_copy(update=dict.fromkeys(("mail", "database_url", "cluster")))
-    with TemporaryDirectory(prefix="forecaster-preview-") as scratch:
-        copy = DataFolder.of(config, Path(scratch))
-        if folder.has_database:
-            with folder.reading(migrate=False) as engine:
-                back_up(engine, Path(copy.database_url.database or ""))
-            if setup.config.mail and kind is RunKind.LIVE:
-                with copy.writing() as engine, engine.begin() as connection:
-                    forget_unmailed(connection)
-        # The scratch folder has no grid, and fetching one anew would take hours.
-        outcome = run_night(replace(setup, config=config), copy, kind, now, with_grid=False)
-        files = {path.name: path.read_bytes() for path in sorted(copy.mail.glob("*.eml"))}
-    return files, in_words(outcome.faults)
 
 
 @mail.command()

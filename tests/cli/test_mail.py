@@ -2,8 +2,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from forecaster.cli.mail import _rehearse
 from forecaster.nightly.pipeline import run_night
+from forecaster.nightly.rehearsal import rehearse
 from forecaster.settings.mail import PASSWORD_VARIABLE, USER_VARIABLE
 from forecaster.settings.setup import load_setup
 from forecaster.store.folder import DataFolder
@@ -77,7 +77,7 @@ def test_what_was_only_written_to_files_is_mailed_once_there_is_a_server(office,
     assert [night(day).written for day in (6, 7)] == [2, 0]
     configure(office, inbox.port)
     setup, now = load_setup(office.config), datetime(2019, 6, 8, 8, tzinfo=UTC)
-    previewed, _ = _rehearse(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, now)
+    previewed, _ = rehearse(setup, DataFolder.of(setup.config, office.data), RunKind.LIVE, now)
     assert len(previewed) == 2
     with mail_server(inbox):
         assert [night(day).sent for day in (8, 9)] == [2, 0]

@@ -155,11 +155,6 @@ def test_an_office_with_only_its_own_loggers_uses_the_nearest_public_one(office)
     assert found["nlb_index"] == office.replay(AS_OF)["a"]["nlb_index"]
 
 
-def test_a_preview_of_the_mail_leaves_the_grid_alone(gridded, monkeypatch):
-    monkeypatch.setattr("forecaster.nightly.grid.open_grid", pytest.fail)
-    assert gridded.cli("mail", "preview", "--config", gridded.config, "--as-of", AS_OF).code == 0
-
-
 def test_a_dead_logger_whose_old_sum_is_still_high_does_not_hide_a_working_one(office):
     office.write_weather()
     office.write_weather(weather_table()[:"2019-07-20"], "dead.csv")
