@@ -10,6 +10,7 @@ import numpy as np
 from forecaster.crops import CropField
 from forecaster.diseases.risk import Course, DailyRisk, Findings, Risk, Shortfall
 from forecaster.models.levels import LEVELS, Level
+from forecaster.weather.record import utc_day_of
 from forecaster.weather.station import StationWeather
 
 if TYPE_CHECKING:
@@ -29,8 +30,11 @@ def findings(
     todays = [field.today(now) for field in fields]
     first_date = min(todays) - timedelta(1)
     first_date = min(first_date, now.date() - DAYS_SHOWN) if detail else first_date
-    # A local day may begin two days before the UTC day that bears its date.
-    count = (max(weather.record.last_day + timedelta(2), *todays) - first_date).days + 1
+    last_date = max(todays)
+    if detail or weather.record.last_day > utc_day_of(now):
+        # A local day may begin two days before the UTC day that bears its date.
+        last_date = max(weather.record.last_day + timedelta(2), last_date)
+    count = (last_date - first_date).days + 1
     days = disease.daily_risk(weather, fields, first_date, count, now)
     columns = [(today - first_date).days for today in todays]
     # To today, and on as far as the forecast gives a value.

@@ -11,8 +11,8 @@ from forecaster.faults import Fault
 from forecaster.gather.load import load_weather
 from forecaster.gather.pull import pull_weather
 from forecaster.gather.stations import assign_stations
-from forecaster.nightly.cluster import map_batches
-from forecaster.nightly.cores import core_count
+from forecaster.nightly.cluster import map_batches, workers_for
+from forecaster.nightly.cores import seldom_collecting_garbage
 from forecaster.nightly.grid import GridWork
 from forecaster.nightly.past_fields import past_seasons, with_diseases_of
 from forecaster.nightly.plan import Batch, Plan
@@ -25,8 +25,9 @@ from forecaster.store.risks import save_risks
 from forecaster.store.runs import RunKind, finish_run, start_run
 from forecaster.store.season_levels import outdate_season_levels
 
-SITE_NIGHTS_IN_A_JOB = 40_000, 250_000
-"""The fewest that are worth a process, and the most."""
+SITE_NIGHTS_WORTH_A_WORKER = 30_000
+# Among all the workers. Either keeps a backfill under 1 GB.
+SITE_NIGHTS_AT_ONCE, STATION_DAYS_AT_ONCE = 450_000, 125_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def backfill(
     """
     days = (first + timedelta(day) for day in range((last - first).days + 1))
     nights = [setup.config.service.run_time(day, setup.zone) for day in days]
-    with folder.writing() as engine:
+    with folder.writing() as engine, seldom_collecting_garbage():
         with engine.begin() as connection:
             run = start_run(connection, RunKind.BACKFILL, nights[-1])
             outdate_season_levels(connection, first - timedelta(1))
@@ -103,12 +104,14 @@ def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> Plan:
 
 
 def _jobs(plan: Plan, nights: Sequence[datetime]) -> list[_Job]:
-    """Small enough for memory, and enough of them for every core if the work is worth it."""
-    fewest, most = (site_nights // len(nights) for site_nights in SITE_NIGHTS_IN_A_JOB)
+    """As large as memory allows, since each has a cost for every night; and one for each worker."""
     sites = sum(map(len, plan.sites.values()))
-    if sites > 2 * fewest:
-        most = min(most, max(fewest, math.ceil(sites / core_count())))
-    return [_Job(batch, nights) for batch in plan.batches(most)]
+    workers = max(workers_for(sites, sites * len(nights) // SITE_NIGHTS_WORTH_A_WORKER, True), 1)
+    days = (nights[-1].date() - min(plan.first_days.values(), default=date.max)).days
+    rounds = max(
+        sites * len(nights) / SITE_NIGHTS_AT_ONCE, len(plan.sites) * days / STATION_DAYS_AT_ONCE
+    )
+    return [_Job(batch, nights) for batch in plan.batches(workers * math.ceil(rounds))]
 
 
 def _score(engine: Engine, setup: Setup, job: _Job) -> tuple[int, PackedRisks]:

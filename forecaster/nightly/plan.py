@@ -1,5 +1,6 @@
 """Dividing a run's sites among stations, and its stations into batches."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,6 +15,8 @@ from forecaster.weather.variables import WIND
 # Large enough for arrays to pay, and small enough that memory does not grow with the run.
 BATCH_STATIONS = 100
 BATCH_SITES = 2000
+# A batch may have this many times its share of the sites before it is divided.
+_UNEVEN = 1.2
 
 
 @dataclass(frozen=True)
@@ -55,14 +58,21 @@ class Plan:
                 first_days[station] = min(day, first_days.get(station, day))
         return cls(sites, first_days, list(dict.fromkeys(s for p in plans for s in p.need_wind)))
 
-    def batches(self, most_sites: int = BATCH_SITES) -> list[Batch]:
-        """Stations that need the same history go together, so that little is loaded in vain."""
+    def batches(self, parts: int | None = None) -> list[Batch]:
+        """Stations that need the same history go together, so that little is loaded in vain.
+
+        With `parts`, there are about that many batches, in place of those of a night's size.
+        """
         order = sorted(self.sites, key=self.first_days.__getitem__)
-        groups = (order[n : n + BATCH_STATIONS] for n in range(0, len(order), BATCH_STATIONS))
+        stations, most_sites = BATCH_STATIONS, BATCH_SITES
+        if parts and order:
+            stations, all_sites = math.ceil(len(order) / parts), sum(map(len, self.sites.values()))
+            most_sites = min(math.ceil(_UNEVEN * all_sites / parts), most_sites)
+        groups = (order[n : n + stations] for n in range(0, len(order), stations))
         return [
             Batch(sites, self.first_days[group[0]])
             for group in groups
-            for sites in self._within_site_limit(group, min(most_sites, BATCH_SITES))
+            for sites in self._within_site_limit(group, most_sites)
         ]
 
     def _within_site_limit(
