@@ -12,6 +12,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -51,13 +52,13 @@ class Side:
     def configure(self):
         self.config.write_text(self.first_lines + self.config.read_text())
 
-    def stored(self, folder="var"):
+    def stored(self):
         """The level and value of each risk of the two diseases that the release has."""
         query = (
             "SELECT site, day, disease, level, value FROM risks WHERE disease IN ('fhb', 'nlb') "
             "ORDER BY site, day, disease"
         )
-        with closing(sqlite3.connect(self.office / folder / "forecaster.db")) as connection:
+        with closing(sqlite3.connect(self.office / "var/forecaster.db")) as connection:
             yield from connection.execute(query)
 
 
@@ -70,13 +71,17 @@ def compare(title, sides, work, turns):
         print(f"  {side.name}: {clock:.2f} s, {cpu:.1f} s of CPU, {memory:.0f} MB{ratio}")
 
 
-def report_agreement(sides, folder="var"):
-    rows = levels = values = 0
-    for old, new in zip(sides[0].stored(folder), sides[1].stored(folder), strict=True):
+def report_agreement(sides):
+    """With no forecast leaf blight differs, since the release took the rest of a night as dry."""
+    rows, levels, values = Counter(), Counter(), Counter()
+    for old, new in zip(sides[0].stored(), sides[1].stored(), strict=True):
         assert old[:3] == new[:3], (old, new)
-        rows, levels, values = rows + 1, levels + (old[3] != new[3]), values + (old[4] != new[4])
-    print(f"  Of {rows:,} risks, {levels:,} differ in level and {values:,} in value.", flush=True)
-    assert levels < rows / 50, "that is not the same work"
+        rows[old[2]] += 1
+        levels[old[2]] += old[3] != new[3]
+        values[old[2]] += old[4] != new[4]
+    for key, count in rows.items():
+        print(f"  {key}: of {count:,}, {levels[key]:,} differ in level, {values[key]:,} in value")
+    assert levels["fhb"] < rows["fhb"] / 1000, "that is not the same work"
 
 
 def night(sides, stations=2000):

@@ -14,6 +14,7 @@ from forecaster.crops import CropField
 from forecaster.diseases.daily_findings import findings
 from forecaster.diseases.daily_sprays import after_sprays
 from forecaster.diseases.protocol import Located, zones_by_row
+from forecaster.diseases.reported import coming_spray_notes
 from forecaster.diseases.risk import Course, Findings, Risk, SprayWindow
 from forecaster.diseases.warmth_season import Planted, why_outside
 from forecaster.models.flowering.temperatures import DailyTemperatures, TemperatureLog
@@ -106,7 +107,10 @@ class DailyAssessor:
             today, window = field.today(now), None
             if disease.about.spray:
                 window = disease.spray_window(season.dated(field, today), today)
-            remarks = _Remarks(season.notes(field, today), window)
+            notes = season.notes(field, today)
+            if field.sprays:
+                notes += coming_spray_notes(field, disease.about.key, today)
+            remarks = _Remarks(notes, window)
             if isinstance(verdict := season.verdict(field, today), str):
                 yield members, remarks, verdict
             else:

@@ -16,8 +16,8 @@ Located = tuple[CropField, int]
 Assessor = Callable[[StationWeather, datetime, bool], Findings]
 """Gives its fields' risks at a moment, and if asked their courses too.
 
-It may be called again for later nights, on the same weather with their hours added. A result that
-has not changed may then be the same object.
+It may be called again for each following night, without courses, on the same weather with that
+night's hours added. A result that has not changed may then be the same object.
 """
 
 

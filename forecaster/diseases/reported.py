@@ -8,6 +8,7 @@ from forecaster.words import day_and_month, full_date
 
 # Longer than any disease's season, and shorter than the time to the next year's.
 STAGE_HOLDS_FOR = timedelta(150)
+_NOT_YET = "that day has not come"
 
 
 def current_stages(field: CropField, crop: str, today: date) -> list[StageReport]:
@@ -28,10 +29,16 @@ def unused_stage_notes(field: CropField, crop: str, today: date) -> tuple[str, .
     if not field.stages or not (reports := _of_crop(field, crop)):
         return ()
     if ahead := [report for report in reports if report.day > today]:
-        return (not_used(min(ahead, key=lambda report: report.day), "that day has not come"),)
+        return (not_used(min(ahead, key=lambda report: report.day), _NOT_YET),)
     if current_stages(field, crop, today):
         return ()
     return (not_used(max(reports, key=lambda report: report.day), "it is of an earlier crop"),)
+
+
+def coming_spray_notes(field: CropField, disease: str, today: date) -> tuple[str, ...]:
+    """A mistyped date, or a plan, must not pass for a spray that counts."""
+    ahead = [day for day in field.sprayed_against(disease) if day > today][:1]
+    return tuple(f"The spray of {full_date(day)} is not counted: {_NOT_YET}." for day in ahead)
 
 
 def not_used(report: StageReport, why: str) -> str:

@@ -6,7 +6,7 @@ of them were typical: at the median of the trials. One is quoted, from the days 
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -56,20 +56,19 @@ class Driver(NamedTuple):
 # A station's sites share its values, and the store, the feed and the site's file each quote them.
 @lru_cache(maxsize=8192)
 def _weather_sentence(name: str, value: float, typical: float, us_units: bool) -> str:
+    return _wording(name, value > typical, typical, us_units)(value)
+
+
+@lru_cache(maxsize=1024)
+def _wording(name: str, above: bool, typical: float, us_units: bool) -> Callable[[float], str]:
     predictor = PREDICTORS[name]
-    measure, headline = predictor.measure, _headline(name, value > typical)
+    measure, headline = predictor.measure, words.headline(predictor, above)
     if not words.is_quotable(measure):
-        return f"{headline}, compared with {_TRIALS}"
+        return lambda _: f"{headline}, compared with {_TRIALS}"
     # A total of hours would puzzle: a week's window takes in both its ends, and so has 192.
     days = predictor.last_day - predictor.first_day + 1
-    reading = words.reading(measure, value, us_units, days)
-    usual = words.amount(measure, typical, us_units, days)
-    return f"{headline}: {reading}, against {usual} in {_TRIALS}"
-
-
-@cache
-def _headline(name: str, above: bool) -> str:
-    return words.headline(PREDICTORS[name], above)
+    usual = f"against {words.amount(measure, typical, us_units, days)} in {_TRIALS}"
+    return lambda value: f"{headline}: {words.reading(measure, value, us_units, days)}, {usual}"
 
 
 def find_drivers(

@@ -3,20 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date, datetime, timedelta, tzinfo
-from functools import cached_property, lru_cache
 from itertools import pairwise
-from statistics import NormalDist
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from forecaster.models.aft import InfectionCurve
 from forecaster.models.daily import blocks_of
-from forecaster.models.levels import INTERVAL_LEVEL
+from forecaster.models.infection_interval import index_interval
+from forecaster.models.noon_days import NoonDays, window_sums
 from forecaster.models.pathogen import Pathogen
 from forecaster.models.spells import Spells
-from forecaster.models.survival import weibull_cdf
 from forecaster.models.tabulated import looked_up
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import counted_hours, is_enough
@@ -24,18 +21,6 @@ from forecaster.weather.local_time import hours_to_noon
 from forecaster.weather.record import HOUR, HourlyRecord, Origin, start_of, utc_day_of
 from forecaster.weather.rolling import from_each_hour
 from forecaster.weather.wetness import WetnessRule, known_hours, sensor_hours, wet_hours
-
-# How far, in points of RH, the humidity at which a crop's leaves get wet may lie from the rule's.
-# It was checked against one leaf wetness sensor (docs/validation/diseases.md).
-RH_SHIFT_SD = 6.0
-WETNESS_CASES = 10
-DRAWS_PER_CASE = 10
-_RH_SHIFTS = [
-    NormalDist(0, RH_SHIFT_SD).inv_cdf((case + 0.5) / WETNESS_CASES)
-    for case in range(WETNESS_CASES)
-]
-# The interval looks rates up by temperature, in steps of this size.
-_STEPS_PER_DEGREE = 10
 
 # How far back the start of a spell is looked for.
 LEAD_IN_DAYS = 7
@@ -87,41 +72,6 @@ class WetSpell:
     forecast: bool
 
 
-@dataclass(frozen=True, eq=False)
-class _Days:
-    """Divides each station's hours into a lead-in, the days, and a tail."""
-
-    noons: Ints
-    hours: int
-
-    @cached_property
-    def starts(self) -> Ints:
-        columns = np.pad(self.noons, ((0, 0), (1, 0)))
-        return (columns + self.hours * np.arange(len(columns))[:, None]).ravel()
-
-    @cached_property
-    def _bits(self) -> tuple[Ints, np.ndarray]:
-        """With an hour to a bit: each day's first byte, and its bits in the word from there."""
-        first = self.starts.reshape(len(self.noons), -1)[:, 1:-1]
-        return first >> 3, ((1 << np.diff(self.noons)) - 1 << (first & 7)).view(np.uint64)
-
-    def by_station(self, values: Floats) -> Floats:
-        """From one value for each of `starts` to (..., station, day)."""
-        stations, noons = self.noons.shape
-        return values.reshape(*values.shape[:-1], stations, noons + 1)[..., 1:-1]
-
-    def count(self, hours: Bools) -> Floats:
-        if not hours.any():
-            return np.zeros_like(self.noons[:, 1:], float)
-        packed = np.append(np.packbits(hours, bitorder="little"), np.zeros(8, np.uint8))
-        words = np.ndarray(len(packed) - 7, "<u8", packed, strides=(1,))
-        first_bytes, masks = self._bits
-        return np.asarray(np.bitwise_count(words[first_bytes] & masks), float)
-
-    def peaks(self, spells: Spells, rates: Floats) -> Floats:
-        return self.by_station(spells.peaks(rates, self.starts))
-
-
 def infection_days(
     record: HourlyRecord,
     pathogen: Pathogen,
@@ -154,7 +104,7 @@ def infection_days(
     found = np.empty((len(fields(InfectionDays)), record.stations, days))
     for rows in blocks_of(record.stations, 24 * span):
         block = _window(record.select(rows), first_day, span, unread)
-        by_day = _Days(noons[rows], block.hours)
+        by_day = NoonDays(noons[rows], block.hours)
         scored = _score(block, pathogen, rule, by_day, today[rows], now, interval)
         for out, values in zip(found, vars(scored).values(), strict=True):
             out[rows] = values
@@ -170,7 +120,7 @@ def _score(
     record: HourlyRecord,
     pathogen: Pathogen,
     rule: WetnessRule,
-    by_day: _Days,
+    by_day: NoonDays,
     today: Ints,
     now: datetime,
     interval: bool,
@@ -192,9 +142,9 @@ def _score(
     awaited = np.zeros_like(known)
     awaited[:, future] = unknown[:, future]
     excused = own(by_day.count(awaited)) * (days_ahead == 0)
-    day_due, window_due = own(length) - excused, _window_sums(length, window) - excused
+    day_due, window_due = own(length) - excused, window_sums(length, window) - excused
     day_is_whole = is_enough(own(used) + excused, 24) & (own(used) > 0)
-    counted = _window_sums(by_day.count(counted_hours(record, known)), window)
+    counted = window_sums(by_day.count(counted_hours(record, known)), window)
     coverage = counted / np.maximum(window_due, 1)
     scored = is_enough(coverage, 1) & (day_is_whole | (days_ahead <= 0))
 
@@ -210,26 +160,28 @@ def _score(
     worst_seen = from_each_hour(np.maximum, least, window)
     index = sum(np.minimum(most[:, day : day + days], worst_seen) for day in range(window))
     hidden = np.where(is_enough(24 - by_day.count(lost), 24), 0, most - least)
-    could_be_moderate = _window_sums(least + hidden, window) >= pathogen.index.moderate
+    could_be_moderate = window_sums(least + hidden, window) >= pathogen.index.moderate
     in_doubt = could_be_moderate | (own(hidden) >= INFECTION_DAY)
     index = np.where(scored & ~(in_doubt & (index < pathogen.index.moderate)), index, np.nan)
 
     if interval:
-        low, high = _index_interval(record, pathogen, rule, by_day, known)
-        high = np.minimum(high + _window_sums(most - least, window), window)
+        low, high = index_interval(
+            record, pathogen, rule, by_day, known, _dry_break(pathogen, rule)
+        )
+        high = np.minimum(high + window_sums(most - least, window), window)
     else:
         low = high = np.full(index.shape, np.nan)
 
-    used_in_window = np.maximum(_window_sums(used, window), 1)
+    used_in_window = np.maximum(window_sums(used, window), 1)
 
     def share(hours: Bools) -> Floats:
         if not hours.any():
             return np.zeros(index.shape)
-        return _window_sums(by_day.count(hours & known), window) / used_in_window
+        return window_sums(by_day.count(hours & known), window) / used_in_window
 
     infects = least.round(_DECIMALS) >= INFECTION_DAY
     whole = (infects & is_enough(used, 24)).astype(float)
-    earlier_infecting = _window_sums(whole, window) - own(whole)
+    earlier_infecting = window_sums(whole, window) - own(whole)
     sensed, origin = sensor_hours(record, rule), record.origin
     wet_count = np.round(own(by_day.count(wet)) * day_due / np.maximum(own(used), 1))
     return InfectionDays(
@@ -280,20 +232,11 @@ def _dry_break(pathogen: Pathogen, rule: WetnessRule) -> int:
     return pathogen.dry_break_hours if rule.dry_break_hours is None else rule.dry_break_hours
 
 
-def _window_sums(daily: Floats, window: int) -> Floats:
-    """Sums of windows along the last axis, free of the rounding that a running sum carries."""
-    days = daily.shape[-1] - window + 1
-    sums = daily[..., :days].copy(order="K")
-    for day in range(1, window):
-        sums += daily[..., day : day + days]
-    return sums
-
-
 def _fractions(
     record: HourlyRecord,
     pathogen: Pathogen,
     rule: WetnessRule,
-    by_day: _Days,
+    by_day: NoonDays,
     wet: Bools,
     lost: Bools,
 ) -> tuple[Floats, Floats]:
@@ -311,47 +254,3 @@ def _fractions(
     most, further = least.copy(), at_most > reached
     most[further] = curve.fraction_after(at_most[further])
     return least, most
-
-
-class _Members(NamedTuple):
-    """The interval's parameter draws, for each wetness case."""
-
-    rates: Floats
-    """As (case, draw, step of temperature)."""
-    first_step: float
-    curves: Floats
-    """As (case, parameter, draw): the shape, the scale and the viable share."""
-
-
-@lru_cache(maxsize=16)
-def _members(draws: tuple[InfectionCurve, ...]) -> _Members:
-    count = WETNESS_CASES * DRAWS_PER_CASE
-    curves = [draws[member * len(draws) // count] for member in range(count)]
-    coldest, hottest = min(c.t_min for c in curves), max(c.t_max for c in curves)
-    steps = np.arange(np.floor(coldest * _STEPS_PER_DEGREE), hottest * _STEPS_PER_DEGREE + 1)
-    cases = [curves[case::WETNESS_CASES] for case in range(WETNESS_CASES)]
-    rates = np.array([[curve.rate(steps / _STEPS_PER_DEGREE) for curve in own] for own in cases])
-    parameters = np.array([[(c.shape, c.scale, c.viable) for c in own] for own in cases])
-    return _Members(rates, steps[0], parameters.transpose(0, 2, 1))
-
-
-def _index_interval(
-    record: HourlyRecord, pathogen: Pathogen, rule: WetnessRule, by_day: _Days, known: Bools
-) -> tuple[Floats, Floats]:
-    """Quantiles of the index over wetness cases, each with parameter draws of its own."""
-    members = _members(pathogen.uncertainty.draws or (pathogen.curve,))
-    indices = []
-    for rh_shift, rates, curves in zip(_RH_SHIFTS, members.rates, members.curves, strict=True):
-        spells = Spells.find(wet_hours(record, rule, rh_shift) & known, _dry_break(pathogen, rule))
-        spells = spells.reaching(by_day.noons[:, 0], record.hours)
-        step = np.rint(record.temp_c.take(spells.hours) * _STEPS_PER_DEGREE) - members.first_step
-        peaks = by_day.peaks(spells, rates.take(step.astype(np.intp), axis=1, mode="clip"))
-        # As (draw, day, station), so that windows are added up along whole rows of stations.
-        peaks = np.ascontiguousarray(peaks.transpose(0, 2, 1))
-        shape, scale, viable = curves[..., None]
-        wet = peaks.any(axis=0)
-        peaks[:, wet] = viable * weibull_cdf(peaks[:, wet], shape, scale)
-        indices.append(_window_sums(peaks.transpose(0, 2, 1), pathogen.index_days))
-    ranked = np.sort(np.concatenate(indices).transpose(1, 2, 0), axis=-1)
-    outside = round(WETNESS_CASES * DRAWS_PER_CASE * (1 - INTERVAL_LEVEL) / 2)
-    return ranked[..., outside - 1], ranked[..., -outside]

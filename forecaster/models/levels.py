@@ -62,5 +62,5 @@ class OneCutPoint(CutPoints):
 
 def level_codes(values: Floats, moderate: Floats | float, high: Floats | float) -> Ints:
     """As `CutPoints.levels`, where the cut-points may differ from value to value."""
-    scored = Level.LOW + (values >= moderate).astype(np.int64) + (values >= high)
-    return np.where(np.isnan(values), Level.NO_DATA, scored)
+    scored = Level.LOW.value + (values >= moderate).astype(np.int64) + (values >= high)
+    return np.where(np.isnan(values), Level.NO_DATA.value, scored)

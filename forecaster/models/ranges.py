@@ -40,19 +40,18 @@ def find_unusual(
     names: Sequence[str], ranges: Sequence[TrainingRange], weather: Floats
 ) -> list[tuple[str, ...]]:
     """For each row, a sentence if some weather lies beyond all the trials', or none."""
-    predictors = [PREDICTORS[name] for name in names]
+    low, high = np.array([(known.low, known.high) for known in ranges]).T[..., None]
+    margin = _MARGIN_IN_RANGES * (high - low)
+    above, below = weather > high + margin, weather < low - margin
+    beyond = {i: PREDICTORS[names[i]] for i in np.flatnonzero((above | below).any(axis=1)).tolist()}
     found: dict[int, dict[Theme, str]] = {}
-    for i in sorted(range(len(names)), key=lambda i: not is_familiar(predictors[i].measure)):
-        known, theme = ranges[i], theme_of(predictors[i].measure)
+    for i in sorted(beyond, key=lambda i: not is_familiar(beyond[i].measure)):
+        theme = theme_of(beyond[i].measure)
         # Both are worded as humid or dry air, and one must not gainsay the other.
         theme = Theme.MOISTURE if theme is Theme.DEW_POINT else theme
-        margin = _MARGIN_IN_RANGES * (known.high - known.low)
-        for above, beyond in (
-            (True, weather[i] > known.high + margin),
-            (False, weather[i] < known.low - margin),
-        ):
-            phrase = headline(predictors[i], above)
-            for row in np.flatnonzero(beyond).tolist():
+        for is_above, rows in ((True, above[i]), (False, below[i])):
+            phrase = headline(beyond[i], is_above)
+            for row in np.flatnonzero(rows).tolist():
                 found.setdefault(row, {}).setdefault(theme, phrase)
     notes: list[tuple[str, ...]] = [()] * weather.shape[1]
     for row, phrases in found.items():

@@ -101,6 +101,12 @@ def test_a_spray_stops_the_prompts_until_another_is_due(disease, sprayed, last_q
         assert "may have worn off" in again.notes[-1]
 
 
+def test_a_spray_that_is_dated_ahead_is_said_not_to_count():
+    risk = risk_on("nlb", "07-20", sprays=(Spraying(day("07-25")),))
+    assert risk.can_be_acted_on(day("07-20"))
+    assert "is not counted: that day has not come." in risk.notes[0]
+
+
 def test_a_spray_for_one_disease_leaves_the_others_alone():
     sprays = (Spraying(day("07-25"), frozenset({"tar_spot"})),)
     assert risk_on("tar_spot", "07-26", sprays=sprays).settled

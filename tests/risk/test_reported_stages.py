@@ -170,6 +170,7 @@ def test_a_report_that_is_not_used_says_why(reports, opens, why):
 def test_a_spray_ends_the_advice_but_not_the_level():
     before, after = (risk_on(21, flowering=june(20), sprays=[day]) for day in (22, 21))
     assert before.can_be_acted_on(june(21))
+    assert "The spray of 22 June 2019 is not counted: that day has not come." in before.notes
     assert not after.can_be_acted_on(june(21))
     assert (after.level, after.value, after.caveats) == (before.level, before.value, ("sprayed",))
 

@@ -1,4 +1,4 @@
-"""Head blight at a batch's fields, night after night.
+"""Head blight at a batch's fields, on one night or on each of a run of nights.
 
 Fields with the same dates are timed together, and a result is made anew only when it changes.
 """
@@ -18,6 +18,7 @@ from forecaster.diseases.head_blight.parameters import Parameters, Span
 from forecaster.diseases.head_blight.results import Results
 from forecaster.diseases.head_blight.scoring import Crop, FloweringWeather
 from forecaster.diseases.head_blight.timing import Standing, Timing, timing_of
+from forecaster.diseases.head_blight.wheat import is_near_flowering
 from forecaster.diseases.protocol import Located, zones_by_row
 from forecaster.diseases.risk import Course, Findings, Risk
 from forecaster.models.day_log import DayLog
@@ -38,6 +39,15 @@ class _Group:
     resting: Standing | None = None
     """What their results rest on, while they are out of season."""
 
+    def rests_on(self, estimate: FloweringEstimate, today: date) -> bool:
+        """Whether this leaves it out of season as it was, if nothing else has changed."""
+        return (
+            (standing := self.resting) is not None
+            and standing.flowering == estimate.date
+            and standing.flowering_range == (estimate.earliest, estimate.latest)
+            and not is_near_flowering(estimate.date, today)
+        )
+
 
 @dataclass(slots=True)
 class _Calendar:
@@ -46,10 +56,23 @@ class _Calendar:
     field: CropField
     wheat: WheatField
     season: Span
-    together: _Group
+    together: Sequence[_Group]
     by_weather: Sequence[_Group]
     """The same fields, for the nights on which the weather dates them."""
-    reads_weather: bool = False
+    groups: Sequence[_Group] = ()
+    """Tonight's: one or the other."""
+    is_steady: bool = False
+    """Degree-days alone date them, and nothing else that is said of them changed overnight."""
+    _set_aside: tuple[str, ...] | None = None
+
+    def advance(self, dating: Dating) -> None:
+        last_groups, last_set_aside = self.groups, self._set_aside
+        self.groups = self.by_weather if dating.reads_weather else self.together
+        for group in self.groups if self.groups is not last_groups else ():
+            group.resting = None
+        reported = self.field.stages or self.field.scouting or self.field.sprays
+        self._set_aside = dating.dates_set_aside if dating.warmth_from and not reported else None
+        self.is_steady = self._set_aside is not None and self._set_aside == last_set_aside
 
 
 class WheatAssessor:
@@ -90,27 +113,26 @@ class WheatAssessor:
             arrays = FloweringWeather(self._parameters, read, zones, first, now, log=self._days)
             results = Results(arrays, first_dates, weather)
             self._risks |= results.risks([d for d in due if not d[1].standing.why_off_season])
-            courses = {case: results.course(case.crop, t.today) for case, t in due if detail}
+            courses = results.courses(due) if detail else {}
         risks = list(map(self._risks.__getitem__, self._cases))
         return Findings(risks, list(map(courses.get, self._cases)))
 
     def _timings(self, weather: StationWeather, now: datetime) -> Iterator[tuple[_Group, Timing]]:
+        """Of every group, but for some that are sure to rest as they did last night."""
         parameters, zones = self._parameters, self._zones(weather.record.stations)
         temperatures = cache(lambda: self._temperatures.of(weather.record, zones, now.date()))
         by_day: dict[date, list[tuple[_Calendar, Dating, _Group]]] = defaultdict(list)
         for calendar in self._calendars:
             today = calendar.field.today(now)
             dating = Dating(calendar.field, calendar.wheat, parameters, today)
-            groups = calendar.by_weather if dating.reads_weather else [calendar.together]
-            if dating.reads_weather != calendar.reads_weather:
-                calendar.reads_weather = dating.reads_weather
-                for group in groups:
-                    group.resting = None
-            by_day[today] += [(calendar, dating, group) for group in groups]
+            calendar.advance(dating)
+            by_day[today] += [(calendar, dating, group) for group in calendar.groups]
 
         for today, own in by_day.items():
             priors = self._priors([(d, g) for _, d, g in own], temperatures, today)
             for (calendar, dating, group), prior in zip(own, priors, strict=True):
+                if prior and calendar.is_steady and group.rests_on(prior, today):
+                    continue
                 flowering = dating.flowering(prior, temperatures, group.row, group.latitude)
                 field, wheat, season = calendar.field, calendar.wheat, calendar.season
                 yield group, timing_of(field, wheat, flowering, parameters, season, today)
@@ -137,6 +159,6 @@ def _calendar(parameters: Parameters, alike: Sequence[tuple[Case, CropField]]) -
     for case, field in alike:
         group = _Group([], case.row, field.latitude)
         by_weather.setdefault((case.row, usual_latitude(field.latitude)), group).cases.append(case)
-    (case, field), together = alike[0], _Group([case for case, _ in alike])
+    (case, field), together = alike[0], [_Group([case for case, _ in alike])]
     season = parameters.season_at(field.latitude)
     return _Calendar(field, case.wheat, season, together, list(by_weather.values()))

@@ -114,7 +114,7 @@ class Dating:
         if (given := self._given) and not _stages_rule_out(given, seen, evidence):
             return Flowering(FloweringBasis.GIVEN, given, notes=notes, seen=seen)
 
-        notes += self._dates_set_aside
+        notes += self.dates_set_aside
         if self.warmth_from and prior is None:
             notes += (f"The weather in hand does not allow a {wheat.stage} date from degree-days.",)
         estimate = evidence.estimate(prior) if evidence and (prior or seen.date_it_alone) else prior
@@ -135,7 +135,7 @@ class Dating:
         return Flowering(basis, estimate.date, estimate, notes, seen=seen)
 
     @cached_property
-    def _dates_set_aside(self) -> tuple[str, ...]:
+    def dates_set_aside(self) -> tuple[str, ...]:
         """Why those in the sites file are not used, for when they are not."""
         field, today = self._field, self._today
         notes = last_season_note("flowering", field.flowering, today)

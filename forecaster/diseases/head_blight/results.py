@@ -19,7 +19,7 @@ from forecaster.diseases.head_blight import words
 from forecaster.diseases.head_blight.about import epidemic_rates
 from forecaster.diseases.head_blight.case import Case, shared
 from forecaster.diseases.head_blight.scoring import NO_HORIZON, Crop, FloweringWeather
-from forecaster.diseases.head_blight.table import FloweringTable, Score
+from forecaster.diseases.head_blight.table import Courses, Score
 from forecaster.diseases.head_blight.terms import drivers_timed_from, timed_from
 from forecaster.diseases.head_blight.timing import TABLE_STARTS_BEFORE_TODAY, Standing, Timing
 from forecaster.diseases.head_blight.wheat import as_arrays
@@ -53,15 +53,20 @@ class Results:
         """`weather` may go further back than that of `arrays`, to explain a long silence."""
         self._arrays, self._table = arrays, arrays.table(first_dates)
         self._parameters, self._weather, self._now = arrays.parameters, weather, arrays.now
-        self._shown = shown = self._table.without_doubtful_lows()
-        self._place = place = {crop: number for number, crop in enumerate(first_dates)}
+        self._shown = self._table.without_doubtful_lows()
+        self._place = {crop: number for number, crop in enumerate(first_dates)}
         self._moderate_from = {h.days: h.cut_points.moderate for h in arrays.parameters.horizons}
         # These caches do not hold `self`, so a batch's weather goes as soon as it is done.
-        self._latest = latest = cache(arrays.latest_date)
+        self._latest = cache(arrays.latest_date)
         self._gap = cache(partial(_explain_gap, arrays, weather))
-        self.course = cache(
-            lambda crop, today: _course(shown.of_crop(place[crop]), today, latest(crop.row))
-        )
+
+    def courses(self, due: Sequence[Due]) -> dict[Case, Course]:
+        every, made = Courses(self._shown), {}
+        for crop, today in {(case.crop, timing.today) for case, timing in due}:
+            first = today - TABLE_STARTS_BEFORE_TODAY
+            last = max(first, self._latest(crop.row))
+            made[crop, today] = every.of(self._place[crop], first, last)
+        return {case: made[case.crop, timing.today] for case, timing in due}
 
     def risks(self, due: Sequence[Due]) -> dict[Case, Risk]:
         risks: dict[Case, Risk] = {}
@@ -194,11 +199,6 @@ class Results:
             facts=case.facts(standing, baseline, baseline_level, rates),
             settled=standing.settled,
         )
-
-
-def _course(table: FloweringTable, today: date, latest: date) -> Course:
-    first = today - TABLE_STARTS_BEFORE_TODAY
-    return table.between(first, max(first, latest)).course()
 
 
 def _explain_gap(arrays: FloweringWeather, weather: StationWeather, row: int, day: date) -> str:

@@ -55,11 +55,6 @@ class FloweringTable:
     level: Ints
     baseline: Floats
 
-    def between(self, first: date, last: date) -> Self:
-        """A view of the dates `first` to `last`, neither of which is before `first_date`."""
-        dates = slice(self._column(first), self._column(last) + 1)
-        return type(self)(first, *(getattr(self, f.name)[..., dates] for f in fields(self)[1:]))
-
     def of_crop(self, crop: int) -> Self:
         """A view of one crop, in a table whose arrays have an axis of crops before the dates."""
         arrays = (getattr(self, f.name)[..., crop, :] for f in fields(self)[1:])
@@ -81,15 +76,6 @@ class FloweringTable:
             level=np.where(doubtful, Level.NO_DATA, self.level),
             baseline=np.where(doubtful | low_baseline, np.nan, self.baseline),
         )
-
-    def course(self) -> Course:
-        arrays = {name: np.ascontiguousarray(getattr(self, name)) for name in _ARRAYS}
-        arrays["baseline_level"] = BASELINE_CUT_POINTS.levels(arrays["baseline"])
-        codes = self.level, self.horizon, self.shortfall
-        level, horizon, shortfall = (a.astype(np.int8) for a in codes)
-        value = self.probability.astype(np.float32)
-        what_if = WhatIfTable(self.first_date, level, value, horizon, shortfall)
-        return Course({"first_date": self.first_date, **arrays}, what_if)
 
     def score_at(self, cultivar: int, crop: int, day: date) -> Score:
         """In a table of many crops."""
@@ -128,6 +114,31 @@ class FloweringTable:
 
     def _column(self, day: date) -> int:
         return (day - self.first_date).days
+
+
+class Courses:
+    """Each crop's part of a table of many."""
+
+    def __init__(self, table: FloweringTable) -> None:
+        self._first_date = table.first_date
+        self._published = {name: getattr(table, name) for name in _ARRAYS}
+        self._published["baseline_level"] = BASELINE_CUT_POINTS.levels(table.baseline)
+        codes = table.level, table.horizon, table.shortfall
+        level, horizon, shortfall = (array.astype(np.int8) for array in codes)
+        self._what_if: tuple[np.ndarray, ...] = (
+            level,
+            table.probability.astype(np.float32),
+            horizon,
+            shortfall,
+        )
+
+    def of(self, crop: int, first: date, last: date) -> Course:
+        """Neither date is before the table's first."""
+        start = (first - self._first_date).days
+        own = np.s_[..., crop, start : start + (last - first).days + 1]
+        published = {name: array[own].copy() for name, array in self._published.items()}
+        what_if = WhatIfTable(first, *[array[own].copy() for array in self._what_if])
+        return Course({"first_date": first, **published}, what_if)
 
 
 def _shortfall_over(shortfalls: Ints, weights: Floats) -> Shortfall:

@@ -5,7 +5,7 @@ import tomli_w
 
 from forecaster.models.aft import PARAMETERS, InfectionCurve
 from forecaster.models.disease_file import DESCRIPTIVE, FORMAT
-from forecaster.models.infection import DRAWS_PER_CASE, WETNESS_CASES
+from forecaster.models.infection_interval import DRAWS_PER_CASE, WETNESS_CASES
 from forecaster.models.pathogen import Disease, Pathogen, Uncertainty
 from forecaster.training.infection.fit import InfectionFit
 from forecaster.weather.arrays import Floats
