@@ -22,6 +22,11 @@ def percent(share: float, digits: int = 0) -> str:
     return ends.get(float(text.removesuffix("%")), text)
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the rest alone, so "RH" and "Fusarium" survive."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str, plural: str = "") -> str:
     """As in "1,200 sites". `plural` is for a noun that does not just add an s."""
     return f"{number:,} {noun if number == 1 else plural or f'{noun}s'}"

@@ -15,7 +15,7 @@ from forecaster.models.levels import CutPoints, Level, LevelName
 from forecaster.models.region import Region
 from forecaster.weather.countries import country_at
 from forecaster.weather.record import HUMIDITY
-from forecaster.words import percent
+from forecaster.words import capitalised, percent
 
 
 @dataclass(frozen=True)
@@ -192,4 +192,4 @@ class About:
 
     @property
     def title(self) -> str:
-        return self.name[0].upper() + self.name[1:]
+        return capitalised(self.name)

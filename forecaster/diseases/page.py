@@ -7,6 +7,7 @@ from forecaster.diseases.display import LevelsTable, Passage
 from forecaster.diseases.protocol import Disease
 from forecaster.diseases.risk import Risk
 from forecaster.models.disease_file import Record
+from forecaster.words import capitalised
 
 
 def page_of(disease: Disease, risks: Sequence[Risk] = ()) -> list[Passage]:
@@ -70,4 +71,4 @@ def _list(items: Sequence[str]) -> str:
 
 
 def _sentence(text: str) -> str:
-    return text[0].upper() + text[1:] + "." * (not text.endswith("."))
+    return capitalised(text) + "." * (not text.endswith("."))

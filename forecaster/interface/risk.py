@@ -82,7 +82,7 @@ def daily_risk(  # type: ignore[misc]
     Notes
     -----
     For ``"fhb"`` the date is that of flowering, and the value is the probability of a severity
-    index of 10% or more [1]_. It reads the 30 days before, and the 7 after where they are there.
+    index of 10% or more [1]_. It reads the 20 days before, and the 7 after where they are there.
 
     For ``"nlb"`` a day ends at local noon. Each wet hour at temperature T adds r(T), from 0 to 1,
     to a spell's time t, and the share of spores that infect is [2]_::

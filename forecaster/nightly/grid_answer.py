@@ -20,6 +20,7 @@ from forecaster.store.grid_codes import CODE_TYPE, CellRisks
 from forecaster.store.grid_risk import GridRisk, GridRun, Layers, stored_runs
 from forecaster.store.grid_weather import GridWeather
 from forecaster.weather.arrays import Ints
+from forecaster.weather.local_time import each_day
 
 _DAY = timedelta(1)
 
@@ -131,7 +132,7 @@ def _source_of_each_day(
     runs: list[GridRisk], first: date | None, last: date | None
 ) -> dict[date, GridRisk]:
     """In order. An end that is not given is as far as the runs reach without a gap."""
-    held = {day: stored for stored in runs[::-1] for day in _days(*stored.run.dates)}
+    held = {day: stored for stored in runs[::-1] for day in each_day(*stored.run.dates)}
     spans = _spans_in_words(sorted(held))
     if not _days_held(runs[0].run, first, last):
         raise InputError(f"The grid has none of those days, but {spans}. `backfill` adds others.")
@@ -140,16 +141,12 @@ def _source_of_each_day(
         start -= _DAY
     while not last and end + _DAY in held:
         end += _DAY
-    wanted = _days(start, end)
+    wanted = each_day(start, end)
     if lacking := [day for day in wanted if day not in held]:
         raise InputError(
             f"The grid lacks {_spans_in_words(lacking)}. It has {spans}. `backfill` adds past days."
         )
     return {day: held[day] for day in wanted}
-
-
-def _days(first: date, last: date) -> list[date]:
-    return [first + timedelta(day) for day in range((last - first).days + 1)]
 
 
 def _spans_in_words(days: list[date]) -> str:

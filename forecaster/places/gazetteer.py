@@ -18,7 +18,6 @@ from pathlib import Path
 from forecaster.places.place import Box, Place
 
 DATA = Path(__file__).with_name("data")
-CREDIT = "Place names from GeoNames.org, CC BY 4.0"
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from forecaster.settings.reports import Report
+from forecaster.words import capitalised
 
 
 def reports_in_words(reports: Iterable[Report], names: Mapping[str, str]) -> str:
@@ -18,7 +19,7 @@ def reports_in_words(reports: Iterable[Report], names: Mapping[str, str]) -> str
             parts.append(f"sprayed against {diseases}" if diseases else "sprayed")
         if report.rating:
             parts.append(f"{diseases or 'rating'}: {_figures(report)}")
-    return " ".join(f"{part[0].upper()}{part[1:]}." for part in parts)
+    return " ".join(f"{capitalised(part)}." for part in parts)
 
 
 def _figures(report: Report) -> str:

@@ -106,6 +106,12 @@ class Cells:
         return _rank(self.geometry, self.row, self.column)
 
 
+def width_of(bounds: Bounds) -> float:
+    """In degrees of longitude."""
+    west, _, east, _ = bounds
+    return east - west + 360 * (east < west)
+
+
 def _rank(geometry: Geometry, row: Ints, column: Ints) -> Ints:
     """Square by square, and within a square row by row."""
     square = row // TILE_SIDE * (geometry.shape[1] // TILE_SIDE + 1) + column // TILE_SIDE
@@ -113,12 +119,11 @@ def _rank(geometry: Geometry, row: Ints, column: Ints) -> Ints:
 
 
 def _within(bounds: Bounds, latitude: Floats, longitude: Floats) -> Bools:
-    west, south, east, north = bounds
-    # Coordinates are often single precision, so a centre on the edge may miss it by a hair.
-    hair = 1e-5
-    width = east - west + 360 * (east < west)
-    across = (longitude - west + hair) % 360 <= width + 2 * hair
-    return across & (latitude >= south - hair) & (latitude <= north + hair)
+    west, south, _, north = bounds
+    # Coordinates are often single precision, so a centre on the edge may just miss it.
+    margin = 1e-5
+    across = (longitude - west + margin) % 360 <= width_of(bounds) + 2 * margin
+    return across & (latitude >= south - margin) & (latitude <= north + margin)
 
 
 def _on_land(

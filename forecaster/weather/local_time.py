@@ -1,4 +1,4 @@
-"""Local noon-to-noon days, which keep a night's dew whole and bear the morning's date."""
+"""Local dates. A noon-to-noon day keeps a night's dew whole, and bears the morning's date."""
 
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -10,6 +10,11 @@ from forecaster.weather.arrays import Ints
 from forecaster.weather.record import HOUR, start_of
 
 NOON = time(12)
+
+
+def each_day(first: date, last: date) -> list[date]:
+    """Both ends are included."""
+    return [first + timedelta(day) for day in range((last - first).days + 1)]
 
 
 def day_in_progress(now: datetime, zone: tzinfo) -> date:

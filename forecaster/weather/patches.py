@@ -1,4 +1,4 @@
-"""Patches of a grid about 40 km across. One cell speaks for each when forecasts are checked."""
+"""Patches of a grid about 40 km across. One cell stands for each when forecasts are checked."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -7,7 +7,7 @@ from forecaster.diseases.risk import Risk
 from forecaster.models.levels import Level
 from forecaster.publish.alerts.watch import Watch
 from forecaster.publish.alerts.wording import level_word
-from forecaster.words import day_and_month, percent
+from forecaster.words import capitalised, day_and_month, percent
 
 _DAYS_AHEAD = 7
 GUIDE_LABELS = "Look for", "If found"
@@ -49,7 +49,7 @@ def figure(risk: Risk) -> str:
 
 def drivers(risk: Risk, us_units: bool, raising: bool) -> str:
     text = "; ".join(d.sentence(us_units) for d in risk.drivers if (d.effect > 0) == raising)
-    return text and f"{text[0].upper()}{text[1:]}."
+    return text and f"{capitalised(text)}."
 
 
 def _ahead_label(watch: Watch) -> str:
@@ -75,7 +75,7 @@ def levels_ahead(watch: Watch) -> str:
     if not parts:
         return ""
     text = ", ".join(parts)
-    return f"{text[0].upper()}{text[1:]}."
+    return f"{capitalised(text)}."
 
 
 def weather(watch: Watch) -> str:
@@ -88,7 +88,7 @@ def weather(watch: Watch) -> str:
     if risk.filled_share:
         shares.append(f"{_share(risk.filled_share)} filled in")
     text = ", ".join(shares)
-    return f"{station}; {text}." if station else f"{text[0].upper()}{text[1:]}."
+    return f"{station}; {text}." if station else f"{capitalised(text)}."
 
 
 def _share(share: float) -> str:

@@ -9,7 +9,7 @@ from forecaster.publish.alerts.advice import brief_action
 from forecaster.publish.alerts.item import Item
 from forecaster.publish.mail.text import one_line
 from forecaster.store.alerts import News
-from forecaster.words import counted
+from forecaster.words import capitalised, counted
 
 LONGEST = 78
 """The line that RFC 5322 advises, and about as much as an inbox shows."""
@@ -66,7 +66,7 @@ def _told(stories: Sequence[Sequence[Item]], cut: _Cut, name_length: int = _NAME
     first = lead[0].watch
     about = first.risk.about
     disease = about.spray.against if about.spray and cut >= _Cut.DISEASE else about.name
-    disease = one_line(disease[:1].upper() + disease[1:], _NAME_LENGTH)
+    disease = one_line(capitalised(disease), _NAME_LENGTH)
     text = f"{disease} {_state(lead, cut)} at {_sites(lead, cut, name_length)}"
 
     differ = any(item.watch.opens != first.opens for item in lead)

@@ -12,7 +12,7 @@ from forecaster.publish.bulletin.published import Entry
 from forecaster.publish.bulletin.scope import Topic
 from forecaster.publish.bulletin.words import DONE, NAME_LENGTH, STATES
 from forecaster.publish.mail.text import one_line
-from forecaster.words import counted, day_and_month
+from forecaster.words import capitalised, counted, day_and_month
 
 # A table shows this many regions; fewer where many diseases share the bulletin.
 _MOST_ROWS, _FEWEST_ROWS, _ROWS_IN_ALL = 15, 4, 45
@@ -104,7 +104,7 @@ def _of_grid(topic: Topic, layer: GridLayer, most: int) -> Part:
     kind = _kind(topic)
     table, remarks = _table("Counties in" if kind == "county" else "Places in", rows, most)
     remarks.append(f"Each {kind} has the level of its worst part, for {grid_case(topic, layer)}.")
-    remarks += [f"{layer.warning[:1].upper()}{layer.warning[1:]}."] * bool(layer.warning)
+    remarks += [f"{capitalised(layer.warning)}."] * bool(layer.warning)
     return Part(f"{topic.about.title}, on the map", table=table, remarks=remarks)
 
 

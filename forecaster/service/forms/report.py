@@ -25,7 +25,7 @@ from forecaster.service.forms.pages import Notice, Refusal, page, same_page
 from forecaster.service.forms.readers import Field, Reader
 from forecaster.settings.config import Config
 from forecaster.store.phone_reports import PhoneReport, add_report, reports_of, withdraw_report
-from forecaster.words import full_date
+from forecaster.words import capitalised, full_date
 
 _NOT_HERS = Notice(403, "That is not your report", "You can change only your own reports.")
 _DONE = {
@@ -121,7 +121,7 @@ class ReportPage:
 
 def _label(stage: Stage) -> str:
     """With its place on the Feekes scale, as in "Headed (Feekes 10.5)"."""
-    name = stage.name[0].upper() + stage.name[1:]
+    name = capitalised(stage.name)
     codes = [
         c for c, (first, last) in FEEKES.items() if first <= stage.last and stage.first <= last
     ]

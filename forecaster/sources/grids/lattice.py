@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from forecaster.weather.arrays import Floats
-from forecaster.weather.cells import Bounds, Cells
+from forecaster.weather.cells import Bounds, Cells, width_of
 from forecaster.weather.geometry import LatLon, wrapped
 from forecaster.weather.land import Land
 
@@ -19,7 +19,7 @@ def finest_lattice(bounds: Bounds | None, states: Sequence[str], most_cells: int
     """The finest that has at most so many land cells in the region."""
     land = Land(states)
     box = west, south, _, north = bounds or _around(land)
-    width = _width(box)
+    width = width_of(box)
     # A sample of the land rules out most steps, at far less cost than finding their cells.
     across, up = np.meshgrid(*[(np.arange(_SAMPLED_SIDE) + 0.5) / _SAMPLED_SIDE] * 2)
     share = land.holds(south + up * (north - south), wrapped(west + across * width)).mean()
@@ -29,11 +29,6 @@ def finest_lattice(bounds: Bounds | None, states: Sequence[str], most_cells: int
         if len(Cells.of(lattice, bounds, states)) <= most_cells:
             break
     return lattice
-
-
-def _width(bounds: Bounds) -> float:
-    west, _, east, _ = bounds
-    return east - west + 360 * (east < west)
 
 
 def _around(land: Land) -> Bounds:

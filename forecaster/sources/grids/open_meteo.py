@@ -16,6 +16,7 @@ from forecaster.sources.open_meteo import OpenMeteo
 from forecaster.sources.quota import DAY, HOUR, MINUTE, Quota, Usage
 from forecaster.weather.cells import Bounds, Cells
 from forecaster.weather.geometry import LatLon
+from forecaster.weather.local_time import each_day
 from forecaster.weather.record import HourlyRecord, utc_day_of
 
 if TYPE_CHECKING:
@@ -162,8 +163,7 @@ class _Pull:
         return some
 
     def _open_days(self, batch: range, first: date, last: date) -> list[date]:
-        first = max(first, self._wanted.first_day)
-        days = (first + timedelta(n) for n in range((last - first).days + 1))
+        days = each_day(max(first, self._wanted.first_day), last)
         return [day for day in days if f"{day} {batch.start}" not in self._notes]
 
     def _fetch(

@@ -8,6 +8,7 @@ from forecaster.models import predictor_words
 from forecaster.models.measures import Measure, Statistic
 from forecaster.models.predictor_table import PREDICTORS
 from forecaster.training.comparison import Estimate
+from forecaster.words import capitalised
 
 NO_FIGURE = "n/a"
 _TRAITS = {
@@ -45,8 +46,7 @@ def describe(name: str) -> str:
 def describe_measure(name: str) -> str:
     if name in _TRAITS:
         return _TRAITS[name]
-    text = _measure(PREDICTORS[name].measure)
-    return text[0].upper() + text[1:]
+    return capitalised(_measure(PREDICTORS[name].measure))
 
 
 def unit_of(name: str) -> str:

@@ -12,38 +12,23 @@ import numpy as np
 
 from forecaster.errors import InputError
 from forecaster.sources.grids.netcdf import quantities as given
-from forecaster.sources.grids.netcdf.axes import hour_in_words, refuse_other_than_hourly
 from forecaster.sources.grids.netcdf.file import GridFile, open_file
 from forecaster.sources.grids.netcdf.hours import variables_lacking
 from forecaster.sources.grids.netcdf.joined import Joined
 from forecaster.sources.grids.netcdf.leading import leading_file
+from forecaster.sources.grids.netcdf.listing import Listed, hours_held, sample_days, why_unusable
 from forecaster.sources.grids.source import Connect, Download, GridStore, Holdings, Wanted
 from forecaster.weather.arrays import Bools
 from forecaster.weather.cells import TILE_CELLS, Cells
 from forecaster.weather.geometry import Geometry, same_grid
 from forecaster.weather.hour_numbers import hour_number, moment_of
 from forecaster.weather.land import Land
+from forecaster.weather.local_time import each_day
 from forecaster.weather.record import start_of, utc_day_of
 
 # These bound the memory that reading takes. The values are those of one variable.
 _VALUES_AT_ONCE, _CELLS_AT_ONCE, _DAYS_AT_ONCE = 4_000_000, 16 * TILE_CELLS, 16
 _FILE = "file "
-_SAMPLES = 8
-
-
-@dataclass(frozen=True)
-class _Listed:
-    """What the ledger knows of a file, so that one that has not changed need not be opened."""
-
-    path: Path
-    version: str
-    spans: Mapping[str, Sequence[int]]
-    """By the label of each quantity, when its first and last hours end, in hours since 1970."""
-
-    def reaches(self, first_day: date, days: int) -> bool:
-        """With the hour before, which a running total needs."""
-        start = hour_number(start_of(first_day))
-        return any(a <= start + 24 * days and b >= start for a, b in self.spans.values())
 
 
 @dataclass(frozen=True)
@@ -83,7 +68,7 @@ class NetcdfFiles:
         listed, areas = self._all, _areas(cells)
         area = areas[len(areas) // 2]
         problems = []
-        for block in _blocks(_sample_days(listed), cells, [area]):
+        for block in _blocks(sample_days(listed), cells, [area]):
             try:
                 joined = self._join(listed, cells, area, block)
                 problems += joined.disputes
@@ -97,7 +82,7 @@ class NetcdfFiles:
         return Holdings(moment_of(newest), variables_lacking({label for label, _ in spans}))
 
     def estimate(self, wanted: Wanted) -> Download:
-        return Download(0, 0, f"{_held(self._all)}.")
+        return Download(0, 0, f"{hours_held(self._all)}.")
 
     def pull(self, wanted: Wanted, store: GridStore, connect: Connect) -> Iterator[str]:
         notes = store.notes()
@@ -106,14 +91,13 @@ class NetcdfFiles:
         notes = {key: note for key, note in notes.items() if not key.startswith(_FILE)}
         notes |= {f"{_FILE}{f.path}": json.dumps([f.version, f.spans]) for f in listed}
         store.save_notes(notes)
-        if lacking := _lacking(listed):
+        if lacking := why_unusable(listed):
             raise InputError(*lacking)
 
-        count = (utc_day_of(wanted.now) - wanted.first_day).days + 1
-        days = (wanted.first_day + timedelta(number) for number in range(count))
+        days = each_day(wanted.first_day, utc_day_of(wanted.now))
         states = {day: state for day in days if (state := _state(listed, day, wanted))}
         if not states:
-            yield f"{_held(listed)}, and none from {wanted.first_day} to {wanted.now:%Y-%m-%d}"
+            yield f"{hours_held(listed)}, and none from {wanted.first_day} to {wanted.now:%Y-%m-%d}"
         due = [day for day, state in states.items() if state != notes.get(f"{day} files")]
         areas = _areas(wanted.cells)
         faults: dict[str, None] = {}
@@ -135,7 +119,7 @@ class NetcdfFiles:
         yield from faults
 
     def _join(
-        self, listed: Sequence[_Listed], cells: Cells, area: slice, days: Sequence[date]
+        self, listed: Sequence[Listed], cells: Cells, area: slice, days: Sequence[date]
     ) -> Joined:
         joined = Joined(cells.row[area], cells.column[area], days[0], len(days))
         for one in listed:
@@ -151,13 +135,13 @@ class NetcdfFiles:
         return leading_file(self.pattern, self.paths, self.stamps_start, self.stored)
 
     @cached_property
-    def _all(self) -> list[_Listed]:
+    def _all(self) -> list[Listed]:
         listed, problems = self._list({})
-        if problems := problems or _lacking(listed):
+        if problems := problems or why_unusable(listed):
             raise InputError(*problems)
         return listed
 
-    def _list(self, notes: Mapping[str, str]) -> tuple[list[_Listed], list[str]]:
+    def _list(self, notes: Mapping[str, str]) -> tuple[list[Listed], list[str]]:
         """The files that can be read, and what is wrong with the others."""
         listed, problems = [], []
         first, grid = self._first[0], self.geometry()
@@ -174,58 +158,19 @@ class NetcdfFiles:
                             quantity.label: [int(series.hours.min()), int(series.hours.max())]
                             for quantity, series in file.series.items()
                         }
-                listed.append(_Listed(path, version, spans))
+                listed.append(Listed(path, version, spans))
             except InputError as error:
                 problems.append(str(error))
         return listed, problems
 
 
-def _lacking(listed: Sequence[_Listed]) -> list[str]:
-    """Why these files, taken together, cannot be scored."""
-    labels = {label for one in listed for label in one.spans}
-    spans = [s for one in listed if (s := one.spans.get(given.TEMPERATURE.label))]
-    if len(hours := np.unique(spans)) > 1 and all(first == last for first, last in spans):
-        try:
-            refuse_other_than_hourly(60 * int(np.diff(hours).min()))
-        except InputError as error:
-            return [f"{listed[0].path.name} and the files after it: {error}"]
-    if not spans:
-        return ["No file on this grid has the air temperature."]
-    if labels & {given.DEW_POINT.label, given.RH.label}:
-        return []
-    if given.SPECIFIC_HUMIDITY.label not in labels:
-        return ["No file has a dew point, relative humidity or specific humidity."]
-    if given.PRESSURE.label not in labels:
-        return ["Specific humidity needs the surface pressure, and no file has it."]
-    return []
-
-
-def _state(listed: Sequence[_Listed], day: date, wanted: Wanted) -> str | None:
+def _state(listed: Sequence[Listed], day: date, wanted: Wanted) -> str | None:
     """All that decides what is stored for a day; None if no file has any of it."""
     if not (versions := [(f.path.name, f.version) for f in listed if f.reaches(day, 1)]):
         return None
     ended = min(hour_number(wanted.now) - hour_number(start_of(day)), 24)
     needed = sorted(name for name, first in wanted.first_days.items() if first <= day)
     return hashlib.sha256(repr((versions, ended, needed)).encode()).hexdigest()[:16]
-
-
-def _sample_days(listed: Sequence[_Listed]) -> list[date]:
-    """Where files begin to overlap, and pairs of days spread over what they hold."""
-    overlaps: set[int] = set()
-    spread: set[int] = set()
-    reached: dict[str, int] = {}
-    for (first, last), label in sorted((tuple(s), k) for f in listed for k, s in f.spans.items()):
-        if label in reached and first <= reached[label]:
-            overlaps |= {first, min(last, reached[label])}
-        reached[label] = max(last, reached.get(label, last))
-        spread.update(range(first, last + 1, 24))
-
-    def some(hours: set[int]) -> set[date]:
-        days = sorted({utc_day_of(moment_of(hour)) for hour in hours})
-        picks = np.linspace(0, len(days) - 1, min(len(days), _SAMPLES)).round().astype(int)
-        return {days[n] for n in picks}
-
-    return sorted(some(overlaps) | {day + timedelta(n) for day in some(spread) for n in (0, 1)})
 
 
 def _areas(cells: Cells) -> list[slice]:
@@ -244,9 +189,3 @@ def _blocks(days: Sequence[date], cells: Cells, areas: Sequence[slice]) -> Itera
         block.append(day)
     if block:
         yield block
-
-
-def _held(listed: Sequence[_Listed]) -> str:
-    hours = [hour for one in listed for span in one.spans.values() for hour in span]
-    files = f"The {len(listed)} files hold" if len(listed) > 1 else "The file holds"
-    return f"{files} the hours from {hour_in_words(min(hours))} to {hour_in_words(max(hours))}"
