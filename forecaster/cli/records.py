@@ -43,7 +43,8 @@ def backfill(
     """Score every night of a past season.
 
     It uses observed weather alone, and publishes and mails nothing. A site gets what each night
-    would have said. A grid is scored with hindsight, on up to nine days of later weather.
+    would have said, but for a sensor that later proves faulty. A grid is scored with hindsight, on
+    up to nine days of later weather.
     """
     from forecaster.cli.progress import progress_bar
     from forecaster.cli.warnings import warn_and_fail, warn_of_some

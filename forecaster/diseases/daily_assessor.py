@@ -86,14 +86,10 @@ class DailyAssessor:
         for members, remarks in due:
             for place, _, _, _, score in members:
                 risks[place], courses[place] = scores[score]
-            sprayed = members[0].field.sprays and not self._disease.restarts_after_spray
-            for member in members if sprayed or any(remarks) else ():
+            for member in members if members[0].field.sprays or any(remarks) else ():
                 risk = risks[member.place]
                 risk = risk._replace(notes=remarks.notes + risk.notes, window=remarks.window)
-                if sprayed:
-                    why_not = partial(self._why_off_season, member, temperatures)
-                    risk = after_sprays(risk, member.field, member.field.today(now), why_not)
-                risks[member.place] = risk
+                risks[member.place] = self._with_sprays(risk, member, now, temperatures)
         return Findings(list(map(risks.__getitem__, range(self._count))), courses)
 
     def _seasons(
@@ -107,10 +103,7 @@ class DailyAssessor:
             today, window = field.today(now), None
             if disease.about.spray:
                 window = disease.spray_window(season.dated(field, today), today)
-            notes = season.notes(field, today)
-            if field.sprays:
-                notes += coming_spray_notes(field, disease.about.key, today)
-            remarks = _Remarks(notes, window)
+            remarks = _Remarks(season.notes(field, today), window)
             if isinstance(verdict := season.verdict(field, today), str):
                 yield members, remarks, verdict
             else:
@@ -124,6 +117,16 @@ class DailyAssessor:
                 for member, why in zip(members, reasons, strict=False):
                     by_reason[why].append(member)
                 yield from ((alike, remarks, why) for why, alike in by_reason.items())
+
+    def _with_sprays(
+        self, risk: Risk, member: _Member, now: datetime, temperatures: Temperatures
+    ) -> Risk:
+        field, today = member.field, member.field.today(now)
+        if coming := coming_spray_notes(field, risk.disease, today):
+            risk = risk._replace(notes=coming + risk.notes)
+        if not field.sprays or self._disease.restarts_after_spray:
+            return risk
+        return after_sprays(risk, field, today, partial(self._why_off_season, member, temperatures))
 
     def _why_off_season(self, member: _Member, temperatures: Temperatures, day: date) -> str:
         if isinstance(verdict := self._disease.season.verdict(member.field, day), str):

@@ -29,7 +29,10 @@ def findings(
     """For fields in season, one to each row of `weather`."""
     todays = [field.today(now) for field in fields]
     first_date = min(todays) - timedelta(1)
-    first_date = min(first_date, now.date() - DAYS_SHOWN) if detail else first_date
+    if detail:
+        # A page names the days that added most to today's value, so it needs them all.
+        summed = timedelta(disease.about.days_read if disease.about.display.parts else 0)
+        first_date = min(first_date, now.date() - max(DAYS_SHOWN, summed))
     last_date = max(todays)
     if detail or weather.record.last_day > utc_day_of(now):
         # A local day may begin two days before the UTC day that bears its date.

@@ -27,7 +27,7 @@ from forecaster.models.season import (
 )
 from forecaster.models.stage_scales import EMERGED
 from forecaster.weather.countries import latitude_of
-from forecaster.words import full_date
+from forecaster.words import capitalised, full_date
 
 _WHEAT_RIPE_AFTER_FLOWERING = timedelta(60)
 _NORTH = 45
@@ -109,7 +109,7 @@ class CropSeason:
         """Why the field is off season."""
         if flowered := self._ripe_wheat_flowered(field, today):
             return f"The wheat flowered on {full_date(flowered)}, so it is ripe or harvested."
-        name = self.disease_name[0].upper() + self.disease_name[1:]
+        name = capitalised(self.disease_name)
         if (emerged := self._emergence(field, today)) and (days := self.rule.days_after_planting):
             span = f"{days[1] - days[0]} days from emergence ({full_date(emerged)})"
             return f"{name} is scored for {span}."

@@ -32,7 +32,7 @@ from forecaster.weather.arrays import Ints
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather
 from forecaster.weather.wetness import WetnessRule
-from forecaster.words import day_and_month, full_date
+from forecaster.words import capitalised, day_and_month, full_date
 
 _NEVER = timedelta(2000)
 _WEEK_UNKNOWN = f"Weather is missing or in doubt in the last {WEEK} days, which may have been bad."
@@ -70,7 +70,7 @@ class DailySums(PublishedRule):
         self.file, self._use_sensor = file, wetness.use_sensor
         self.season = CropSeason(file.name, file.crop, file.season, file.stages)
         self._longest = max(LAST_SEASON_AFTER, file.season.length)
-        days, name = file.sum.days, file.measure[0].upper() + file.measure[1:]
+        days, name = file.sum.days, capitalised(file.measure)
         top = file.rule.top * days if days else round(1.5 * file.levels.high)
         phrase = name.replace("{", "{{").replace("}", "}}") + " {}"
         measure = Measure("sum", phrase, top, False, file.decimals, bool(days), file.measure)

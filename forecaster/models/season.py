@@ -10,7 +10,7 @@ from forecaster.disk.toml_file import FileTable
 from forecaster.models import month_day
 from forecaster.models.month_day import MonthDay
 from forecaster.weather.arrays import Floats
-from forecaster.words import day_and_month, full_date
+from forecaster.words import capitalised, day_and_month, full_date
 
 TROPIC_LATITUDE = 23.44
 AFTER_PLANTING = "days after planting"
@@ -89,7 +89,7 @@ class Season(BaseModel):
         else:
             dates = "all year"
         if not self.days_after_planting:
-            return f"{dates[0].upper()}{dates[1:]}."
+            return f"{capitalised(dates)}."
         return f"{self._span_in_words(*self.days_after_planting)}; with no date, {dates}."
 
     def _span_in_words(self, first: int, last: int) -> str:

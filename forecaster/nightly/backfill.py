@@ -24,6 +24,7 @@ from forecaster.store.risk_packing import PackedRisks, pack_risks
 from forecaster.store.risks import save_risks
 from forecaster.store.runs import RunKind, finish_run, start_run
 from forecaster.store.season_levels import outdate_season_levels
+from forecaster.weather.local_time import each_day
 
 SITE_NIGHTS_WORTH_A_WORKER = 30_000
 # Among all the workers. Either keeps a backfill under 1 GB.
@@ -60,8 +61,7 @@ def backfill(
 
     Fields are as they were in that season; with `replace_facts`, as the sheets now have them.
     """
-    days = (first + timedelta(day) for day in range((last - first).days + 1))
-    nights = [setup.config.service.run_time(day, setup.zone) for day in days]
+    nights = [setup.config.service.run_time(day, setup.zone) for day in each_day(first, last)]
     with folder.writing() as engine, seldom_collecting_garbage():
         with engine.begin() as connection:
             run = start_run(connection, RunKind.BACKFILL, nights[-1])

@@ -14,6 +14,7 @@ from forecaster.diseases.published import PublishedRule
 from forecaster.models.levels import Level
 from forecaster.weather.arrays import Bools, Ints
 from forecaster.weather.cells import Cells, Selection
+from forecaster.weather.local_time import each_day
 from forecaster.weather.record import utc_day_of
 from forecaster.weather.station import StationWeather
 
@@ -86,7 +87,7 @@ class LayerPlan:
             replace(like, latitude=place.latitude, longitude=place.longitude, zone=place.zone)
             for place in groups.places
         ]
-        dates = [first_date + timedelta(day) for day in range((last_date - first_date).days + 1)]
+        dates = each_day(first_date, last_date)
         due = np.array([[disease.is_in_season(field, day) for day in dates] for field in fields])
         due &= np.array([[disease.about.region.takes(country)] for country in groups.countries])
         return cls(disease, fields, first_date, due, stated is None)

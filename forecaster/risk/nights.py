@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
-from functools import cache
-from itertools import chain
+from datetime import date, datetime, tzinfo
+from functools import cache, partial
+from itertools import chain, compress, pairwise
 
 import numpy as np
 
@@ -70,18 +70,22 @@ def assess_nights(
     for hosts, by_night in zip(every, found, strict=True):
         for site, own in zip(hosts.sites, zip(*by_night, strict=True), strict=True):
             series[site.id].append(own)
-    days = cache(
-        lambda zone, each: [n.astimezone(zone).date() for n in nights for _ in range(each)]
-    )
-    return [
-        DatedRisks(
-            site,
-            weather.stations[row],
-            days(site.zone, len(series[site.id])),
-            list(chain.from_iterable(zip(*series[site.id], strict=True))),
-        )
-        for site, row in batch.located
-    ]
+    dated, results = cache(partial(_dated, nights)), []
+    for site, row in batch.located:
+        days, kept = dated(site.zone, len(series[site.id]))
+        risks = chain.from_iterable(compress(zip(*series[site.id], strict=True), kept))
+        results.append(DatedRisks(site, weather.stations[row], days, list(risks)))
+    return results
+
+
+def _dated(nights: Sequence[datetime], zone: tzinfo, each: int) -> tuple[list[date], list[bool]]:
+    """Each local date `each` times, and which nights count.
+
+    Daylight saving may put two nights on one date. The later replaces the earlier, as a run does.
+    """
+    days = [night.astimezone(zone).date() for night in nights]
+    kept = [day != later for day, later in pairwise([*days, date.max])]
+    return [day for day in compress(days, kept) for _ in range(each)], kept
 
 
 def _as_known(

@@ -121,3 +121,15 @@ def test_a_few_nights_of_wheat_and_maize_are_as_each_field_alone():
 def test_a_season_of_every_crop_is_as_each_field_alone(seed, hour):
     crops = ["wheat", "wheat", "wheat", "barley", None, "maize", "soybean", "potato", "sugar beet"]
     check(seed, crops, 80, 260, hour, samples=1000)
+
+
+def test_of_two_nights_on_one_local_date_the_later_stands():
+    """01:00 in Chicago is midnight in Phoenix until the clocks change, and then 23:00."""
+    site = Site(
+        id="a", name="", crop="wheat", latitude=33, longitude=-112, zone=ZoneInfo("America/Phoenix")
+    )
+    nights = [datetime(2024, 3, n, 1, tzinfo=ZoneInfo("America/Chicago")) for n in (9, 10, 11, 12)]
+    nights = [night.astimezone(UTC) for night in nights]
+    [own] = assess_nights(DISEASES, season_weather().select([0]), {STATIONS[0]: [site]}, nights)
+    assert own.days == [date(2024, 3, n) for n in (9, 10, 11)]
+    assert len(own.risks) == 3

@@ -8,7 +8,7 @@ from forecaster.diseases.head_blight.facts import HEAD_EMERGENCE, FloweringBasis
 from forecaster.diseases.head_blight.flowering import Flowering
 from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.diseases.head_blight.wheat import SCORED_AFTER_FLOWERING
-from forecaster.diseases.reported import STAGE_HOLDS_FOR, as_reported, coming_spray_notes
+from forecaster.diseases.reported import STAGE_HOLDS_FOR, as_reported
 from forecaster.diseases.risk import Settled, SprayWindow
 from forecaster.models.stage_scales import HEADING
 from forecaster.words import day_and_month
@@ -47,7 +47,6 @@ def spray_advice(
         f"The spray of {day_and_month(day)} came before the heads were out, so it does not count."
         for day in sprays[-1:]
     )
-    notes += coming_spray_notes(field, "fhb", today)
     if past:
         text = f"{as_reported(past)}, so it is too late to spray."
         return SprayAdvice(window, Settled(past.day, False, text), notes)

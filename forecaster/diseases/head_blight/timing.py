@@ -10,6 +10,7 @@ from forecaster.diseases.head_blight.flowering import Flowering
 from forecaster.diseases.head_blight.parameters import Parameters, Span
 from forecaster.diseases.head_blight.spraying import spray_advice
 from forecaster.diseases.head_blight.wheat import SCORED_AFTER_FLOWERING, is_near_flowering
+from forecaster.diseases.reported import coming_spray_notes
 from forecaster.diseases.risk import Settled, SprayWindow
 from forecaster.models import month_day
 
@@ -69,5 +70,7 @@ def timing_of(
     window, settled, notes = spray_advice(field, wheat, flowering, parameters, today)
     spread = (estimate.earliest, estimate.latest) if estimate else None
     notes = flowering.notes + notes
+    if field.sprays and not why:
+        notes += coming_spray_notes(field, "fhb", today)
     standing = Standing(day, flowering.basis, spread, seen.last, window, settled, notes, why)
     return Timing(standing, flowering, today, outlook_season)

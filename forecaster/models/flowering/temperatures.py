@@ -96,7 +96,7 @@ def project_places(
     first_day = min(start, temperatures.first_day)
     skipped, lag = (start - first_day).days, (temperatures.first_day - first_day).days
     bands, band = np.unique(list(map(usual_latitude, latitudes)), return_inverse=True)
-    extremes = np.stack([_usual(b, first_day, skipped + days) for b in bands.tolist()], 1)[:, band]
+    extremes = np.stack([_usual(b, start, skipped, days) for b in bands.tolist()], 1)[:, band]
     width = max(min(temperatures.min_c.shape[1], skipped + days - lag), 0)
     in_hand = np.s_[..., lag : lag + width]
     measured = np.stack([a[stations, :width] for a in (temperatures.min_c, temperatures.max_c)])
@@ -124,17 +124,16 @@ def usual_latitude(latitude: float) -> float:
     return round(latitude * 4) / 4
 
 
-def _usual(latitude: float, first_day: date, days: int) -> Floats:
+def _usual(latitude: float, start: date, before: int, days: int) -> Floats:
     lowest, highest = _USUAL_LATITUDES
     north_of_42 = min(max(abs(latitude), lowest), highest) - 42
     harmonics: Floats = _USUAL_AT_42 + _USUAL_PER_DEGREE * north_of_42
-    return harmonics @ _seasons(first_day, days, latitude < 0)
+    return harmonics @ _seasons(start, before, days, latitude < 0)
 
 
 @lru_cache(maxsize=1024)
-def _seasons(first_day: date, days: int, southern: bool) -> Floats:
-    dates = np.datetime64(first_day + timedelta(183 * southern)) + np.arange(days)
-    # Each day's own, so that it makes no difference in which year the weather in hand begins.
-    day_of_year = (dates - dates.astype("datetime64[Y]")).astype(int) + 1
-    angle = 2 * np.pi * day_of_year / _YEAR
-    return np.array([np.ones(days), np.cos(angle), np.sin(angle)])
+def _seasons(start: date, before: int, days: int, southern: bool) -> Floats:
+    # Counted from `start`, so that it makes no difference when the weather in hand begins.
+    day_before = (start + timedelta(183 * southern - 1)).timetuple().tm_yday
+    angle = 2 * np.pi * (day_before + 1 + np.arange(-before, days)) / _YEAR
+    return np.array([np.ones(len(angle)), np.cos(angle), np.sin(angle)])
