@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from forecaster.crops import CropField
 from forecaster.diseases.daily_findings import findings
-from forecaster.diseases.daily_sprays import after_sprays
+from forecaster.diseases.daily_sprays import PROTECTS_FOR, after_sprays
 from forecaster.diseases.protocol import Located, zones_by_row
 from forecaster.diseases.reported import coming_spray_notes
 from forecaster.diseases.risk import Course, Findings, Risk, SprayWindow
@@ -58,6 +58,8 @@ class DailyAssessor:
         self._zones = cache(lambda rows: zones_by_row(fields, rows))
         self._scored: list[_Scored] = []
         self._off_season = cache(partial(_off_season, disease))
+        self._sprayed: dict[date, list[_Member]] = defaultdict(list)
+        self._before_sprays: dict[date, dict[int, str]] = {}
         scores: dict[Hashable, int] = {}
         calendars: dict[Hashable, list[_Member]] = defaultdict(list)
         for place, (field, row) in enumerate(fields):
@@ -67,6 +69,8 @@ class DailyAssessor:
                 self._scored.append(_Scored(field, row, caveats))
             member = _Member(place, field, row, round(field.latitude), score)
             calendars[disease.calendar_key(field)].append(member)
+            for spray in field.sprays:
+                self._sprayed[spray.day].append(member)
         self._calendars = list(calendars.values())
 
     def __call__(self, weather: StationWeather, now: datetime, detail: bool) -> Findings:
@@ -129,14 +133,21 @@ class DailyAssessor:
         return after_sprays(risk, field, today, partial(self._why_off_season, member, temperatures))
 
     def _why_off_season(self, member: _Member, temperatures: Temperatures, day: date) -> str:
-        if isinstance(verdict := self._disease.season.verdict(member.field, day), str):
-            return verdict
-        crop = Planted(verdict, member.row, member.latitude)
-        return self._by_warmth([crop], day, temperatures)[0]
+        """On a day that a spray looks back to. All that were sprayed with it are answered too."""
+        if day not in self._before_sprays:
+            members = self._sprayed[day + PROTECTS_FOR]
+            verdicts = [self._disease.season.verdict(m.field, day) for m in members]
+            pairs = list(zip(members, verdicts, strict=True))
+            crops = [Planted(v, m.row, m.latitude) for m, v in pairs if isinstance(v, date)]
+            reasons = iter(self._by_warmth(crops, day, temperatures))
+            self._before_sprays[day] = {
+                m.place: next(reasons) if isinstance(v, date) else v for m, v in pairs
+            }
+        return self._before_sprays[day][member.place]
 
     def _by_warmth(self, crops: list[Planted], day: date, temperatures: Temperatures) -> list[str]:
         span = self._disease.season.degree_days
-        return why_outside(span, crops, day, temperatures()) if span else [""] * len(crops)
+        return why_outside(span, crops, day, temperatures()) if span and crops else []
 
     def _scores(
         self, wanted: set[int], weather: StationWeather, now: datetime, detail: bool

@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 
 import numpy as np
 
@@ -35,7 +36,8 @@ _PACE_SD = {WheatType.SPRING: 0.15, WheatType.WINTER: 0.25}
 _MOST_REPORTS = 3
 _DAYS_AHEAD = 120
 _RIPE_WITHIN = timedelta(70)
-_erf = np.vectorize(math.erf, otypes=[float])
+# From here on, erf is 1 to the last digit.
+_ERF_IS_ONE = 6.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,6 +111,13 @@ def stage_evidence(
     return StageEvidence(first_date, likelihood, warmth, tuple(at_odds))
 
 
+def _erf(values: Floats) -> Floats:
+    """SciPy's would add a tenth of a second to every run."""
+    result, near = np.sign(values), np.abs(values) < _ERF_IS_ONE
+    result[near] = list(map(math.erf, values[near].tolist()))
+    return result
+
+
 def _telling(reports: Sequence[StageReport]) -> list[StageReport]:
     """The latest of each stage. Of grain fill the first, unless the heads were seen to come out."""
     early = [report for report in reports if report.stage.first < PAST_FLOWERING]
@@ -121,6 +130,7 @@ def _telling(reports: Sequence[StageReport]) -> list[StageReport]:
     return sorted(latest.values(), key=lambda report: report.day)[-_MOST_REPORTS:]
 
 
+@lru_cache(maxsize=256)
 def _warmth_left(stage: Stage) -> tuple[float, float]:
     """The least and the most degree-days from a stage to flowering."""
     begins_at = _BEGINS_AT[BARLEY if stage.crop == BARLEY else WHEAT]

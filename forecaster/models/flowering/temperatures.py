@@ -95,11 +95,11 @@ def project_places(
     """
     first_day = min(start, temperatures.first_day)
     skipped, lag = (start - first_day).days, (temperatures.first_day - first_day).days
-    bands, band = np.unique(list(map(usual_latitude, latitudes)), return_inverse=True)
-    extremes = np.stack([_usual(b, start, skipped, days) for b in bands.tolist()], 1)[:, band]
+    usual = (_usual(usual_latitude(latitude), start, skipped, days) for latitude in latitudes)
+    extremes = np.array(list(usual)).transpose(1, 0, 2)
     width = max(min(temperatures.min_c.shape[1], skipped + days - lag), 0)
     in_hand = np.s_[..., lag : lag + width]
-    measured = np.stack([a[stations, :width] for a in (temperatures.min_c, temperatures.max_c)])
+    measured = np.array([a[stations, :width] for a in (temperatures.min_c, temperatures.max_c)])
 
     low, high = measured - extremes[in_hand]
     departure = (low + high) / 2
@@ -124,6 +124,7 @@ def usual_latitude(latitude: float) -> float:
     return round(latitude * 4) / 4
 
 
+@lru_cache(maxsize=512)
 def _usual(latitude: float, start: date, before: int, days: int) -> Floats:
     lowest, highest = _USUAL_LATITUDES
     north_of_42 = min(max(abs(latitude), lowest), highest) - 42
