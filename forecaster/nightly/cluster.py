@@ -23,8 +23,10 @@ WAIT_FOR_CLUSTER_S = 30
 WORTH_FORKING, WORTH_SPAWNING = 500, 15_000
 # All of a run's processes share this. Each takes some MB, and more for each thousand of its sites.
 MEMORY_MB = 950
-_PARENT_MB, _PARENT_MB_PER_THOUSAND = 100, 3.5
-_WORKER_MB, _WORKER_MB_PER_THOUSAND = 130, 1.0
+_PARENT_MB, _PARENT_MB_PER_THOUSAND = 100, 5.0
+_WORKER_MB, _WORKER_MB_PER_THOUSAND = 130, 0.3
+# A fork comes to hold its own copy of more and more of the run, so it is then replaced.
+JOBS_PER_WORKER = 16
 
 
 def map_batches(
@@ -33,20 +35,22 @@ def map_batches(
     """`work` for each job, in order. A lost worker's job is repeated, so that must be harmless.
 
     Jobs may run side by side in other processes, where `setup` has no sites or subscribers.
-    The caller must hold no connection of `engine` to SQLite when it asks for the first result.
+    The caller must hold no connection of `engine` to SQLite when it asks for a result.
     """
     # A worker logs the arguments of a job that fails.
     url = SecretStr(engine.url.render_as_string(hide_password=False))
     # Each job brings its own sites, and no worker needs anyone's address.
     shared = replace(setup, sites=(), subscribers=(), faults=(), warnings=())
-    elsewhere, fork = partial(_on_worker, work, url, shared), can_fork()
+    elsewhere = partial(_on_worker, work, url, shared)
     if setup.config.cluster and jobs:
         yield from on_cluster(setup.config.cluster, elsewhere, jobs)
-    elif (workers := workers_for(len(setup.sites), len(jobs), fork)) > 1:
-        # SQLite in a fork would believe that it held the locks of any connection left open.
-        engine.dispose()
-        task = partial(work, engine, shared) if fork else elsewhere
-        yield from on_workers(task, jobs, workers, fork)
+    elif (workers := workers_for(len(setup.sites), len(jobs), can_fork())) > 1:
+        turn = workers * JOBS_PER_WORKER if can_fork() else len(jobs)
+        for start in range(0, len(jobs), turn):
+            # SQLite in a fork would believe that it held the locks of any connection left open.
+            engine.dispose()
+            task = partial(work, engine, shared) if (fork := can_fork()) else elsewhere
+            yield from on_workers(task, jobs[start : start + turn], workers, fork)
     else:
         yield from (work(engine, setup, job) for job in jobs)
 

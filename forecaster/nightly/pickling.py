@@ -11,7 +11,8 @@ from typing import Any
 
 def pickled(content: object) -> bytes:
     file = BytesIO()
-    _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(content)
+    # With protocol 5 each small array comes back as a view of a buffer, at twice the memory.
+    _Pickler(file, protocol=4).dump(content)
     return file.getvalue()
 
 

@@ -39,7 +39,8 @@ from forecaster.store.scored_reports import note_scored_reports
 from forecaster.store.season_levels import condense_seasons
 from forecaster.store.seasons import save_seasons
 
-SITES_WORTH_A_FORK = 1000
+# Fewer are published at once. With more, the fork would come to hold a copy of too much memory.
+SITES_PUBLISHED_BY_A_FORK = range(1000, 50_000)
 
 
 @dataclass(frozen=True)
@@ -147,7 +148,8 @@ def _publish_and_alert(
     only_reported: bool,
 ) -> Delivery:
     """Publishing mostly waits for the disk, so the alerts are written meanwhile."""
-    with beside(site.publish, fork=len(results) >= SITES_WORTH_A_FORK and can_fork()) as published:
+    fork = len(results) in SITES_PUBLISHED_BY_A_FORK and can_fork()
+    with beside(site.publish, fork) as published:
         with engine.begin() as connection:
             news = results_to_tell(connection, results) if only_reported else results
             queue_alerts(connection, setup, run, news)

@@ -26,7 +26,8 @@ from forecaster.nightly import cluster, pipeline, plan
 time_machine.travel(1_600_000_000, tick=False).start()
 joblib.cpu_count = lambda: {cores}
 cluster.WORTH_FORKING = cluster.WORTH_SPAWNING = 0
-pipeline.SITES_WORTH_A_FORK = 0 if {cores} > 1 else 1000
+pipeline.SITES_PUBLISHED_BY_A_FORK = range(100 * ({cores} > 1))
+cluster.JOBS_PER_WORKER = 1
 plan.BATCH_SITES = 3
 {change}
 main()
@@ -96,7 +97,7 @@ def test_a_small_run_starts_no_worker(fields, monkeypatch):
 
 @pytest.mark.parametrize(
     ("cores", "sites", "workers"),
-    [(2, 10_000, 2), (64, 10_000, 5), (64, 100_000, 2), (1, 10**6, 1)],
+    [(2, 10_000, 2), (64, 10_000, 6), (64, 100_000, 2), (1, 10**6, 1)],
 )
 def test_workers_are_bounded_by_cores_and_by_memory(monkeypatch, cores, sites, workers):
     monkeypatch.setattr("joblib.cpu_count", lambda: cores)
