@@ -72,7 +72,7 @@ def save_seasons(connection: Connection, sites: Sequence[Site], now: datetime) -
             changed.append(site)
     if not changed:
         return
-    standing = _seasons_whose_ratings_stand(connection, sites, changed)
+    standing = seasons_whose_ratings_stand(connection, sites, changed)
     phoned = phoned_stages(connection)
     for some in in_parts(changed):
         let_others_write(connection)
@@ -114,7 +114,7 @@ def _revised(
     return records
 
 
-def _seasons_whose_ratings_stand(
+def seasons_whose_ratings_stand(
     connection: Connection, sites: Sequence[Site], changed: Sequence[Site]
 ) -> set[int]:
     """Those that keep at least as many of their ratings as they lose: the table was not emptied."""

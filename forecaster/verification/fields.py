@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from forecaster.crops import SMALL_GRAINS, Rating, Resistance, WheatType
+from forecaster.crops import SMALL_GRAINS, Resistance, WheatType
 from forecaster.diseases.about import About
 from forecaster.diseases.head_blight.facts import FloweringBasis
 from forecaster.risk.crop_year import first_day_of, last_day_of, with_dates_of, with_reports_of
@@ -26,7 +26,7 @@ from forecaster.store.season_risks import (
     risks_between,
     sites_scored,
 )
-from forecaster.store.seasons import records_of
+from forecaster.store.seasons import records_of, seasons_whose_ratings_stand
 from forecaster.training.labels import FHB
 
 
@@ -60,7 +60,8 @@ def season_fields(
         records[id_] = replace(records[id_], facts=facts)
 
     rows, faults = _reread(setup, known, records, listed)
-    stand = _ratings_stand({id_: records[id_] for id_ in records.keys() & listed.keys()}, rows)
+    still_listed = [rows[id_] for id_ in records.keys() & listed.keys()]
+    stand = year in seasons_whose_ratings_stand(connection, still_listed, still_listed)
     # As the next run would bring them up to date.
     sites, stages = [], phoned_stages(connection)
     for id_, record in sorted(records.items()):
@@ -175,14 +176,3 @@ def _reread(
     unsuited = {fault.partition(": ")[0] for fault in setup.faults}
     faults = [fault for fault in faults if fault.partition(": ")[0] in unsuited]
     return rows, faults + [text for text in warnings if text.endswith(OLD_AND_UNLISTED)]
-
-
-def _ratings_stand(records: Mapping[str, SeasonRecord], rows: Mapping[str, Site]) -> bool:
-    """Whether the table still has most of the season's, so that one that is gone was deleted."""
-    still_there = [
-        seen in rows[id_].ratings
-        for id_, record in records.items()
-        for seen in record.listed
-        if isinstance(seen, Rating)
-    ]
-    return 2 * sum(still_there) >= len(still_there)
