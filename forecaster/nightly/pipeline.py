@@ -30,6 +30,7 @@ from forecaster.publish.site import SiteWriter
 from forecaster.risk.assess import assess
 from forecaster.risk.results import SiteRisk
 from forecaster.settings.setup import Setup
+from forecaster.store.dropped_fields import save_reports_of_dropped_fields
 from forecaster.store.folder import DataFolder
 from forecaster.store.phone_reports import with_stored_reports
 from forecaster.store.pruning import reclaim_mail_pages
@@ -102,6 +103,7 @@ def _start(
         if kind is RunKind.LIVE:
             tell_of_settings(connection, setup, now)
         save_seasons(connection, setup.sites, now)
+        save_reports_of_dropped_fields(connection, setup, now)
     with engine.connect() as connection:
         setup = with_stored_reports(connection, setup)
     folder.keep_for(kind)

@@ -217,6 +217,19 @@ def test_a_field_that_is_dropped_with_its_rows_keeps_its_rating(season):
 
 
 @pytest.mark.slow
+def test_a_rating_typed_after_its_field_is_dropped_outlasts_the_table(season):
+    season.list_sites({"site": "a"}, {"site": "b"})
+    season.run("06-10")
+    season.list_sites({"site": "a"})
+    for severity in (45, 4.5):
+        season.report({"site": "B", "severity": severity})
+        season.office.command("run", "--as-of", "2019-07-02T10:00Z")
+    season.report()
+    season.run("07-03")
+    assert season.verify()["b"]["severity"] == "4.5"
+
+
+@pytest.mark.slow
 def test_a_stage_dates_a_field_well_enough_to_learn_from_and_degree_days_do_not(season, caplog):
     sown = {"flowering": "", "planting": "2019-04-10"}
     season.list_sites({"site": "staged"} | sown, {"site": "guessed"} | sown)
