@@ -179,7 +179,8 @@ class Date:
         if len(days) > 1:
             raise ValueError(
                 f"may be {' or '.join(map(full_date, sorted(days)))}; "
-                f"write it as {' or '.join(map(str, sorted(days)))}"
+                f"write it as {' or '.join(map(str, sorted(days)))}. "
+                "If a spreadsheet changes it back, save as .xlsx"
             )
         return days.pop()
 

@@ -196,7 +196,7 @@ def test_other_dates_settle_whether_the_day_comes_first(cells):
 @pytest.mark.parametrize("others", [[], ["2027-04-25"], ["25/04/2027", "04/25/2027"]])
 def test_a_date_that_nothing_settles_is_named_with_its_mend(cells, others):
     (problem,) = cells(Date(), "03/04/2027", *others).problems
-    assert problem.endswith("4 March 2027 or 3 April 2027; write it as 2027-03-04 or 2027-04-03")
+    assert "4 March 2027 or 3 April 2027; write it as 2027-03-04 or 2027-04-03." in problem
 
 
 @pytest.mark.parametrize("text", ["15 June", "2027-02-30", "0227-06-15", "soon", "2027"])

@@ -26,7 +26,7 @@ def held_window(standing: Sequence[Told]) -> Told | None:
 def window_news(watch: Watch, held: Told, actionable: bool) -> News | None:
     """What has become of a window, if she must hear of it tonight."""
     if held.deadline < watch.today or held.news == News.CLOSED:
-        # It is over as far as she knows, so only a window that is open after all is news.
+        # The reader was told that it is over, so only a window that is open after all is news.
         reopened = actionable and watch.deadline
         if reopened and (held.news == News.CLOSED or not _still_holds(watch, held)):
             return News.MOVED
