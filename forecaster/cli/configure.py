@@ -5,7 +5,6 @@ import shutil
 from collections import Counter
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -54,19 +53,16 @@ def check(config: ConfigFile = DEFAULT_CONFIG, data_dir: DataDir = None) -> None
     from forecaster.nightly.grid_check import check_grid
     from forecaster.publish.mail.login import Login
     from forecaster.service.edits import Edits
-    from forecaster.settings.config import Config
     from forecaster.settings.setup import load_setup, missing_station_files
     from forecaster.settings.sites import station_files
-    from forecaster.store.folder import DataFolder
+    from forecaster.store.scratch import scratch_store
     from forecaster.weather.station import StationId
 
     setup = load_setup(config)
     warn_of_some(setup.warnings)
     missing = missing_station_files(setup.config, setup.sites, setup.folder)
-    with TemporaryDirectory() as scratch:
-        trial = DataFolder.of(Config(sites=setup.config.sites), Path(scratch))
-        with trial.writing() as engine:
-            unread = import_files(engine, setup)
+    with scratch_store() as (engine, _):
+        unread = import_files(engine, setup)
     unreadable = [
         cause for key, cause in unread.items() if station_files(StationId.of(key), setup.folder)
     ]

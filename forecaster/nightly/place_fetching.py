@@ -1,16 +1,10 @@
-"""Fetching weather for a field that is on no list.
+"""Fetching weather for a field that is on no list, into a scratch store."""
 
-It goes to a scratch store, so the office's own is never changed or locked.
-"""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from sqlalchemy import URL, Engine
+from sqlalchemy import Engine
 
 from forecaster.faults import Fault
 from forecaster.gather.load import load_weather
@@ -21,22 +15,9 @@ from forecaster.nightly.plan import Plan
 from forecaster.risk.assess import assess, first_day_needed
 from forecaster.risk.site import Site
 from forecaster.settings.setup import Setup
-from forecaster.store.database import open_database
 from forecaster.store.runs import RunKind
-from forecaster.store.schema import all_tables, metadata
 from forecaster.weather.station import GRID
 from forecaster.weather.variables import DEW_POINT, RAIN, TEMPERATURE, WIND
-
-
-@contextmanager
-def scratch_store() -> Iterator[tuple[Engine, Path]]:
-    """An empty database and its folder. It is not migrated, which takes longer than an answer."""
-    with TemporaryDirectory(prefix="forecaster-at-") as folder:
-        url = URL.create("sqlite", database=str(Path(folder, "scratch.db")))
-        with open_database(url, migrate=False) as engine:
-            with engine.begin() as connection:
-                metadata.create_all(connection, all_tables(), checkfirst=False)
-            yield engine, Path(folder)
 
 
 def risk_at_station(

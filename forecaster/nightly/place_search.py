@@ -58,8 +58,9 @@ def _answers(
 
     # Loaded only now, as the stored grid answers most questions.
     from forecaster.nightly import place_fetching as fetching
+    from forecaster.store.scratch import scratch_store
 
-    with fetching.scratch_store() as (engine, scratch):
+    with scratch_store() as (engine, scratch):
         if on_grid and on_grid.kind == FILE and (cell is not None or not grid):
             # The files may hold days that no run has stored.
             read, faults = fetching.read_grid_files(engine, setup, scratch, site, now, kind)
