@@ -1,7 +1,7 @@
 """The store's contents as plain rows, read a part at a time."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import starmap
@@ -42,15 +42,18 @@ def risk_rows(connection: Connection, first: date, last: date, sites: Collection
     count = connection.scalars(select(func.count()).select_from(risks).where(*wanted)).one()
     names, before, after = stored_facts(), attrgetter(*_BEFORE_FACTS), attrgetter(*_AFTER_FACTS)
     values = (
-        (*before(row), *(_typed(row.facts.get(name)) for name in names), *after(row))
+        (*before(row), *map(_typed_facts(row.facts).get, names), *after(row))
         for row in load_risks(connection, *wanted)
     )
     return Rows([*_BEFORE_FACTS, *names, *_AFTER_FACTS], count, values)
 
 
-def _typed(fact: Any) -> Any:
+def _typed_facts(facts: Mapping[str, Any]) -> dict[str, Any]:
     """JSON has no dates, and a spreadsheet wants them."""
-    return date.fromisoformat(fact) if isinstance(fact, str) and _DATE.fullmatch(fact) else fact
+    return {
+        name: date.fromisoformat(fact) if isinstance(fact, str) and _DATE.fullmatch(fact) else fact
+        for name, fact in facts.items()
+    }
 
 
 def run_rows(connection: Connection, first: date, last: date) -> Rows:

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import date, datetime, timedelta
+from itertools import groupby, islice
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -14,10 +16,11 @@ from forecaster.risk.assess import WEATHER_SHOWN
 from forecaster.settings.config import Config
 from forecaster.store.risks import risks
 from forecaster.store.runs import runs
-from forecaster.weather.record import Origin, start_of
+from forecaster.weather.record import HourlyRecord, Origin, start_of
 from forecaster.weather.station import Station
 from forecaster.weather.variables import VARIABLES
 
+_STATIONS_AT_ONCE = 25
 _ORIGIN_WORDS = np.array([origin.name.lower() for origin in Origin], object)
 _COLUMNS = (
     "station",
@@ -47,20 +50,25 @@ def weather_rows(
             spans.append((station, start, days, now))
 
     def hours() -> Iterator[Sequence[Any]]:
-        for station, start, days, now in spans:
+        for (start, days, now), same in groupby(spans, itemgetter(1, 2, 3)):
             end = min(now, start_of(start + timedelta(days + 1)))
-            weather = load_weather(
-                connection.engine, config, [Station(station, "")], start, end, True
-            )
-            record = weather.record.window(start, days)
-            cells: dict[str, list[Any]] = {"station": [station] * record.hours}
-            cells["time"] = np.datetime_as_string(record.hour_ends, "m", "UTC").tolist()
-            cells["origin"] = _ORIGIN_WORDS[record.origin[0]].tolist()
-            for name in VARIABLES:
-                values = record.values[name][0].round(2)
-                cells[name] = [None if math.isnan(v) else v for v in values.tolist()]
-                cells[f"{name}_origin"] = _ORIGIN_WORDS[record.origins[name][0]].tolist()
-            yield from zip(*(cells[column] for column in _COLUMNS), strict=True)
+            while some := [Station(span[0], "") for span in islice(same, _STATIONS_AT_ONCE)]:
+                weather = load_weather(connection.engine, config, some, start, end, True)
+                yield from _rows_of(some, weather.record.window(start, days))
 
     count = 24 * sum(days for _, _, days, _ in spans)
     return Rows(_COLUMNS, count, hours())
+
+
+def _rows_of(stations: Sequence[Station], record: HourlyRecord) -> Iterator[Sequence[Any]]:
+    origin = record.origin
+    cells: dict[str, list[Any]] = {}
+    cells["time"] = np.datetime_as_string(record.hour_ends, "m", "UTC").tolist()
+    for row, station in enumerate(stations):
+        cells["station"] = [station.key] * record.hours
+        cells["origin"] = _ORIGIN_WORDS[origin[row]].tolist()
+        for name in VARIABLES:
+            values = record.values[name][row].round(2)
+            cells[name] = [None if math.isnan(v) else v for v in values.tolist()]
+            cells[f"{name}_origin"] = _ORIGIN_WORDS[record.origins[name][row]].tolist()
+        yield from zip(*(cells[column] for column in _COLUMNS), strict=True)

@@ -91,6 +91,21 @@ def test_weather_and_runs_are_exported(season):
     ]
 
 
+def test_each_station_of_a_weather_export_has_its_own_hours(office, monkeypatch):
+    monkeypatch.setattr("forecaster.export.weather._STATIONS_AT_ONCE", 2)
+    tables = {f"file:{seed}.csv": weather_table(seed=seed) for seed in (1, 2, 3)}
+    for station, table in tables.items():
+        office.write_weather(table, station.removeprefix("file:"))
+    office.write_sites(*({"site": key[5], "station": key} for key in tables))
+    office.replay("2019-06-20")
+    day = ("--from", "2019-06-10", "--to", "2019-06-10")
+    hours = pd.read_csv(io.StringIO(office.command("export", "weather", *day).out))
+    assert hours.groupby("station").temp_c.agg(list).to_dict() == {
+        station: table.temp_c["2019-06-10 01:00":"2019-06-11 00:00"].tolist()
+        for station, table in tables.items()
+    }
+
+
 def test_a_refused_export_leaves_the_old_file(season, monkeypatch):
     season.replay("2019-06-20")
     monkeypatch.setattr("forecaster.export.writing.MAX_XLSX_ROWS", 2)
