@@ -19,10 +19,12 @@ pytestmark = [
 NIGHT = ("run", "--as-of", "2019-06-20T08:00Z")
 SEASON = ("backfill", "--from", "2019-06-05", "--to", "2019-06-18")
 ON_CORES = """
-import os, sys, time, joblib, time_machine
+import os, signal, sys, time, joblib, time_machine
 from forecaster.cli.main import main
 from forecaster.nightly import cluster, pipeline, plan
 
+# A shell's background job ignores Ctrl-C, and so would all that it starts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 time_machine.travel(1_600_000_000, tick=False).start()
 joblib.cpu_count = lambda: {cores}
 cluster.WORTH_FORKING = cluster.WORTH_SPAWNING = 0

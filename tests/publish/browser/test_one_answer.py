@@ -100,6 +100,8 @@ def page_claims(page):
 
 
 def download_claims(page, about):
+    # Chromium drops a page's eleventh download within a second.
+    page.wait_for_timeout(120)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download risk").click()
     rows = csv.DictReader(download.value.path().read_text("utf-8").splitlines())
