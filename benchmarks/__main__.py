@@ -1,4 +1,4 @@
-"""Every speed benchmark, one after another. It takes about half an hour.
+"""Every speed benchmark, one after another. It takes about an hour.
 
     python -m benchmarks [DATA]
 
@@ -10,10 +10,12 @@ import os
 import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
 
 data = sys.argv[1:]
 benchmarks = {
     "predictors": [],
+    "beside_xclim": [] if find_spec("xclim") else "xclim",
     "diseases": ["speed"],
     "tree_scoring": [],
     "reading": [],
@@ -29,7 +31,7 @@ benchmarks = {
     "tree_count": data or "DATA",
     "recipes": data or "DATA",
 }
-# The ratios are of one thread against one.
+# A library's own threads would blur a ratio of CPU times.
 one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 for name, arguments in benchmarks.items():
     print(f"\n== {name}", flush=True)

@@ -1,6 +1,6 @@
 """`daily_risk` on an xarray grid, beside xclim working out the same window statistics.
 
-    python -m benchmarks.beside_xclim [diseases|statistics]
+    python -m benchmarks.beside_xclim [CELLS_ON_A_SIDE]
 
 Each pair is checked to give the same numbers, and is then timed by turns, in CPU seconds. xclim
 is called through its plain functions, which are quicker than its indicators, and the days are
@@ -29,7 +29,10 @@ from forecaster.models.predictor_table import PREDICTORS
 from forecaster.models.predictors import compute_predictors
 from forecaster.models.windows import window_statistics
 from forecaster.weather.checks import check, with_both_humidities
-from forecaster.weather.humidity import dew_point_from_relative_humidity, vapour_pressure_deficit
+from forecaster.weather.humidity import (
+    dew_point_from_relative_humidity,
+    saturation_vapour_pressure,
+)
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.simulation import simulate
 
@@ -114,7 +117,7 @@ def fhb(weather):
     temp, rh = hours.temp_c, hours.rh_pct
     dew_point = dew_point_from_relative_humidity(temp, rh)
     hours["dew_point_c"], hours["dew_point_depression_c"] = dew_point, temp - dew_point
-    hours["vpd_kpa"] = vapour_pressure_deficit(temp, rh)
+    hours["vpd_kpa"] = saturation_vapour_pressure(temp) * (1 - rh / 100)
     for array in hours.values():
         array.attrs["units"] = "1"
 
@@ -229,15 +232,15 @@ def statistics(grid):
         )
 
 
-def main(names):
+def main(grids):
     # Its idle threads spin, which would count against xclim.
     numba.set_num_threads(1)
     warnings.filterwarnings("ignore", "Unable to find the sampling frequency")
     for part in (diseases, statistics):
-        for grid in GRIDS if part.__name__ in names or not names else ():
+        for grid in grids:
             print(grid)
             part(grid)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main([Grid(int(side), gaps=True) for side in sys.argv[1:]] or GRIDS)
