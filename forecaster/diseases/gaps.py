@@ -7,10 +7,10 @@ from datetime import datetime, tzinfo
 import numpy as np
 
 from forecaster.diseases.risk import DECIMALS, NOTABLE_SHARE
-from forecaster.models.daily import hours_per_day
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.checks import SensorFault
 from forecaster.weather.coverage import MIN_COVERAGE, counted_hours, is_enough
+from forecaster.weather.day_counts import hours_per_day
 from forecaster.weather.record import HOUR, HUMIDITY, HourlyRecord, Origin
 from forecaster.weather.station import StationWeather, is_silent
 from forecaster.weather.variables import VARIABLES

@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from forecaster.diseases.gaps import REJECTED_HUMIDITY, window_hours
-from forecaster.models.daily import hours_per_day
 from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.day_counts import hours_per_day
 from forecaster.weather.humidity import dew_point_from_relative_humidity
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.station import StationWeather

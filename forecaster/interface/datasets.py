@@ -46,6 +46,7 @@ def dataset_risk(
 
     places, columns, rain_unknown = len(values["temp_c"]), {}, []
     step = max(_AT_A_TIME // (24 * period.days), 1)
+    _keep_freed_memory()
     for rows in (slice(start, start + step) for start in range(0, places, step)):
         record = _prepared({name: array[rows] for name, array in values.items()}, hours, sensors)
         risk = period.score(disease, record, field)
@@ -76,3 +77,11 @@ def _prepared(values: dict[str, Numbers], hours: Times, sensors: bool) -> Hourly
     if "wet" in values:
         values["wet"] = by_majority(values["wet"].astype(np.float64))
     return for_the_models(HourlyRecord.from_hours(hours, **values), sensors)
+
+
+def _keep_freed_memory() -> None:
+    """Once a block this large is freed, glibc reuses smaller ones instead of taking fresh pages.
+
+    Those would add a third to the work. See M_MMAP_THRESHOLD in mallopt(3).
+    """
+    np.empty(30 << 20, np.uint8)

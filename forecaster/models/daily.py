@@ -3,15 +3,14 @@
 import math
 import operator
 from functools import cache, partial, reduce
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from forecaster.models.measures import Measure, Statistic
 from forecaster.models.tabulated import looked_up
 from forecaster.weather.arrays import Bools, Floats
 from forecaster.weather.coverage import MIN_HOURS_IN_A_DAY, counted_hours
+from forecaster.weather.day_counts import WHOLE_DAY, Daily, hours_per_day
 from forecaster.weather.humidity import saturation_vapour_pressure
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.variables import (
@@ -24,29 +23,14 @@ from forecaster.weather.variables import (
 )
 
 _BLOCK_HOURS = 800_000
-_WHOLE_DAY = np.ones(24, bool)
 # The same hours count for all of these.
 _OF_THE_AIR = {TEMPERATURE, RH, DEW_POINT, DEW_POINT_DEPRESSION, VPD}
-
-Daily = NDArray[Any]
-"""Places by days. Counts are int16, which is several times quicker to add up than floats."""
 
 
 def blocks_of(places: int, hours: int) -> list[slice]:
     """Places in blocks of about one size, small enough that the work stays in the CPU's cache."""
     size = max(1, math.ceil(places / max(1, math.ceil(places * hours / _BLOCK_HOURS))))
     return [slice(start, start + size) for start in range(0, places, size)]
-
-
-def hours_per_day(hours: Bools, among: Bools = _WHOLE_DAY) -> Daily:
-    """How many of each day's hours are true, `among` the given hours of the day."""
-    # A day of 24 booleans is three 64-bit words; counting bits is far quicker than summing.
-    words = np.ascontiguousarray(hours).view(np.uint64).reshape(len(hours), -1, 3)
-    if not among.all():
-        words = words & np.tile(among.view(np.uint64), (words.shape[1], 1))
-    bits = np.bitwise_count(words).ravel()
-    days: Daily = (bits[:-2] + bits[1:-1] + bits[2:])[::3]
-    return days.astype(np.int16).reshape(words.shape[:2])
 
 
 def _hourly_values(record: HourlyRecord, variable: Variable) -> Floats:
@@ -92,7 +76,7 @@ class DailySummaries:
 
     def hours_of_day(self, measure: Measure) -> Bools:
         if not measure.hours_ending:
-            return _WHOLE_DAY
+            return WHOLE_DAY
         first, last = measure.hours_ending
         return (self._clock - first) % 24 <= (last - first) % 24
 

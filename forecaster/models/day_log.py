@@ -6,9 +6,10 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from forecaster.models.daily import Daily, DailySummaries
+from forecaster.models.daily import DailySummaries
 from forecaster.models.measures import Measure
 from forecaster.weather.arrays import Floats
+from forecaster.weather.day_counts import Daily
 from forecaster.weather.record import HourlyRecord
 
 

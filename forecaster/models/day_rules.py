@@ -11,11 +11,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from forecaster.disk.toml_file import FileTable
-from forecaster.models.daily import Daily, DailySummaries
+from forecaster.models.daily import DailySummaries
 from forecaster.models.local_days import CALENDAR, NOON_TO_NOON
 from forecaster.models.measures import Condition, Measure, Statistic
 from forecaster.weather.arrays import Floats
 from forecaster.weather.coverage import is_enough
+from forecaster.weather.day_counts import Daily
 from forecaster.weather.variables import RH, TEMPERATURE
 
 _LOWS = Measure(Statistic.DAILY_MINIMUM, TEMPERATURE)

@@ -12,9 +12,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from forecaster.models.daily import Daily, DailySummaries, hours_per_day
+from forecaster.models.daily import DailySummaries
 from forecaster.models.measures import Measure
 from forecaster.weather.arrays import Floats, Ints
+from forecaster.weather.day_counts import Daily, hours_per_day
 from forecaster.weather.record import HourlyRecord, Origin
 
 # The rule for missing hours reads these.

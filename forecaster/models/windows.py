@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from forecaster.models.daily import Daily, DailySummaries, blocks_of
+from forecaster.models.daily import DailySummaries, blocks_of
 from forecaster.models.measures import Measure, Predictor, Statistic
 from forecaster.weather.arrays import Floats, Ints
 from forecaster.weather.coverage import is_enough
+from forecaster.weather.day_counts import Daily
 from forecaster.weather.record import HUMIDITY, HourlyRecord, Origin
 from forecaster.weather.variables import VARIABLES
 

@@ -8,6 +8,7 @@ real seasons (docs/validation/weather.md).
 import numpy as np
 
 from forecaster.weather.arrays import Bools, Floats, Ints
+from forecaster.weather.day_counts import hours_per_day
 from forecaster.weather.record import HourlyRecord
 from forecaster.weather.rolling import spread
 
@@ -50,15 +51,19 @@ HUMID_PCT, MAX_HUMID_SHARE, NOISE_PCT = 90, 0.2, 2
 def saturation_signs(temp: Floats, rh: Floats, dew: Floats, rain: Floats) -> Floats:
     """How strongly each hour suggests saturated air, whatever its RH; 0 for not at all."""
     scale = np.minimum(rh / DRY_AIR_PCT, 1) ** 2
-    still = spread(rh, STILL_HOURS) <= STILL_RANGE_PCT * scale
-    still &= spread(temp, STILL_HOURS) >= STILL_TEMP_RANGE_C
-    dewy = spread(rh, DEW_HOURS) <= DEW_RANGE_PCT * scale
-    dewy[:, DEW_HOURS - 1 :] &= (
-        dew[:, : 1 - DEW_HOURS] - dew[:, DEW_HOURS - 1 :] >= DEW_POINT_FALL_C
-    )
-    raining = (rain >= RAIN_MM) & (temp > 0) & ~np.isnan(rh)
-    raining &= np.pad(rain[:, :-1] >= RAIN_MM, ((0, 0), (1, 0)))
-    signs: Floats = (temp >= MIN_TEMP_C) * (still + 1.0 * dewy) + RAIN_WEIGHT * raining
+    warm = temp >= MIN_TEMP_C
+    still = warm & (spread(rh, STILL_HOURS) <= STILL_RANGE_PCT * scale)
+    dewy = warm & (spread(rh, DEW_HOURS) <= DEW_RANGE_PCT * scale)
+    wet = rain >= RAIN_MM
+    # Few hours get this far, so only they are asked the rest.
+    signs = np.zeros(rh.shape)
+    by_hour, at = signs.reshape(-1), np.flatnonzero(still)
+    temps = temp.take(at - np.arange(STILL_HOURS)[:, None])
+    by_hour[at] += np.ptp(temps, axis=0) >= STILL_TEMP_RANGE_C
+    at = np.flatnonzero(dewy)
+    by_hour[at] += dew.take(at - (DEW_HOURS - 1)) - dew.take(at) >= DEW_POINT_FALL_C
+    at = np.flatnonzero(wet & np.pad(wet[:, :-1], ((0, 0), (1, 0))))
+    by_hour[at] += RAIN_WEIGHT * ((temp.take(at) > 0) & ~np.isnan(rh.take(at)))
     return signs
 
 
@@ -70,7 +75,7 @@ def low_ceiling_days(rh_pct: Floats, signs: Floats) -> Bools:
     stations = len(rh_pct)
     # A saturated day after each station's last keeps the stations apart.
     top = np.pad(_daily_highest(rh_pct), ((0, 0), (0, 1)), constant_values=100).ravel()
-    sign_days = np.pad(signs.reshape(stations, -1, 24).any(axis=2), ((0, 0), (0, 1))).ravel()
+    sign_days = np.pad(hours_per_day(signs > 0) > 0, ((0, 0), (0, 1))).ravel()
     saturated = top >= SATURATED_PCT
     spell: Ints = np.cumsum(saturated) - saturated
     suspect = np.bincount(spell, sign_days & ~saturated) * MOST_IN_A_DAY >= 1
@@ -113,13 +118,12 @@ def shortfall_pct(rh_pct: Floats, signs: Floats) -> Floats:
     counts = np.bincount(cell, minlength=stations * days * levels).reshape(stations, days, levels)
     # Hours at or above 100%, 99% and so on down to the floor.
     at_least = _weeks_before(counts.cumsum(axis=2))
-    hours = _weeks_before(np.isfinite(rh_pct).reshape(stations, days, 24).sum(axis=2))
+    hours = _weeks_before(hours_per_day(np.isfinite(rh_pct)))
     top_hours = np.maximum(TOP_SHARE * hours, 1)[..., None]
     ceiling = floor - 1 + np.minimum(at_least / top_hours, 1).sum(axis=2)
     room = (at_least[..., -MAX_SHORTFALL_PCT:] <= MAX_HUMID_SHARE * hours[..., None]).sum(axis=2)
 
-    with_signs = ((signs > 0) & (rh_pct >= floor)).reshape(stations, days, 24).any(axis=2)
-    shown = _weeks_before(np.asarray(with_signs)) >= MIN_DAYS_WITH_SIGNS
+    shown = _weeks_before(hours_per_day((signs > 0) & (rh_pct >= floor)) > 0) >= MIN_DAYS_WITH_SIGNS
     points = np.maximum(
         np.minimum(USUAL_CEILING_PCT - ceiling, room), HUMID_PCT + NOISE_PCT - ceiling
     )
@@ -147,4 +151,4 @@ def never_saturated(rh_pct: Floats) -> Bools:
 
 
 def _daily_highest(rh_pct: Floats) -> Floats:
-    return np.asarray(np.fmax.reduce(rh_pct.reshape(len(rh_pct), -1, 24), axis=2))
+    return np.fmax.reduceat(rh_pct, np.arange(0, rh_pct.shape[1], 24), axis=1)

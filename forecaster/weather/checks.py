@@ -85,17 +85,19 @@ def check(record: HourlyRecord, modelled: Bools | None = None) -> Checked:
         plausible = np.where(bad, np.nan, raw) if bad.any() else raw
         values[name] = plausible.round(VARIABLES[name].decimals)
     record = record.with_values(Origin.OBSERVED, **values)
-    temp, rh, dew, rain = record.temp_c, record.rh_pct, record.dew_point_c, record.rain_mm
+    temp, rh, dew = record.temp_c, record.rh_pct, record.dew_point_c
 
     temp_spikes = _spikes(temp, TEMP_SPIKE_C)
     stuck_temp = _stuck(temp, STUCK_TEMP_HOURS)
     temp[temp_spikes | stuck_temp] = np.nan
 
-    stuck_dew = _stuck(dew, STUCK_TEMP_HOURS)
-    too_high = dew > temp + DEW_POINT_EXCESS_C
-    dew[too_high | stuck_dew] = np.nan
-    at_odds = _at_odds(temp, rh, dew)
-    dew[at_odds] = np.nan
+    stuck_dew, too_high, at_odds = np.zeros((3, *temp.shape), bool)
+    if record.has("dew_point_c"):
+        stuck_dew = _stuck(dew, STUCK_TEMP_HOURS)
+        too_high = dew > temp + DEW_POINT_EXCESS_C
+        dew[too_high | stuck_dew] = np.nan
+        at_odds = _at_odds(temp, rh, dew)
+        dew[at_odds] = np.nan
     reported_rh = rh
     rh, dew = _reconcile(temp, rh, dew)
 
@@ -108,22 +110,24 @@ def check(record: HourlyRecord, modelled: Bools | None = None) -> Checked:
     faulty = dew_spikes | stuck_rh | implausible
     rh[faulty] = dew[faulty] = np.nan
 
-    signs = saturation_signs(temp, rh, dew, rain)
-    if modelled is not None:
-        signs[modelled] = 0
-    low_ceiling = low_ceiling_days(rh, signs).repeat(24, axis=1) & ~np.isnan(rh)
-    rh[low_ceiling] = dew[low_ceiling] = np.nan
+    low_ceiling, shortfall = np.zeros(temp.shape, bool), np.zeros(temp.shape, np.uint8)
+    if modelled is None or not modelled.all():
+        signs = saturation_signs(temp, rh, dew, record.rain_mm)
+        if modelled is not None:
+            signs[modelled] = 0
+        low_ceiling = low_ceiling_days(rh, signs).repeat(24, axis=1) & ~np.isnan(rh)
+        rh[low_ceiling] = dew[low_ceiling] = np.nan
+        shortfall = shortfall_pct(rh, signs).astype(np.uint8).repeat(24, axis=1)
 
     record = record.with_values(Origin.OBSERVED, temp_c=temp, rh_pct=rh, dew_point_c=dew)
     stuck_wet, stuck_wind = np.zeros((2, *temp.shape), bool)
     if record.has("wet"):
-        stuck_wet = _stuck_wetness(record.wet, temp, rh, rain)
+        stuck_wet = _stuck_wetness(record.wet, temp, rh, record.rain_mm)
         record.discard(["wet"], stuck_wet)
     if record.has("wind_ms"):
         stuck_wind = _stuck(record.wind_ms, STUCK_WIND_HOURS)
         record.discard(["wind_ms"], stuck_wind)
 
-    shortfall = shortfall_pct(rh, signs).astype(np.uint8).repeat(24, axis=1)
     return Checked(
         replace(record, rh_shortfall=shortfall),
         {
@@ -171,15 +175,22 @@ def _disagreement(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Bools]
 
 def _reconcile(temp: Floats, rh: Floats, dew: Floats) -> tuple[Floats, Floats]:
     """RH and dew point, each derived from the other where needed, and at most saturated."""
+    rh = np.minimum(rh, 100.0)
+    if np.isnan(dew).all():
+        return rh, _dew_point(temp, rh)
     dew = np.where(dew > temp, temp, dew)
     derived = relative_humidity_from_dew_point(temp, dew).round(RH.decimals)
     if np.isnan(rh).all():
         return derived, dew
-    rh = np.minimum(rh, 100.0)
-    implied = dew_point_from_relative_humidity(temp, rh).round(DEW_POINT.decimals)
+    implied = _dew_point(temp, rh)
     # An RH that gives this very dew point is kept, so that checking twice changes nothing.
     rh = np.where(np.isnan(derived) | (implied == dew), rh, derived)
     return rh, np.where(np.isnan(dew), implied, dew)
+
+
+def _dew_point(temp: Floats, rh: Floats) -> Floats:
+    dew = dew_point_from_relative_humidity(temp, rh)
+    return dew.round(DEW_POINT.decimals, out=dew)
 
 
 def _spikes(values: Floats, limit: float) -> Bools:
@@ -187,7 +198,7 @@ def _spikes(values: Floats, limit: float) -> Bools:
     step = np.diff(values, axis=1)
     up, down = step > limit, step < -limit
     spikes = np.zeros(values.shape, bool)
-    for width in (1, 2):
+    for width in (1, 2) if up.any() else ():
         starts = (up[:, :-width] & down[:, width:]) | (down[:, :-width] & up[:, width:])
         for offset in range(1, width + 1):
             spikes[:, offset : offset + starts.shape[1]] |= starts
@@ -200,7 +211,8 @@ def _constant_runs(values: Floats, hours: int) -> Iterator[tuple[int, Ints]]:
     A run carries on across missing hours, so a sensor that also drops out is still caught.
     """
     # Most stations have no such run. Any that has one repeats itself, or is missing, for as long.
-    repeats = ~(np.abs(np.diff(values, axis=1)) > 0)
+    earlier, later = values[:, :-1], values[:, 1:]
+    repeats = ~((later > earlier) | (later < earlier))
     possible = from_each_hour(np.logical_and, repeats, hours - 1).any(axis=1)
     for station in np.flatnonzero(possible & ~np.isnan(values).all(axis=1)).tolist():
         series = values[station]

@@ -98,8 +98,11 @@ class HourlyRecord:
         columns = (hours - first_day).astype(np.int64) - 1
         width = (columns.max() // 24 + 1) * 24
         arrays = {name: np.full((*np.shape(v)[:-1], width), np.nan) for name, v in values.items()}
+        # A slice is filled several times as fast.
+        in_order = (np.diff(columns) == 1).all()
+        at = slice(columns[0], columns[-1] + 1) if in_order else columns
         for name, array in arrays.items():
-            array[..., columns] = values[name]
+            array[..., at] = values[name]
         return cls.from_arrays(first_day.item(), origin, **arrays)
 
     @classmethod

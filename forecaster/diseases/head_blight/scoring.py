@@ -13,7 +13,6 @@ from forecaster.diseases.head_blight.parameters import Parameters
 from forecaster.diseases.head_blight.table import FloweringTable
 from forecaster.diseases.risk import DECIMALS, Shortfall
 from forecaster.models.baseline import BASELINE_PREDICTOR, baseline_probability
-from forecaster.models.daily import hours_per_day
 from forecaster.models.day_log import DayLog
 from forecaster.models.ensemble import Fields
 from forecaster.models.horizon import Horizon
@@ -21,6 +20,7 @@ from forecaster.models.levels import Level
 from forecaster.models.predictors import Clock, compute_predictors, days_needed
 from forecaster.weather.arrays import Bools, Floats, Ints
 from forecaster.weather.coverage import counted_hours, is_enough
+from forecaster.weather.day_counts import hours_per_day
 from forecaster.weather.interpolation import MAX_GAP_HOURS
 from forecaster.weather.local_time import utc_offset_hours
 from forecaster.weather.record import HOUR
