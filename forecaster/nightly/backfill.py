@@ -28,7 +28,7 @@ from forecaster.weather.local_time import each_day
 
 SITE_NIGHTS_WORTH_A_WORKER = 30_000
 # Among all the workers. Either keeps a backfill under 1 GB.
-SITE_NIGHTS_AT_ONCE, STATION_DAYS_AT_ONCE = 450_000, 125_000
+RISKS_AT_ONCE, STATION_DAYS_AT_ONCE = 800_000, 125_000
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def backfill(
             own = replace(setup, sites=season.sites)
             plan = _planned(engine, own, season.nights)
             faults += pull_weather(engine, own, plan.first_days, run.as_of, True, plan.need_wind)
-            jobs += _jobs(plan, season.nights)
+            jobs += _jobs(own, plan, season.nights)
             pulled.append(plan)
         grid = GridWork(setup, folder, run, (first, last))
         grid.pull(engine, Plan.covering(pulled))
@@ -103,14 +103,13 @@ def _planned(engine: Engine, setup: Setup, nights: Sequence[datetime]) -> Plan:
     return Plan.of(setup, stations, *nights)
 
 
-def _jobs(plan: Plan, nights: Sequence[datetime]) -> list[_Job]:
+def _jobs(setup: Setup, plan: Plan, nights: Sequence[datetime]) -> list[_Job]:
     """As large as memory allows, since each has a cost for every night; and one for each worker."""
-    sites = sum(map(len, plan.sites.values()))
+    sites = len(setup.sites)
+    risks = len(nights) * sum(d.about.fits(site) for d in setup.diseases for site in setup.sites)
     workers = max(workers_for(sites, sites * len(nights) // SITE_NIGHTS_WORTH_A_WORKER, True), 1)
     days = (nights[-1].date() - min(plan.first_days.values(), default=date.max)).days
-    rounds = max(
-        sites * len(nights) / SITE_NIGHTS_AT_ONCE, len(plan.sites) * days / STATION_DAYS_AT_ONCE
-    )
+    rounds = max(risks / RISKS_AT_ONCE, len(plan.sites) * days / STATION_DAYS_AT_ONCE)
     return [_Job(batch, nights) for batch in plan.batches(workers * math.ceil(rounds))]
 
 

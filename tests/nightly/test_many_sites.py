@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from forecaster.nightly import backfill, pipeline
+from forecaster.risk.nights import assess_nights
 from tests.office import weather_table
 
 NIGHT = "2019-06-20T08:00Z"
@@ -50,6 +51,25 @@ def test_a_batch_is_bounded_by_its_sites_and_the_results_are_the_same(crowded, m
     assert everything(crowded) == together
     assert sizes[-4:] == [[3], [3], [1, 2], [2]]
     assert max(map(sum, sizes)) == 3
+
+
+def test_a_backfill_takes_fewer_sites_at_once_when_each_has_more_diseases(crowded, monkeypatch):
+    def batches():
+        sizes = []
+
+        def counting(diseases, weather, sites, nights):
+            sizes.append(sum(map(len, sites.values())))
+            return assess_nights(diseases, weather, sites, nights)
+
+        monkeypatch.setattr(backfill, "assess_nights", counting)
+        assert crowded.command("backfill", "--from", "2019-06-17", "--to", "2019-06-18").code == 0
+        assert sum(sizes) == 11
+        return len(sizes)
+
+    monkeypatch.setattr(backfill, "RISKS_AT_ONCE", 11 * 2 * 2)  # Sites, nights, diseases.
+    assert batches() > 1
+    crowded.configure('diseases = ["fhb", "nlb"]')
+    assert batches() == 1
 
 
 # Scoring takes all the memory that the process may have, in small pieces, and keeps it.
